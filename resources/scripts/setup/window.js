@@ -1,0 +1,2 @@
+/** Bundles the renderer and the preload script. */
+export function buildWindow() {}
