@@ -1,0 +1,12 @@
+import fs from 'node:fs'
+import path from 'node:path'
+import { projectRoot } from './cli.ts'
+
+const folder = process.env.LATTICEWORK_REFERENCE_DATA ?? path.join(projectRoot, '../shared')
+
+/** Conformance tests compare with other toolkits' values and use AN4. Without that data they are skipped. */
+export const hasReferenceData = fs.existsSync(path.join(folder, 'golden'))
+
+export function referenceFile(...parts) {
+  return path.join(folder, ...parts)
+}

@@ -1,0 +1,3 @@
+import type { AddCommand } from '../../options.ts'
+
+export const filesCommands: readonly AddCommand[] = []

@@ -1,0 +1,15 @@
+import type { AddCommand } from '../options.ts'
+import { corpusCommands } from './corpus/index.ts'
+import { devicesCommands } from './devices/index.ts'
+import { diagnosisCommands } from './diagnosis/index.ts'
+import { filesCommands } from './files/index.ts'
+import { speechCommands } from './speech/index.ts'
+
+/** In the order that `--help` lists them. */
+export const commands: readonly AddCommand[] = [
+  ...corpusCommands,
+  ...diagnosisCommands,
+  ...speechCommands,
+  ...filesCommands,
+  ...devicesCommands,
+]

@@ -1,0 +1,30 @@
+import { Command, CommanderError } from 'commander'
+import { isUserError } from '../engine/schema/errors.ts'
+import { packageVersion } from '../engine/backend/installation.ts'
+import { commands } from './commands/index.ts'
+
+const exitStatus = { failed: 1, wrongUsage: 2 }
+
+const program = new Command('latticework')
+  .description('Sequence training of speech acoustic models')
+  .version(packageVersion())
+  .showHelpAfterError('(add --help for usage)')
+  .exitOverride()
+for (const register of commands) register(program)
+
+// A reader such as `head` may close the pipe early; that is no failure of ours.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error
+  process.exit()
+})
+
+try {
+  await program.parseAsync()
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : exitStatus.wrongUsage
+  } else {
+    console.error(isUserError(error) ? error.message : error)
+    process.exitCode = exitStatus.failed
+  }
+}

@@ -1,0 +1,80 @@
+import os from 'node:os'
+import type { DeviceChoice } from '../schema/device.ts'
+import { loadAddon, type NativeDevice } from './addon.ts'
+import type { Kernels } from './kernels.ts'
+import { bytesPerElement, type DataType, type HostArray, Storage, Tensor } from './tensor.ts'
+
+export interface DeviceOptions {
+  /** Default: `auto`. */
+  readonly device?: DeviceChoice
+  /** CPU threads. Default: one a core. */
+  readonly threads?: number
+}
+
+/** A processor and its memory. Closing it releases all its tensors. */
+export class Device {
+  private readonly native: NativeDevice
+
+  /** Use `openDevice`. */
+  constructor(
+    readonly kind: string,
+    readonly threads: number,
+  ) {
+    this.native = new (loadAddon().Device)(kind, threads)
+  }
+
+  /** For people: "CPU (AVX2, 2 threads)". */
+  get description(): string {
+    return this.native.describe()
+  }
+
+  /** @internal */
+  get kernels(): Kernels {
+    return this.native
+  }
+
+  /** @internal */
+  allocate(bytes: number): Storage {
+    return new Storage(this.native, bytes)
+  }
+
+  /** @internal A new tensor of zeros. */
+  zeros(rows: number, cols: number, dataType: DataType): Tensor {
+    const tensor = new Tensor(this.allocate(rows * cols * bytesPerElement(dataType)), dataType, rows, cols)
+    this.native.fill(tensor, 0)
+    return tensor
+  }
+
+  /** @internal A new tensor of the array's element type. */
+  tensorOf(values: HostArray, rows: number, cols: number): Tensor {
+    return new Tensor(this.allocate(values.byteLength), dataTypeOf(values), rows, cols).write(values)
+  }
+
+  /** @internal Page-locks host memory, so that uploads from it overlap compute. Returns the way to undo that. */
+  pin(buffer: SharedArrayBuffer): () => void {
+    const memory = new Uint8Array(buffer)
+    this.native.pin(memory)
+    return () => this.native.unpin(memory)
+  }
+
+  /** Waits for all work given to the device. */
+  synchronize(): void {
+    this.native.synchronize()
+  }
+
+  close(): void {
+    this.native.close()
+  }
+}
+
+export function dataTypeOf(values: HostArray): DataType {
+  if (values instanceof Int32Array) return 'int32'
+  return values instanceof Float32Array ? 'float32' : 'float64'
+}
+
+export function openDevice({
+  device = 'auto',
+  threads = os.availableParallelism(),
+}: DeviceOptions = {}): Device {
+  return new Device(device === 'auto' ? 'cpu' : device, threads)
+}

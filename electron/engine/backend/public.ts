@@ -1,0 +1,1 @@
+export { type Device, type DeviceOptions, openDevice } from './device.ts'

@@ -1,0 +1,1 @@
+export type { Matrix } from './matrix.ts'

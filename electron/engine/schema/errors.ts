@@ -1,0 +1,33 @@
+/** Where in a file something is wrong: a line (from 1) of a text file, or a byte offset of a binary one. */
+export interface Place {
+  readonly file: string
+  readonly line?: number
+  readonly offset?: number
+}
+
+function describePlace({ file, line, offset }: Place): string {
+  if (line !== undefined) return `${file}:${line}`
+  return offset === undefined ? file : `${file}, byte ${offset}`
+}
+
+/** A problem that the user can mend. The message says what is wrong and the way out; it is shown without a stack. */
+export class InputError extends Error {
+  override readonly name: string = 'InputError'
+
+  constructor(message: string, place?: Place) {
+    super(place ? `${describePlace(place)}: ${message}` : message)
+  }
+}
+
+/**
+ * Whether an error's message is all that a user needs: ours, the operating system's, or a device's.
+ * Goes by name and code, since an error loses its class on the way out of a worker thread.
+ */
+export function isUserError(error: unknown): error is Error {
+  if (!(error instanceof Error)) return false
+  return error.name === 'InputError' || 'syscall' in error || ('code' in error && error.code === 'ERR_DEVICE')
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error)
+}

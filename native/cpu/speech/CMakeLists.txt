@@ -1,0 +1,1 @@
+add_library(latticework_speech INTERFACE)
