@@ -1,19 +1,91 @@
 import { z } from 'zod'
 import { pathField } from './fields.ts'
+import { contextField, inputDimField } from './reader.ts'
+
+const streamName = z.string().regex(/^[a-z][\w-]*$/i, 'Start with a letter; use letters, digits, - and _')
+
+/** Where one feature stream comes from. */
+const featureKeys = {
+  features: pathField('file', 'Feature list (HTK or Kaldi SCP) or Kaldi archive').optional(),
+  featurePrefix: pathField('folder', 'Joined in front of every path in the feature list').optional(),
+  devFeatures: pathField('file', 'Held-out features, in the same form').optional(),
+  mean: pathField('file', 'Feature means, one a line (default: computed from the corpus)').optional(),
+  inverseDeviation: pathField(
+    'file',
+    'Inverse standard deviations, one a line (default: computed from the corpus)',
+  ).optional(),
+}
+
+/** Where one label stream comes from. */
+const labelKeys = {
+  labels: pathField('file', 'Frame labels: an MLF, or Kaldi alignments with kaldiModel').optional(),
+  labelFiles: pathField('file', 'In place of labels: a list of such files, one path a line').optional(),
+  devLabels: pathField('file', 'Frame labels of the held-out features').optional(),
+  states: pathField('file', 'Label list: one class name a line').optional(),
+  classes: z
+    .int()
+    .min(1)
+    .max(2 ** 24)
+    .optional()
+    .describe('Number of classes (default: the label list’s length, or the highest id and one)'),
+  labelTargets: pathField('file', 'A target vector for each class: its name, then 0s and 1s').optional(),
+  priors: pathField('file', 'Class priors, one a line (default: counted from the labels)').optional(),
+}
+
+export const ExtraInputConfig = z.strictObject({
+  name: streamName.describe('Names the model input'),
+  ...featureKeys,
+  features: featureKeys.features.unwrap(),
+  context: contextField,
+  dim: inputDimField,
+  expandToUtterance: z
+    .boolean()
+    .default(false)
+    .describe('Each entry is one frame, such as an i-vector, repeated for the whole utterance'),
+})
+export type ExtraInputConfig = z.output<typeof ExtraInputConfig>
+
+export const ExtraLabelsConfig = z.strictObject({
+  name: streamName.describe('Names the model output'),
+  ...labelKeys,
+  weight: z.number().min(0).default(1).describe('Multiplies this task’s cross entropy'),
+})
+export type ExtraLabelsConfig = z.output<typeof ExtraLabelsConfig>
+
+export const targetUnits = ['characters', 'phones', 'words'] as const
+export type TargetUnit = (typeof targetUnits)[number]
 
 export const CorpusConfig = z.strictObject({
-  features: pathField('file', 'Feature list (HTK or Kaldi SCP) or Kaldi archive').optional(),
-  labels: pathField('file', 'Frame labels: an MLF, or Kaldi alignments with kaldiModel').optional(),
-  states: pathField('file', 'Label list: one class name a line').optional(),
+  ...featureKeys,
+  ...labelKeys,
   tying: pathField('file', 'HMM units: unit, topology and senones on each line').optional(),
   transitions: pathField('file', 'HMM transition probabilities: one topology a line').optional(),
   lattices: pathField(
     'file-or-folder',
     'Denominator lattices: a CNTK toc, a folder of SLF, or a Kaldi archive',
   ).optional(),
+  latticePrefix: pathField('folder', 'Joined in front of every archive path in the toc').optional(),
+  devLattices: pathField('file-or-folder', 'Lattices of the held-out features').optional(),
   kaldiModel: pathField('file', 'Kaldi transition model (final.mdl)').optional(),
+  silencePhones: z
+    .array(z.int().min(1))
+    .optional()
+    .describe('Kaldi phone ids that boosting and sMBR count as silence'),
+  unigram: pathField('file', 'ARPA word list; with it, every MLF entry must mark its words').optional(),
   transcripts: pathField('file', 'Transcripts for CTC: Kaldi text, or a word MLF').optional(),
+  devTranscripts: pathField('file', 'Transcripts of the held-out features').optional(),
   tokens: pathField('file', 'CTC token list (default: the tokens of the transcripts)').optional(),
+  targetUnit: z
+    .enum(targetUnits)
+    .optional()
+    .describe(
+      'What a CTC token is (default: phones with a lexicon, words if tokens lists them, or characters)',
+    ),
+  wordSeparator: z
+    .string()
+    .regex(/^\S+$/, 'Use a token with no spaces')
+    .optional()
+    .describe('Token between the words of a character target (default: |)'),
   train: pathField(
     'folder',
     'Recordings: a Kaldi data folder, or audio files with a .txt beside each',
@@ -21,5 +93,31 @@ export const CorpusConfig = z.strictObject({
   dev: pathField('folder', 'Held-out recordings, in the same form').optional(),
   lexicon: pathField('file', 'Pronunciations: a word and its phones on each line').optional(),
   lm: pathField('file', 'ARPA language model, for decoding').optional(),
+  extraInputs: z.array(ExtraInputConfig).optional().describe('More feature streams, such as i-vectors'),
+  extraLabels: z.array(ExtraLabelsConfig).optional().describe('More label streams, for multi-task training'),
 })
 export type CorpusConfig = z.output<typeof CorpusConfig>
+
+/** An utterance that cannot be trained on. */
+export const CorpusProblem = z.object({
+  key: z.string(),
+  frames: z.int().optional(),
+  reason: z.string(),
+  /** The stages that skip it for this reason. */
+  stages: z.array(z.string()),
+})
+export type CorpusProblem = z.output<typeof CorpusProblem>
+
+/** What reading a job's whole corpus found. */
+export const CorpusCheck = z.object({
+  /** Utterances listed, usable or not. */
+  utterances: z.int(),
+  /** What is left for each stage to train on. */
+  stages: z.array(z.object({ name: z.string(), utterances: z.int(), frames: z.int() })),
+  problems: z.array(CorpusProblem),
+  /** What the reader did by itself, such as trimming. */
+  notes: z.array(z.string()),
+  /** Why the job cannot start. Empty if it can. */
+  errors: z.array(z.string()),
+})
+export type CorpusCheck = z.output<typeof CorpusCheck>
