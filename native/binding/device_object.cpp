@@ -40,47 +40,7 @@ class DeviceObject : public Napi::ObjectWrap<DeviceObject> {
     });
   }
 
-  static Napi::Function define(Napi::Env env) {
-#define LW_METHOD(name) method<&DeviceObject::name>(#name)
-#define LW_KERNEL(name) method<&DeviceObject::kernel<&check::name, &Device::name>>(#name)
-    return DefineClass(env, "Device",
-                       {LW_METHOD(describe),
-                        LW_METHOD(allocate),
-                        LW_METHOD(release),
-                        LW_METHOD(upload),
-                        LW_METHOD(download),
-                        LW_METHOD(pin),
-                        LW_METHOD(unpin),
-                        LW_METHOD(synchronize),
-                        LW_METHOD(close),
-                        LW_KERNEL(fill),
-                        LW_KERNEL(scale),
-                        LW_KERNEL(add),
-                        LW_KERNEL(multiply),
-                        LW_KERNEL(sumInto),
-                        LW_KERNEL(matmul),
-                        LW_KERNEL(activate),
-                        LW_KERNEL(activateBackward),
-                        LW_KERNEL(gatherRows),
-                        LW_KERNEL(scatterAddRows),
-                        LW_KERNEL(logSoftmax),
-                        LW_KERNEL(logSoftmaxBackward),
-                        LW_KERNEL(argmax),
-                        LW_KERNEL(layerNorm),
-                        LW_KERNEL(layerNormBackward),
-                        LW_KERNEL(dropout),
-                        LW_KERNEL(lstmForward),
-                        LW_KERNEL(lstmBackward),
-                        LW_KERNEL(sumOfSquares),
-                        LW_KERNEL(clamp),
-                        LW_KERNEL(sgdStep),
-                        LW_KERNEL(adamStep),
-                        LW_KERNEL(crossEntropy),
-                        LW_KERNEL(ctc),
-                        LW_KERNEL(lattice)});
-#undef LW_KERNEL
-#undef LW_METHOD
-  }
+  static Napi::Function define(Napi::Env env);
 
  private:
   template <auto Body>
@@ -140,6 +100,48 @@ class DeviceObject : public Napi::ObjectWrap<DeviceObject> {
 
   std::unique_ptr<MemoryTable> memory_;
 };
+
+Napi::Function DeviceObject::define(Napi::Env env) {
+#define LW_METHOD(name) method<&DeviceObject::name>(#name)
+#define LW_KERNEL(name) method<&DeviceObject::kernel<&check::name, &Device::name>>(#name)
+  return DefineClass(env, "Device",
+                     {LW_METHOD(describe),
+                      LW_METHOD(allocate),
+                      LW_METHOD(release),
+                      LW_METHOD(upload),
+                      LW_METHOD(download),
+                      LW_METHOD(pin),
+                      LW_METHOD(unpin),
+                      LW_METHOD(synchronize),
+                      LW_METHOD(close),
+                      LW_KERNEL(fill),
+                      LW_KERNEL(scale),
+                      LW_KERNEL(add),
+                      LW_KERNEL(multiply),
+                      LW_KERNEL(sumInto),
+                      LW_KERNEL(matmul),
+                      LW_KERNEL(activate),
+                      LW_KERNEL(activateBackward),
+                      LW_KERNEL(gatherRows),
+                      LW_KERNEL(scatterAddRows),
+                      LW_KERNEL(logSoftmax),
+                      LW_KERNEL(logSoftmaxBackward),
+                      LW_KERNEL(argmax),
+                      LW_KERNEL(layerNorm),
+                      LW_KERNEL(layerNormBackward),
+                      LW_KERNEL(dropout),
+                      LW_KERNEL(lstmForward),
+                      LW_KERNEL(lstmBackward),
+                      LW_KERNEL(sumOfSquares),
+                      LW_KERNEL(clamp),
+                      LW_KERNEL(sgdStep),
+                      LW_KERNEL(adamStep),
+                      LW_KERNEL(crossEntropy),
+                      LW_KERNEL(ctc),
+                      LW_KERNEL(lattice)});
+#undef LW_KERNEL
+#undef LW_METHOD
+}
 
 }  // namespace
 

@@ -1,0 +1,28 @@
+# The sources in simd/ are compiled once for each instruction set, each time into a namespace of its own.
+file(GLOB simd_sources CONFIGURE_DEPENDS simd/*.cpp)
+add_library(latticework_cpu STATIC cpu_device.cpp ctc_best_path.cpp host_memory.cpp instruction_sets.cpp lattice_paths.cpp)
+
+function(add_instruction_set name)
+  add_library(latticework_${name} STATIC ${simd_sources})
+  target_compile_options(latticework_${name} PRIVATE ${ARGN})
+  target_compile_definitions(latticework_${name} PRIVATE LW_ISA=${name} Eigen=Eigen_${name} HWY_COMPILE_ONLY_STATIC)
+  target_link_libraries(latticework_${name} PRIVATE eigen highway latticework_cpu)
+  target_link_libraries(latticework_cpu PRIVATE latticework_${name})
+endfunction()
+
+# The order matters. Of a standard library function that several sets instantiate, the linker keeps the first.
+target_link_libraries(latticework_cpu PUBLIC latticework_common)
+add_instruction_set(portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  target_compile_definitions(latticework_cpu PRIVATE LW_HAS_AVX)
+  if(MSVC)
+    add_instruction_set(avx2 /arch:AVX2)
+    add_instruction_set(avx512 /arch:AVX512)
+  else()
+    add_instruction_set(avx2 -march=haswell -maes -mtune=generic)
+    # GCC 12 wrongly warns about its own AVX-512 headers.
+    add_instruction_set(avx512 -march=skylake-avx512 -mtune=generic $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized>)
+  endif()
+endif()
+
+add_subdirectory(speech)
