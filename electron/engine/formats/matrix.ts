@@ -4,3 +4,13 @@ export interface Matrix {
   readonly cols: number
   readonly data: Float32Array | Float64Array
 }
+
+export interface FloatMatrix extends Matrix {
+  readonly data: Float32Array
+}
+
+/** Rows or columns, counted from 0. `last` is included, as in an SCP. */
+export interface Span {
+  readonly first: number
+  readonly last: number
+}

@@ -1,0 +1,249 @@
+// Master label files.
+//   file:   #!MLF!#, then entries; the header may recur
+//   entry:  "name", label lines, a line with one dot; or "pattern" -> folder; or "pattern" => folder
+//   label:  [start [end]] name [score] [unit [score] [word]]; or /// before an alternative, which is left unread
+import fs from 'node:fs'
+import path from 'node:path'
+import { InputError, type Place } from '../../schema/errors.ts'
+import { limits } from '../io/limits.ts'
+import { extensionOf, isFolder, keyOfFile, resolveListedPath } from '../io/paths.ts'
+import { expected, isDecimal, quoted, readLines, type TextLine } from '../io/text.ts'
+import { writeFileAtomically } from '../io/write.ts'
+import { keyOfName, matchesWildcards, uniqueKeys } from '../keys.ts'
+import type { LabelList } from '../label-list.ts'
+import { formatHtkString, quoteHtkString, splitHtkStrings, unescapeHtk } from './strings.ts'
+
+const header = '#!MLF!#'
+/** 10 ms in HTK's units of 100 ns. */
+const defaultPeriod = 100000
+
+export interface MlfSegment {
+  /** Frames [start, end). Both are 0 in a transcript without times. */
+  readonly start: number
+  readonly end: number
+  readonly name: string
+  /** The fourth field: a score or, in CNTK's numeric form, the class id. */
+  readonly score?: number
+  /** The first auxiliary label. In a state alignment it marks a phone's first segment. */
+  readonly unit?: string
+  /** The second auxiliary label, on a word's first segment. */
+  readonly word?: string
+  readonly line?: number
+}
+
+export interface MlfTranscript {
+  readonly key: string
+  /** False for a bare transcript. */
+  readonly timed: boolean
+  readonly segments: readonly MlfSegment[]
+}
+
+/** Also the `Place` of the entry's name. */
+export interface MlfEntry extends MlfTranscript {
+  readonly file: string
+  readonly line: number
+}
+
+export interface MlfOptions {
+  /** The length of a frame in units of 100 ns. Default 100000. */
+  readonly period?: number
+  /** Keep fractions of a frame instead of rounding. */
+  readonly exactTimes?: boolean
+}
+
+type Draft = { -readonly [Field in keyof MlfSegment]: MlfSegment[Field] }
+
+/** A label without both times gets -1 for them. */
+function parseLabel(line: TextLine): Draft {
+  const fields = splitHtkStrings(line.text)
+  const timed = fields.length >= 3 && isDecimal(fields[0]) && isDecimal(fields[1])
+  let at = timed ? 2 : Number(fields.length >= 2 && /^\d+$/.test(fields[0]))
+  const start = timed ? Number(fields[0]) : -1
+  const end = timed ? Number(fields[1]) : -1
+  if (timed && !(start >= 0 && start <= end && end < 2 ** 53)) {
+    throw new InputError(`the segment runs from ${fields[0]} to ${fields[1]}. Times must rise from 0.`, line)
+  }
+  const takeScore = (): number | undefined =>
+    at < fields.length && isDecimal(fields[at]) ? Number(fields[at++]) : undefined
+  const name = fields[at++]
+  const score = takeScore()
+  const unit = fields.at(at++)
+  takeScore()
+  return { start, end, name, score, unit, word: fields.at(at), line: line.line }
+}
+
+/** CNTK also writes frame numbers for times. No real segment lasts 1,000 s, nor do all of an entry's last 100 s. */
+function countsFrames(labels: readonly Draft[]): boolean {
+  const lengths = labels.map(({ start, end }) => end - start)
+  return (
+    lengths.every((length) => length < defaultPeriod - 1) &&
+    lengths.some((length) => length > 0 && length < 10000)
+  )
+}
+
+function finishEntry(key: string, place: TextLine, labels: Draft[], options: MlfOptions): MlfEntry {
+  const { file, line } = place
+  if (labels.some(({ start }) => start < 0)) {
+    for (const label of labels) label.start = label.end = 0
+    return { key, file, line, timed: false, segments: labels }
+  }
+  const period = countsFrames(labels) ? 1 : (options.period ?? defaultPeriod)
+  const toFrame = (time: number): number =>
+    options.exactTimes ? time / period : Math.floor(time / period + 0.5)
+  const segments: Draft[] = []
+  let dropped: Draft | undefined
+  for (const label of labels) {
+    label.start = toFrame(label.start)
+    label.end = toFrame(label.end)
+    // A phone or word may begin with a state that takes no frame; its mark moves on to the next.
+    label.unit ??= dropped?.unit
+    label.word ??= dropped?.word
+    dropped = label.start === label.end ? label : undefined
+    if (!dropped) segments.push(label)
+  }
+  return { key, file, line, timed: true, segments }
+}
+
+/** A `.lab` file: the label lines of one utterance. */
+export function readLabelFile(file: string, options: MlfOptions = {}, key = keyOfFile(file)): MlfEntry {
+  const labels: Draft[] = []
+  for (const line of readLines(file)) {
+    if (line.text === '///' || line.text === '.') break
+    labels.push(parseLabel(line))
+  }
+  return finishEntry(key, { file, line: 1, text: '' }, labels, options)
+}
+
+function keyOfEntryName(name: string): string {
+  // Other backslashes are Windows folders.
+  const unescaped = unescapeHtk(name, /(?:\\[23][0-7]{2})+|\\["'\\]|\\0(?:11|12|15)/g)
+  return keyOfName(unescaped).replace(/^\*\//, '')
+}
+
+function* searchFolder(search: RegExpExecArray, line: TextLine, options: MlfOptions): Generator<MlfEntry> {
+  const [, pattern, arrow, written] = search
+  const folder = resolveListedPath(written.replace(/^"(.*)"$/, '$1'), line.file)
+  if (!isFolder(folder)) throw new InputError(`there is no folder ${quoted(folder)}. Correct the path.`, line)
+  const extension = /^\.\w+$/.test(extensionOf(pattern)) ? extensionOf(pattern) : '.lab'
+  const wanted = path.posix.basename(keyOfEntryName(pattern))
+  for (const name of fs.readdirSync(folder, { recursive: arrow === '=>', encoding: 'utf8' }).sort()) {
+    if (extensionOf(name) !== extension || !matchesWildcards(wanted, keyOfFile(name))) continue
+    yield readLabelFile(path.join(folder, name), options, keyOfName(name))
+  }
+}
+
+/** The entries one at a time, so that a large file need not be held. Segments without frames are dropped. */
+export function* mlfEntries(file: string, options: MlfOptions = {}): Generator<MlfEntry, void> {
+  const requireUnique = uniqueKeys()
+  let sawHeader = false
+  let open: { key: string; place: TextLine; labels: Draft[]; inAlternative: boolean } | undefined
+  const unclosed = (key: string, place: Place): InputError =>
+    new InputError(
+      `the entry ${quoted(key)} is not closed. Is the file truncated? End it with a line ".".`,
+      place,
+    )
+
+  for (const line of readLines(file)) {
+    const { text } = line
+    if (open) {
+      if (text === '.') {
+        yield finishEntry(open.key, open.place, open.labels, options)
+        open = undefined
+      } else if (text === header || /^".*\.(lab|rec)"$/i.test(text)) throw unclosed(open.key, line)
+      else if (text === '///') open.inAlternative = true
+      else if (!open.inAlternative) open.labels.push(parseLabel(line))
+    } else if (text === header) {
+      sawHeader = true
+    } else if (!sawHeader) {
+      throw expected(`the header ${header}`, text, line)
+    } else {
+      const search = /^"([^"]*)"[ \t]+([-=]>)[ \t]+(.+)$/.exec(text)
+      if (search) {
+        yield* searchFolder(search, line, options)
+        continue
+      }
+      const isQuoted = text.length > 2 && /^["']/.test(text) && text.endsWith(text[0])
+      if (!isQuoted && /[ \t"]|^\.$/.test(text))
+        throw expected('an utterance name in double quotes', text, line)
+      const key = keyOfEntryName(isQuoted ? text.slice(1, -1) : text)
+      requireUnique(key, line)
+      open = { key, place: line, labels: [], inAlternative: false }
+    }
+  }
+  if (open) throw unclosed(open.key, open.place)
+  if (!sawHeader) throw expected(`the header ${header}`, undefined, { file, line: 1 })
+}
+
+export function readMlf(file: string, options?: MlfOptions): MlfEntry[] {
+  return [...mlfEntries(file, options)]
+}
+
+/** A segment's class: its name's place in `labels` or, with no list, its fourth field. */
+export function classOfSegment(entry: MlfEntry, segment: MlfSegment, labels?: LabelList): number {
+  const id = labels ? labels.ids.get(segment.name) : segment.score
+  if (id !== undefined && id >= 0 && id === (id | 0)) return id
+  throw new InputError(
+    labels
+      ? `the label ${quoted(segment.name)} of ${quoted(entry.key)} is not in the label list. Add it, or use the list that belongs to these labels.`
+      : 'with no label list, each line must be "start end name classId". Give a label list.',
+    { file: entry.file, line: segment.line },
+  )
+}
+
+/** The frames of an entry whose segments start at 0 and follow without gap or overlap; throws for any other. */
+export function contiguousFrames(entry: MlfEntry): number {
+  const { key, file } = entry
+  if (!entry.timed)
+    throw new InputError(`${quoted(key)} has no times. Frame labels need an alignment.`, entry)
+  let frames = 0
+  for (const { start, end, line } of entry.segments) {
+    if (start !== frames) {
+      throw new InputError(
+        `${quoted(key)} has ${start > frames ? 'a gap' : 'an overlap'}: this segment starts at frame ${start}, ` +
+          `not ${frames}. Segments must follow each other from time 0.`,
+        { file, line },
+      )
+    }
+    frames = end
+  }
+  if (frames > limits.utteranceFrames) {
+    throw new InputError(
+      `${quoted(key)} is longer than the limit of ${limits.utteranceFrames} frames. Split it.`,
+      entry,
+    )
+  }
+  return frames
+}
+
+/** The class of each frame. */
+export function frameClasses(entry: MlfEntry, labels?: LabelList): Int32Array {
+  const classes = new Int32Array(contiguousFrames(entry))
+  for (const segment of entry.segments) {
+    classes.fill(classOfSegment(entry, segment, labels), segment.start, segment.end)
+  }
+  return classes
+}
+
+function formatSegment(segment: MlfSegment, timed: boolean, period: number): string {
+  const { start, end, name, score, unit, word } = segment
+  const fields = timed ? [Math.round(start * period), Math.round(end * period)].map(String) : []
+  fields.push(formatHtkString(name))
+  // CNTK finds the unit and the word by position, so the scores before them are always written.
+  const marks = [unit, word].filter((mark) => mark !== undefined).map(formatHtkString)
+  if (score !== undefined || marks.length > 0) fields.push(String(score ?? 0))
+  if (marks.length > 0) fields.push(marks.join(' 0 '))
+  return `${fields.join(' ')}\n`
+}
+
+/** The text of an MLF, an entry at a time. */
+export function* formatMlf(entries: Iterable<MlfTranscript>, period = defaultPeriod): Generator<string> {
+  yield `${header}\n`
+  for (const { key, timed, segments } of entries) {
+    const labels = segments.map((segment) => formatSegment(segment, timed, period))
+    yield `${quoteHtkString(`${key}.lab`)}\n${labels.join('')}.\n`
+  }
+}
+
+export function writeMlf(file: string, entries: Iterable<MlfTranscript>, period?: number): void {
+  writeFileAtomically(file, formatMlf(entries, period))
+}

@@ -1,0 +1,39 @@
+type Numbers = Int32Array | Float32Array | Float64Array
+
+/** A typed array that grows, for parsers that must not allocate on a header's word. */
+export class NumberList<Values extends Numbers> {
+  length = 0
+  private values: Values
+
+  constructor(private readonly Type: new (length: number) => Values) {
+    this.values = new Type(16)
+  }
+
+  push(value: number): void {
+    if (this.length === this.values.length) {
+      const larger = new this.Type(2 * this.length)
+      larger.set(this.values)
+      this.values = larger
+    }
+    this.values[this.length++] = value
+  }
+
+  toArray(): Values {
+    return this.values.slice(0, this.length) as Values
+  }
+}
+
+export const intList = (): NumberList<Int32Array> => new NumberList<Int32Array>(Int32Array)
+export const floatList = (): NumberList<Float32Array> => new NumberList<Float32Array>(Float32Array)
+
+/** Numbers names in order of first appearance. */
+export class NameTable {
+  readonly names: string[] = []
+  private readonly ids = new Map<string, number>()
+
+  idOf(name: string): number {
+    let id = this.ids.get(name)
+    if (id === undefined) this.ids.set(name, (id = this.names.push(name) - 1))
+    return id
+  }
+}

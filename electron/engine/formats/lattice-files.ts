@@ -1,0 +1,62 @@
+// Word lattices by key, wherever they are kept.
+import fs from 'node:fs'
+import path from 'node:path'
+import { InputError } from '../schema/errors.ts'
+import { archiveLatticeLoader, readToc } from './cntk/lattice-archive.ts'
+import { readSlf } from './htk/slf.ts'
+import { readHead, withSource } from './io/bytes.ts'
+import { extensionOf, isFile, isFolder, keyOfFile, keyOfSafeFileName } from './io/paths.ts'
+import { readLines } from './io/text.ts'
+import { uniqueKeys } from './keys.ts'
+import type { WordLattice } from './word-lattice.ts'
+
+export interface LatticeEntry {
+  readonly key: string
+  readonly file: string
+  /** Reads the lattice; nothing is kept between calls. */
+  load(): WordLattice
+}
+
+const slfEntry = (file: string): LatticeEntry => ({
+  key: keyOfSafeFileName(keyOfFile(file)),
+  file,
+  load: () => readSlf(file),
+})
+
+function openFolder(folder: string): LatticeEntry[] {
+  const names = fs.readdirSync(folder).filter((name) => ['.lat', '.slf'].includes(extensionOf(name)))
+  // Unpacking may leave both x.lat and x.lat.gz.
+  const present = new Set(names)
+  const entries = names
+    .filter((name) => !(/\.gz$/i.test(name) && present.has(name.slice(0, -3))))
+    .sort()
+    .map((name) => slfEntry(path.join(folder, name)))
+  if (entries.length === 0) {
+    throw new InputError('holds no .lat, .slf or .lat.gz files. Name a folder of lattices, or a toc.', {
+      file: folder,
+    })
+  }
+  const requireUnique = uniqueKeys()
+  for (const entry of entries) requireUnique(entry.key, entry)
+  return entries
+}
+
+function openToc(file: string, prefix?: string): LatticeEntry[] {
+  const load = archiveLatticeLoader()
+  return readToc(file, prefix).map((entry) => ({
+    key: entry.key,
+    file: entry.archive,
+    load: () => load(entry),
+  }))
+}
+
+/** Opens a folder of SLF files, one SLF file, a CNTK toc, or a CNTK archive that has its toc beside it. */
+export function openWordLattices(location: string, prefix?: string): LatticeEntry[] {
+  if (isFolder(location)) return openFolder(location)
+  if (withSource(location, (source) => readHead(source, 4).toString('latin1')) === 'LAT ') {
+    if (isFile(`${location}.toc`)) return openToc(`${location}.toc`, prefix)
+    throw new InputError('a lattice archive has no keys of its own. Name its .toc file.', { file: location })
+  }
+  const [first] = readLines(location)
+  return !first || /\[\d+\]$/.test(first.text) ? openToc(location, prefix) : [slfEntry(location)]
+}
