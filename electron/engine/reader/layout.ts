@@ -38,3 +38,14 @@ export function frameCount(layout: Layout): number {
 export function layoutOfOne(frames: number): Layout {
   return { channels: 1, steps: frames, sequences: [{ id: 0, channel: 0, begin: 0, end: frames }] }
 }
+
+let lastFrameLayout: Layout | undefined
+
+/** Frames that are each a sequence of their own. Nearly all minibatches have one size, so they share one layout. */
+export function layoutOfFrames(frames: number): Layout {
+  if (lastFrameLayout?.channels !== frames) {
+    const sequences = Array.from({ length: frames }, (_, id) => ({ id, channel: id, begin: 0, end: 1 }))
+    lastFrameLayout = { channels: frames, steps: 1, sequences }
+  }
+  return lastFrameLayout
+}
