@@ -28,6 +28,11 @@ void* hostSideOf(const Tensor& tensor, Napi::Value array) {
                        [&](auto zero) { return checked(toSpan<decltype(zero)>(array, "the array")); });
 }
 
+template <typename... Arguments>
+constexpr size_t arityOf(void (*)(Arguments...)) {
+  return sizeof...(Arguments);
+}
+
 class DeviceObject : public Napi::ObjectWrap<DeviceObject> {
  public:
   using Call = const Napi::CallbackInfo&;
@@ -53,17 +58,16 @@ class DeviceObject : public Napi::ObjectWrap<DeviceObject> {
     return guarded(call.Env(), static_cast<const char*>(call.Data()), [&] { return (this->*Body)(call); });
   }
 
-  template <typename... Arguments>
-  std::tuple<std::decay_t<Arguments>...> argumentsOf(void (*)(Arguments...), Call call) {
+  template <typename... Arguments, size_t... Index>
+  std::tuple<std::decay_t<Arguments>...> argumentsOf(void (*)(Arguments...), Call call,
+                                                     std::index_sequence<Index...>) {
     const KernelArguments arguments(memory());
-    size_t index = 0;
-    // Braces evaluate from left to right.
-    return {arguments.get<std::decay_t<Arguments>>(call[index++])...};
+    return {arguments.get<std::decay_t<Arguments>>(call[Index])...};
   }
 
   template <auto Check, auto Kernel>
   auto kernel(Call call) {
-    const auto arguments = argumentsOf(Check, call);
+    const auto arguments = argumentsOf(Check, call, std::make_index_sequence<arityOf(Check)>());
     std::apply(Check, arguments);
     return std::apply([&](const auto&... each) { return (device().*Kernel)(each...); }, arguments);
   }
