@@ -1,1 +1,11 @@
-export {}
+export type { ModelConfigInput } from '../schema/model.ts'
+export { type DenseOptions, type Distribution, Layers } from './layers.ts'
+export {
+  buildModel,
+  type InputSpec,
+  type Model,
+  type ModelInput,
+  type ModelOptions,
+  type ModelOutput,
+} from './model.ts'
+export type { ModelContext, ModelLogits, ModelModule } from './module.ts'

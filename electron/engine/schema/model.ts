@@ -1,13 +1,65 @@
 import { z } from 'zod'
+import { pathField } from './fields.ts'
 
-const size = z.int().min(1)
+const layers = z.int().min(1).max(200)
+const width = z.int().min(1).max(16384)
+const subsampling = z.int().min(1).max(16)
+const dropout = z.number().min(0).lt(1)
+const dropoutHelp = 'Share of hidden units zeroed in training'
+
+const recurrentKeys = {
+  layers: layers.default(3).describe('Recurrent layers'),
+  width: width.default(256).describe('Cells in a layer, in each direction'),
+  subsampling: subsampling.default(1).describe('Input frames stacked into one output frame'),
+  dropout: dropout.default(0).describe(dropoutHelp),
+}
 
 export const ModelConfig = z.discriminatedUnion('kind', [
   z.strictObject({
-    kind: z.literal('dnn'),
-    layers: size.default(3).describe('Hidden layers'),
-    width: size.default(512).describe('Units in a hidden layer'),
+    kind: z.literal('dnn').describe('Feed-forward layers on each frame alone'),
+    layers: layers.default(3).describe('Hidden layers'),
+    width: width.default(512).describe('Units in a hidden layer'),
     activation: z.enum(['sigmoid', 'tanh', 'relu']).default('relu').describe('Hidden non-linearity'),
+    dropout: dropout.default(0).describe(dropoutHelp),
+  }),
+  z.strictObject({
+    kind: z.literal('tdnn').describe('Time-delay layers, each over a few neighbouring frames'),
+    layers: layers.default(5).describe('Hidden layers'),
+    width: width.default(256).describe('Units in a hidden layer'),
+    offsets: z
+      .array(z.array(z.int().min(-1000).max(1000)).min(1))
+      .min(1)
+      .default([
+        [-2, -1, 0, 1, 2],
+        [-1, 0, 1],
+      ])
+      .describe(
+        "The frames that each layer sees, at its input's frame rate; the last list holds for later layers",
+      ),
+    dilations: z
+      .array(z.int().min(1).max(1000))
+      .min(1)
+      .default([1])
+      .describe("Multiplies each layer's offsets; the last holds for later layers"),
+    subsampling: subsampling.default(1).describe('Input frames to an output frame; the first layer does it'),
+    layerNorm: z.boolean().default(true).describe('Normalise each hidden frame'),
+    residual: z
+      .boolean()
+      .default(true)
+      .describe("Add a layer's input to its output, from the second layer on"),
+    dropout: dropout.default(0).describe(dropoutHelp),
+  }),
+  z.strictObject({
+    kind: z.literal('lstm').describe('LSTM layers that run forwards in time'),
+    ...recurrentKeys,
+  }),
+  z.strictObject({ kind: z.literal('blstm').describe('Bidirectional LSTM layers'), ...recurrentKeys }),
+  z.strictObject({
+    kind: z.literal('module').describe('A model of your own, as a JavaScript module'),
+    path: pathField('file', 'The ES module. It is code, and runs only when you also say that you trust it'),
+    options: z.record(z.string(), z.json()).default({}).describe('Handed to the module as they are'),
   }),
 ])
 export type ModelConfig = z.output<typeof ModelConfig>
+/** A model as a user writes it. */
+export type ModelConfigInput = z.input<typeof ModelConfig>

@@ -1,0 +1,37 @@
+// Everything that the library offers under `graph`.
+export { GraphError, type GraphErrorKind } from './errors.ts'
+export { combine, type GraphFunction, type Named, type Operand } from './function.ts'
+export { primitive, type PrimitiveOptions } from './operations/by-name.ts'
+export { slice, splice } from './operations/columns.ts'
+export { futureValue, pastValue } from './operations/delay.ts'
+export { dropout, elementTimes, exp, minus, plus, relu, sigmoid, tanh } from './operations/elementwise.ts'
+export { dense, type DenseActivation, times } from './operations/linear.ts'
+export { lstm, type LstmWeights } from './operations/lstm.ts'
+export { layerNorm, logSoftmax, normalize } from './operations/normalization.ts'
+export { classificationError, crossEntropyWithSoftmax, reduceSum } from './operations/reductions.ts'
+export { contextWindow, subsample } from './operations/window.ts'
+export type { Primitive } from './primitive.ts'
+export type {
+  BackwardOptions,
+  BackwardState,
+  ForwardOptions,
+  ForwardResult,
+  Values,
+  Wanted,
+} from './runner.ts'
+export { inferred, type Shape, totalSize } from './shape.ts'
+export { SideChannel, type SideInput } from './side-channel.ts'
+export { type Mask, type SparseData, Value } from './value.ts'
+export {
+  Constant,
+  defaultAxis,
+  type Elements,
+  Input,
+  type InputOptions,
+  type Output,
+  Parameter,
+  Placeholder,
+  type Variable,
+  type VariableKind,
+  type VariableOptions,
+} from './variable.ts'

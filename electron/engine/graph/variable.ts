@@ -1,0 +1,161 @@
+import { type FloatArray, hostArrayTypes } from '../backend/tensor.ts'
+import type { Precision } from '../schema/device.ts'
+import { invalidArgument } from './errors.ts'
+import type { Primitive } from './primitive.ts'
+import { checkedShape, describeShape, type Shape, totalSize } from './shape.ts'
+
+/** The dynamic axis of inputs and placeholders that name none. */
+export const defaultAxis = 'time'
+
+export interface VariableType {
+  /** Of one step. */
+  readonly shape: Shape
+  /** Unknown for a placeholder, and for what is computed from placeholders alone. */
+  readonly dataType: Precision | undefined
+  /** Axes are the same when their names are. */
+  readonly dynamicAxes: readonly string[]
+}
+
+export interface VariableKinds {
+  input: Input
+  parameter: Parameter
+  constant: Constant
+  placeholder: Placeholder
+  output: Output
+}
+export type VariableKind = keyof VariableKinds
+
+export abstract class Variable implements VariableType {
+  abstract readonly kind: VariableKind
+
+  protected constructor(
+    /** @internal Changes when a placeholder under this variable is replaced. */
+    public type: VariableType,
+    readonly name: string,
+  ) {}
+
+  get shape(): Shape {
+    return this.type.shape
+  }
+
+  get dataType(): Precision | undefined {
+    return this.type.dataType
+  }
+
+  get dynamicAxes(): readonly string[] {
+    return this.type.dynamicAxes
+  }
+
+  is<Kind extends VariableKind>(kind: Kind): this is VariableKinds[Kind] {
+    return this.kind === kind
+  }
+
+  as<Kind extends VariableKind>(kind: Kind): VariableKinds[Kind] {
+    if (this.is(kind)) return this
+    throw invalidArgument(`The ${this.toString()} cannot be used as a variable of kind "${kind}".`)
+  }
+
+  toString(): string {
+    return `${this.kind} ${this.name ? `"${this.name}" ` : ''}${describeShape(this.shape)}`
+  }
+}
+
+export interface VariableOptions {
+  readonly name?: string
+  /** Default: float32. */
+  readonly dataType?: Precision
+}
+
+export interface InputOptions extends VariableOptions {
+  /** Whether it is fed CSC data. */
+  readonly sparse?: boolean
+  readonly needsGradient?: boolean
+  /** Default: the time axis. */
+  readonly dynamicAxes?: readonly string[]
+}
+
+/** Fed at each forward pass. */
+export class Input extends Variable {
+  readonly kind = 'input'
+  readonly sparse: boolean
+  readonly needsGradient: boolean
+
+  constructor(shape: Shape, options: InputOptions = {}) {
+    const { name = '', dataType = 'float32', dynamicAxes = [defaultAxis] } = options
+    super({ shape: checkedShape(shape), dataType, dynamicAxes: [...dynamicAxes] }, name)
+    this.sparse = options.sparse ?? false
+    this.needsGradient = options.needsGradient ?? false
+  }
+}
+
+/** All elements in column-major order, or one number for all. */
+export type Elements = ArrayLike<number> | number
+
+/** A variable that owns a copy of its value. */
+export abstract class Stored extends Variable {
+  private readonly elements: FloatArray
+
+  /** The data type defaults to float64 for a Float64Array, and otherwise to float32. */
+  constructor(shape: Shape, value: Elements, options: VariableOptions = {}) {
+    const dataType = options.dataType ?? (value instanceof Float64Array ? 'float64' : 'float32')
+    super({ shape: checkedShape(shape), dataType, dynamicAxes: [] }, options.name ?? '')
+    this.elements = new hostArrayTypes[dataType](totalSize(shape))
+    this.assign(value)
+  }
+
+  /** A copy of the value. */
+  read(): FloatArray {
+    return this.elements.slice()
+  }
+
+  protected assign(value: Elements): void {
+    if (typeof value === 'number') this.elements.fill(value)
+    else if (value.length === this.elements.length) this.elements.set(value)
+    else {
+      throw invalidArgument(
+        `The shape ${describeShape(this.shape)} has ${this.elements.length} elements, but ${value.length} were given.`,
+      )
+    }
+  }
+}
+
+/** Learned. */
+export class Parameter extends Stored {
+  readonly kind = 'parameter'
+  /** @internal Counts writes, so that device copies and retained states notice them. */
+  version = 0
+
+  /** Shows in the next forward pass. */
+  write(value: Elements): void {
+    this.assign(value)
+    this.version++
+  }
+}
+
+export class Constant extends Stored {
+  readonly kind = 'constant'
+}
+
+/** Stands for a variable that `replacePlaceholders` gives later. */
+export class Placeholder extends Variable {
+  readonly kind = 'placeholder'
+
+  constructor(shape: Shape, options: Pick<InputOptions, 'name' | 'dynamicAxes'> = {}) {
+    const { name = '', dynamicAxes = [defaultAxis] } = options
+    super({ shape: checkedShape(shape), dataType: undefined, dynamicAxes: [...dynamicAxes] }, name)
+  }
+}
+
+/** The result of an operation. */
+export class Output extends Variable {
+  readonly kind = 'output'
+
+  /** @internal */
+  constructor(
+    readonly owner: Primitive,
+    type: VariableType,
+    name: string,
+  ) {
+    super(type, name)
+  }
+}

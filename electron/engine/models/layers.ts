@@ -1,0 +1,101 @@
+import { hostArrayTypes } from '../backend/tensor.ts'
+import { checkCount, invalidArgument } from '../graph/errors.ts'
+import { mix, seedFor } from '../graph/hash.ts'
+import * as graph from '../graph/library.ts'
+import { variableOf } from '../graph/operand.ts'
+import { describeShape } from '../graph/shape.ts'
+import type { Precision } from '../schema/device.ts'
+
+/** Uniform random numbers with this mean (default 0) and standard deviation. */
+export interface Distribution {
+  readonly mean?: number
+  readonly deviation: number
+}
+
+export interface DenseOptions {
+  readonly activation?: graph.DenseActivation
+  /** Default: what suits the activation. */
+  readonly weights?: Distribution
+  readonly bias?: Distribution
+}
+
+const zeros: Distribution = { deviation: 0 }
+const between = (low: number, high: number): Distribution => ({
+  mean: (low + high) / 2,
+  deviation: (high - low) / Math.sqrt(12),
+})
+
+/** For a layer of `from` inputs and `to` outputs. */
+const initialWeights: Readonly<Record<graph.DenseActivation, (from: number, to: number) => number>> = {
+  identity: (from, to) => Math.sqrt(2 / (from + to)),
+  tanh: (from, to) => Math.sqrt(2 / (from + to)),
+  relu: (from) => Math.sqrt(2 / from),
+  // Kaldi nnet1's gain: the sigmoid's slope is at most 1/4, so smaller weights let no gradient reach the first layer.
+  sigmoid: (from, to) => 3.5 * Math.sqrt(2 / (from + to)),
+}
+
+/** Makes layers with freshly initialised parameters. A parameter's values depend only on the seed and its name. */
+export class Layers {
+  private readonly names = new Set<string>()
+
+  constructor(
+    readonly precision: Precision,
+    private readonly seed: number,
+  ) {}
+
+  parameter(name: string, shape: graph.Shape, { mean = 0, deviation }: Distribution): graph.Parameter {
+    if (this.names.has(name))
+      throw invalidArgument(`Two parameters are named "${name}". Give each layer its own name.`)
+    this.names.add(name)
+    const values = new hostArrayTypes[this.precision](graph.totalSize(shape))
+    const key = seedFor(this.seed, name)
+    const range = deviation * Math.sqrt(12)
+    for (let index = 0; index < values.length; index++) {
+      values[index] = mean + (mix(mix(0, index), key) / 2 ** 32 - 0.5) * range
+    }
+    return new graph.Parameter(shape, values, { name })
+  }
+
+  /** A scalar of the model's precision, such as a delay's initial value. */
+  scalar(value: number): graph.Constant {
+    return new graph.Constant([], value, { dataType: this.precision })
+  }
+
+  dense(name: string, x: graph.Operand, width: number, options: DenseOptions = {}): graph.GraphFunction {
+    checkCount(`The width of "${name}"`, width)
+    const { activation = 'identity' } = options
+    const from = widthOf(x)
+    // An unknown activation is for `dense` to refuse.
+    const weights = options.weights ?? { deviation: initialWeights[activation]?.(from, width) ?? 0 }
+    // Negative biases keep most sigmoid units near 0, so that the next layer's inputs are nearly centred.
+    const bias = options.bias ?? (activation === 'sigmoid' ? between(-4, 0) : zeros)
+    return graph.dense(
+      x,
+      this.parameter(`${name}.weights`, [width, from], weights),
+      this.parameter(`${name}.bias`, [width], bias),
+      { activation, name },
+    )
+  }
+
+  lstm(name: string, x: graph.Operand, cells: number, { reverse = false } = {}): graph.GraphFunction {
+    checkCount(`The number of cells of "${name}"`, cells)
+    const from = widthOf(x)
+    const weights = this.parameter(`${name}.weights`, [4 * cells, from], { deviation: Math.sqrt(1 / from) })
+    const recurrentWeights = this.parameter(
+      `${name}.recurrentWeights`,
+      [4 * cells, cells],
+      between(-(cells ** -0.5), cells ** -0.5),
+    )
+    const bias = this.parameter(`${name}.bias`, [4 * cells], zeros)
+    // The forget gates start open, so that gradients reach far back from the first update on.
+    bias.write(bias.read().fill(1, cells, 2 * cells))
+    return graph.lstm(x, { weights, recurrentWeights, bias }, { reverse, name })
+  }
+}
+
+function widthOf(x: graph.Operand): number {
+  const { shape } = variableOf(x)
+  if (shape.length !== 1)
+    throw invalidArgument(`A layer takes a vector a frame, but got the shape ${describeShape(shape)}.`)
+  return graph.totalSize(shape)
+}
