@@ -1,6 +1,7 @@
 # The sources in simd/ are compiled once for each instruction set, each time into a namespace of its own.
 file(GLOB simd_sources CONFIGURE_DEPENDS simd/*.cpp)
-add_library(latticework_cpu STATIC cpu_device.cpp ctc_best_path.cpp host_memory.cpp instruction_sets.cpp lattice_paths.cpp)
+file(GLOB plain_sources CONFIGURE_DEPENDS *.cpp)
+add_library(latticework_cpu STATIC ${plain_sources})
 
 function(add_instruction_set name)
   add_library(latticework_${name} STATIC ${simd_sources})

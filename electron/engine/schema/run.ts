@@ -10,6 +10,8 @@ export const RunManifest = z.object({
   /** The release that made the folder. */
   latticework: z.string(),
   createdAt: z.iso.datetime(),
+  /** `scores` is a folder made by `latticework score`: stored scores stand in for a model. */
+  kind: z.enum(['training', 'scores']),
 })
 export type RunManifest = z.output<typeof RunManifest>
 
@@ -47,6 +49,8 @@ export type RunState = z.output<typeof RunState>
 /** status.json, replaced a few times a second while the job runs. */
 export const RunStatus = z.object({
   state: RunState,
+  /** Changes whenever a writer opens the run, which may cut the logs back: a follower must then read them anew. */
+  session: z.string(),
   updatedAt: z.iso.datetime(),
   /** What the job is doing, in words: "Computing features", "Training". */
   activity: z.string(),
