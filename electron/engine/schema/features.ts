@@ -1,8 +1,65 @@
 import { z } from 'zod'
 
-/** How recordings become features. A corpus of ready-made features ignores this. */
-export const FeatureConfig = z.strictObject({
-  kind: z.enum(['fbank', 'mfcc']).default('fbank').describe('Log mel filter bank, or cepstra'),
-  bins: z.int().min(3).max(256).default(23).describe('Mel filters'),
+/** Alignments and lattices count in frames of this length. */
+export const framesPerSecond = 100
+
+const maskCount = z.int().min(0).max(100)
+
+export const SpecAugmentConfig = z.strictObject({
+  frequencyMasks: maskCount.default(2).describe('Bands hidden in an utterance'),
+  frequencyWidth: z.int().min(0).default(6).describe('Most dimensions in a band'),
+  timeMasksPerSecond: z
+    .number()
+    .min(0)
+    .max(100)
+    .default(1)
+    .describe('Stretches hidden for each second of speech'),
+  timeWidth: z.int().min(0).default(10).describe('Most frames in a stretch'),
 })
+export type SpecAugmentConfig = z.output<typeof SpecAugmentConfig>
+
+/** How recordings become features. A corpus of ready-made features takes only `specAugment` from here. */
+export const FeatureConfig = z
+  .strictObject({
+    kind: z.enum(['fbank', 'mfcc']).default('fbank').describe('Log mel filter bank, or cepstra'),
+    bins: z.int().min(3).max(256).default(23).describe('Mel filters'),
+    cepstra: z.int().min(1).max(256).default(13).describe('MFCC only: coefficients kept'),
+    energy: z.boolean().default(true).describe('MFCC only: log energy takes the place of C0'),
+    sampleRate: z
+      .int()
+      .min(4000)
+      .max(192_000)
+      .multipleOf(framesPerSecond)
+      .default(16_000)
+      .describe('Recordings are resampled to this rate, in Hz'),
+    lowHz: z.number().min(0).default(20).describe('Lower edge of the first filter'),
+    highHz: z
+      .number()
+      .positive()
+      .optional()
+      .describe('Upper edge of the last filter (default: half the sample rate)'),
+    normalizeBy: z
+      .enum(['speaker', 'utterance', 'none'])
+      .default('speaker')
+      .describe('Whose mean is subtracted from each dimension'),
+    normalizeVariance: z.boolean().default(true).describe('Also divide by the standard deviation'),
+    speeds: z
+      .array(z.number().min(0.5).max(2).multipleOf(0.01))
+      .min(1)
+      .default([1])
+      .describe('Trains on a copy of each recording at each of these speeds, such as 0.9, 1 and 1.1'),
+    specAugment: SpecAugmentConfig.optional().describe(
+      'Hides random bands and stretches, anew in each epoch',
+    ),
+  })
+  .superRefine((config, context) => {
+    const refuse = (key: string, message: string): void =>
+      context.addIssue({ code: 'custom', path: [key], message })
+    const nyquist = config.sampleRate / 2
+    if (config.kind === 'mfcc' && config.cepstra > config.bins)
+      refuse('cepstra', `${config.bins} filters give at most ${config.bins} cepstra`)
+    if ((config.highHz ?? 0) > nyquist) refuse('highHz', `At most half the sample rate, ${nyquist}`)
+    if (config.lowHz >= (config.highHz ?? nyquist)) refuse('lowHz', 'Must be below the upper edge')
+    if (new Set(config.speeds).size < config.speeds.length) refuse('speeds', 'List each speed once')
+  })
 export type FeatureConfig = z.output<typeof FeatureConfig>

@@ -1,3 +1,4 @@
 import type { AddCommand } from '../../options.ts'
+import { addFeaturesCommand } from './features.ts'
 
-export const speechCommands: readonly AddCommand[] = []
+export const speechCommands: readonly AddCommand[] = [addFeaturesCommand]

@@ -1,0 +1,47 @@
+import type { FloatMatrix } from '../formats/matrix.ts'
+
+/** Keeps a constant dimension, such as one above a recording's bandwidth, from being blown up. */
+const varianceFloor = 1e-4
+
+/** The mean and variance of each dimension of the frames added so far. */
+export class Moments {
+  frames = 0
+  private readonly sums: Float64Array
+  private readonly squares: Float64Array
+
+  constructor(dimension: number) {
+    this.sums = new Float64Array(dimension)
+    this.squares = new Float64Array(dimension)
+  }
+
+  /** Adds rows [first, end). */
+  add({ rows, cols, data }: FloatMatrix, first = 0, end = rows): void {
+    const { sums, squares } = this
+    for (let at = first * cols; at < end * cols;) {
+      for (let col = 0; col < cols; col++, at++) {
+        sums[col] += data[at]
+        squares[col] += data[at] * data[at]
+      }
+    }
+    this.frames += end - first
+  }
+
+  means(): Float64Array {
+    return this.sums.map((sum) => sum / this.frames)
+  }
+
+  variances(): Float64Array {
+    return this.means().map((mean, col) =>
+      Math.max(varianceFloor, this.squares[col] / this.frames - mean * mean),
+    )
+  }
+
+  /** Subtracts the means from `features` in place and, if asked, divides by the standard deviations. */
+  normalize({ cols, data }: FloatMatrix, unitVariance: boolean): void {
+    const means = this.means()
+    const scales = this.variances().map((variance) => (unitVariance ? variance ** -0.5 : 1))
+    for (let at = 0; at < data.length;) {
+      for (let col = 0; col < cols; col++, at++) data[at] = (data[at] - means[col]) * scales[col]
+    }
+  }
+}

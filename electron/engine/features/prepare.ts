@@ -1,0 +1,220 @@
+// From a folder of recordings to a feature archive that the reader takes like any other.
+import { createHash } from 'node:crypto'
+import fs from 'node:fs'
+import path from 'node:path'
+import { encodeHtkFrames, encodeHtkHeader } from '../formats/htk/features.ts'
+import { bytesOf } from '../formats/io/bytes.ts'
+import { isFile } from '../formats/io/paths.ts'
+import { quoted } from '../formats/io/text.ts'
+import { AtomicFile, writeFileAtomically } from '../formats/io/write.ts'
+import type { FloatMatrix } from '../formats/matrix.ts'
+import { formatHtkScpLine } from '../formats/scp.ts'
+import { readAudio } from '../formats/speech/audio.ts'
+import { type DataFolder, readDataFolder, type SpokenUtterance } from '../formats/speech/data-folder.ts'
+import { writeTranscripts } from '../formats/transcripts.ts'
+import { InputError, isUserError } from '../schema/errors.ts'
+import type { FeatureConfig } from '../schema/features.ts'
+import {
+  featureFilesIn,
+  type FeatureIndex,
+  featureIndexVersion,
+  type PreparedFeatures,
+  type PreparedUtterance,
+  readPreparedFeatures,
+  writeFeatureIndex,
+} from './feature-index.ts'
+import { featureAddon } from './feature-addon.ts'
+import { computeFeatures, featureDimension, frameLengthMs } from './mel.ts'
+import { Moments } from './moments.ts'
+import { resample } from './resample.ts'
+
+export interface FeatureRequest {
+  /** A data folder. */
+  readonly data: string
+  /** For held-out data, give `speeds: [1]`. */
+  readonly config: FeatureConfig
+  /** The folder to write. */
+  readonly out: string
+  /** Called after each utterance with the share done. It may throw, to stop the work. */
+  readonly onProgress?: (share: number) => void
+}
+
+/** A segment may end this many seconds after its recording, as Kaldi allows. */
+const mostOvershoot = 0.5
+
+interface Copy {
+  readonly utterance: PreparedUtterance
+  readonly features: FloatMatrix
+}
+
+function signatureOf(data: DataFolder, config: FeatureConfig): string {
+  const hash = createHash('sha256').update(
+    JSON.stringify([{ ...config, specAugment: undefined }, data.skipped]),
+  )
+  for (const utterance of data.utterances) {
+    const stats = isFile(utterance.file) ? fs.statSync(utterance.file) : undefined
+    hash.update(JSON.stringify([utterance, stats?.size, stats?.mtimeMs]))
+  }
+  return hash.digest('hex')
+}
+
+/** The utterance at each speed. Throws InputError if it cannot be used. */
+function copiesOf(spoken: SpokenUtterance, config: FeatureConfig, sampleRates: Set<number>): Copy[] {
+  const { key: sourceKey, speaker, file, start = 0, words } = spoken
+  const audio = readAudio(file, spoken)
+  const end = start + audio.samples.length / audio.sampleRate
+  if ((spoken.end ?? end) > end + mostOvershoot) {
+    throw new InputError(`Its segment ends at ${spoken.end} s, after the recording`)
+  }
+  sampleRates.add(audio.sampleRate)
+  return config.speeds.map((speed) => {
+    const features = computeFeatures(resample(audio, config.sampleRate, speed), config)
+    if (features.rows === 0) throw new InputError(`It is shorter than one frame of ${frameLengthMs} ms`)
+    if (features.data.includes(NaN) || features.data.includes(Infinity)) {
+      throw new InputError('Its samples include NaN or infinity')
+    }
+    const key = (speed === 1 ? '' : `sp${speed}-`) + sourceKey.replace(/[ \t\r\n\\]/g, encodeURIComponent)
+    return {
+      features,
+      utterance: { key, sourceKey, speaker, file, start, end, speed, frames: features.rows, words },
+    }
+  })
+}
+
+/** Holds features on disk until the statistics that normalise them are complete. */
+class RawFeatures {
+  private readonly descriptor: number
+  private readonly groups = new Map<string, Moments>()
+  readonly utterances: PreparedUtterance[] = []
+
+  constructor(
+    private readonly file: string,
+    private readonly config: FeatureConfig,
+  ) {
+    this.descriptor = fs.openSync(file, 'w+')
+  }
+
+  private momentsOf({ key, speaker, speed }: PreparedUtterance): Moments {
+    const group = this.config.normalizeBy === 'speaker' ? `${speed} ${speaker}` : key
+    const moments = this.groups.get(group) ?? new Moments(featureDimension(this.config))
+    this.groups.set(group, moments)
+    return moments
+  }
+
+  add({ utterance, features }: Copy): void {
+    this.utterances.push(utterance)
+    this.momentsOf(utterance).add(features)
+    fs.writeFileSync(this.descriptor, bytesOf(features.data))
+  }
+
+  writeArchive(file: string): void {
+    const cols = featureDimension(this.config)
+    const archive = new AtomicFile(file)
+    try {
+      archive.write(
+        encodeHtkHeader(
+          this.utterances.reduce((sum, { frames }) => sum + frames, 0),
+          cols,
+        ),
+      )
+      let offset = 0
+      for (const utterance of this.utterances) {
+        const features = { rows: utterance.frames, cols, data: new Float32Array(utterance.frames * cols) }
+        offset += fs.readSync(this.descriptor, features.data, 0, features.data.byteLength, offset)
+        if (this.config.normalizeBy !== 'none')
+          this.momentsOf(utterance).normalize(features, this.config.normalizeVariance)
+        archive.write(encodeHtkFrames(features.data))
+      }
+      archive.commit()
+    } finally {
+      archive.discard()
+    }
+  }
+
+  remove(): void {
+    fs.closeSync(this.descriptor)
+    fs.rmSync(this.file)
+  }
+}
+
+function writeLists(out: string, utterances: readonly PreparedUtterance[]): void {
+  const files = featureFilesIn(out)
+  let frame = 0
+  const lines = utterances.map(({ key, frames }) =>
+    formatHtkScpLine(key, `.../${path.basename(files.archive)}`, {
+      first: frame,
+      last: (frame += frames) - 1,
+    }),
+  )
+  writeFileAtomically(files.features, lines.join(''))
+  writeTranscripts(
+    files.transcripts,
+    utterances.flatMap(({ key, words }) => (words ? { key, words } : [])),
+  )
+}
+
+function notesOn(sampleRates: ReadonlySet<number>, config: FeatureConfig): string[] {
+  const others = [...sampleRates].filter((rate) => rate !== config.sampleRate).sort((a, b) => a - b)
+  if (others.length === 0) return []
+  const advice =
+    others[0] < config.sampleRate
+      ? ' The upper filters get no sound from a lower rate; see features.sampleRate.'
+      : ''
+  return [`Recordings at ${others.join(', ')} Hz were resampled to ${config.sampleRate} Hz.${advice}`]
+}
+
+function computeAll(
+  data: DataFolder,
+  request: FeatureRequest,
+): Pick<FeatureIndex, 'utterances' | 'skipped' | 'notes'> {
+  const { config, out, onProgress } = request
+  const skipped = [...data.skipped]
+  const sampleRates = new Set<number>()
+  const raw = new RawFeatures(path.join(out, 'raw.tmp'), config)
+  try {
+    data.utterances.forEach((spoken, done) => {
+      let copies: Copy[] = []
+      try {
+        copies = copiesOf(spoken, config, sampleRates)
+      } catch (error) {
+        if (!isUserError(error)) throw error
+        skipped.push({ key: spoken.key, reason: error.message })
+      }
+      for (const copy of copies) raw.add(copy)
+      onProgress?.((done + 1) / data.utterances.length)
+    })
+    if (raw.utterances.length === 0) {
+      const { key, reason } = skipped[data.skipped.length]
+      throw new InputError(`none of the recordings can be used. The first is ${quoted(key)}: ${reason}`, {
+        file: request.data,
+      })
+    }
+    raw.writeArchive(featureFilesIn(out).archive)
+    return { utterances: raw.utterances, skipped, notes: notesOn(sampleRates, config) }
+  } finally {
+    raw.remove()
+  }
+}
+
+/** Computes and normalises a data folder's features, unless `out` already holds those of the same input. */
+export function prepareFeatures(request: FeatureRequest): PreparedFeatures {
+  const { config, out } = request
+  const data = readDataFolder(request.data)
+  const signature = signatureOf(data, config)
+  const cached = readPreparedFeatures(out)
+  if (cached?.signature === signature) return cached
+
+  const files = featureFilesIn(out)
+  fs.mkdirSync(out, { recursive: true })
+  fs.rmSync(files.index, { force: true })
+  featureAddon() // A missing build must not pass for a fault of each recording.
+  const index: FeatureIndex = {
+    version: featureIndexVersion,
+    signature,
+    dimension: featureDimension(config),
+    ...computeAll(data, request),
+  }
+  writeLists(out, index.utterances)
+  writeFeatureIndex(out, index)
+  return { ...index, ...files }
+}
