@@ -7,9 +7,12 @@ import { isFolder } from './paths.ts'
 
 export type Content = string | Uint8Array
 
-/** A file that appears under its name only once it is whole and on disk. Folders are made as needed. */
+/**
+ * A file that appears under its name only once it is whole and on disk. Folders are made as needed.
+ * A name that ends in `.gz` is compressed.
+ */
 export class AtomicFile {
-  /** The bytes written so far: the offset of the next write. */
+  /** The bytes written so far, before any compression: the offset of the next write. */
   size = 0
   private readonly temporary: string
   private descriptor: number | undefined
@@ -23,7 +26,8 @@ export class AtomicFile {
 
   write(content: Content): void {
     const bytes = typeof content === 'string' ? Buffer.from(content) : content
-    fs.writeFileSync(this.openDescriptor(), bytes)
+    // Gzip members that follow each other read as one stream.
+    fs.writeFileSync(this.openDescriptor(), /\.gz$/i.test(this.file) ? zlib.gzipSync(bytes) : bytes)
     this.size += bytes.length
   }
 
@@ -50,14 +54,12 @@ export class AtomicFile {
   }
 }
 
-/** Writes `content`, or each of its parts in turn. A name that ends in `.gz` is compressed. */
+/** Writes `content`, or each of its parts in turn, as an `AtomicFile`. */
 export function writeFileAtomically(file: string, content: Content | Iterable<Content>): void {
   const parts = typeof content === 'string' || content instanceof Uint8Array ? [content] : content
-  const compress = /\.gz$/i.test(file)
   const output = new AtomicFile(file)
   try {
-    // Gzip members that follow each other read as one stream.
-    for (const part of parts) output.write(compress ? zlib.gzipSync(part) : part)
+    for (const part of parts) output.write(part)
     output.commit()
   } finally {
     output.discard()

@@ -1,0 +1,28 @@
+/** A labelled stretch of a recording, in seconds. */
+export interface Interval {
+  readonly start: number
+  readonly end: number
+  readonly text: string
+}
+
+/** To 100 ns, so that 3 * 0.01 and 0.03 are one time. */
+export function roundSeconds(seconds: number): number {
+  return Math.round(seconds * 1e7) / 1e7
+}
+
+/** The intervals in order, cut to lie in [0, duration] without overlap. Any left with no length are dropped. */
+export function tidyIntervals<Item extends Interval>(
+  intervals: readonly Item[],
+  duration = Infinity,
+): Item[] {
+  let covered = 0
+  return intervals
+    .toSorted((a, b) => a.start - b.start)
+    .flatMap((interval) => {
+      const start = Math.max(covered, roundSeconds(interval.start))
+      const end = Math.min(duration, roundSeconds(interval.end))
+      if (!(start < end)) return []
+      covered = end
+      return [{ ...interval, start, end }]
+    })
+}
