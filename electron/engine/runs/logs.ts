@@ -1,0 +1,84 @@
+// A run's append-only logs: one JSON object a line.
+import fs from 'node:fs'
+import { StringDecoder } from 'node:string_decoder'
+import type { z } from 'zod'
+import { InputError } from '../schema/errors.ts'
+import { EpochRecord, UtteranceRecord } from '../schema/run.ts'
+import { readManifest, runFile } from './run-folder.ts'
+
+export class LogWriter<Entry> {
+  private readonly descriptor: number
+  private pending: string[] = []
+  private written: number
+
+  /** Keeps the first `length` bytes of the file and appends after them. */
+  constructor(file: string, length: number) {
+    this.descriptor = fs.openSync(file, 'a')
+    if (fs.fstatSync(this.descriptor).size > length) fs.truncateSync(file, length)
+    this.written = length
+  }
+
+  append(entry: Entry): void {
+    this.pending.push(`${JSON.stringify(entry)}\n`)
+  }
+
+  /** Shows followers what has been appended. */
+  flush(): void {
+    if (this.pending.length === 0) return
+    const bytes = Buffer.from(this.pending.join(''))
+    this.pending = []
+    fs.writeFileSync(this.descriptor, bytes)
+    this.written += bytes.length
+  }
+
+  /** Puts everything on disk, and returns the log's length in bytes. */
+  sync(): number {
+    this.flush()
+    fs.fsyncSync(this.descriptor)
+    return this.written
+  }
+
+  close(): void {
+    fs.closeSync(this.descriptor)
+  }
+}
+
+/** A last line with no line ending is still being written, or was torn, and is left out. */
+function* readLog<Entry>(file: string, schema: z.ZodType<Entry>): Generator<Entry, void> {
+  const descriptor = fs.openSync(file, 'r')
+  try {
+    const block = Buffer.alloc(1 << 20)
+    const decoder = new StringDecoder('utf8')
+    let unfinished = ''
+    let line = 0
+    for (let size; (size = fs.readSync(descriptor, block)) > 0;) {
+      const lines = (unfinished + decoder.write(block.subarray(0, size))).split('\n')
+      unfinished = lines.pop() ?? ''
+      for (const text of lines) yield parseEntry(text, schema, file, ++line)
+    }
+  } finally {
+    fs.closeSync(descriptor)
+  }
+}
+
+function parseEntry<Entry>(text: string, schema: z.ZodType<Entry>, file: string, line: number): Entry {
+  try {
+    return schema.parse(JSON.parse(text))
+  } catch {
+    throw new InputError(
+      'this line of the log is damaged. Restore the file from a copy, or remove the line.',
+      { file, line },
+    )
+  }
+}
+
+/** Every utterance's record in every epoch, in the order of training. */
+export function readRecords(folder: string): Generator<UtteranceRecord, void> {
+  readManifest(folder)
+  return readLog(runFile(folder, 'records'), UtteranceRecord)
+}
+
+export function readEpochs(folder: string): EpochRecord[] {
+  readManifest(folder)
+  return [...readLog(runFile(folder, 'epochs'), EpochRecord)]
+}

@@ -1,0 +1,101 @@
+// Reading a run folder's small files. docs/runs.md describes the whole folder.
+import fs from 'node:fs'
+import path from 'node:path'
+import { parse as parseYaml } from 'yaml'
+import type { z } from 'zod'
+import { InputError, messageOf } from '../schema/errors.ts'
+import { Job } from '../schema/job.ts'
+import { runFormatVersion, RunManifest, RunStatus } from '../schema/run.ts'
+import { liveWriterOf } from './lock.ts'
+
+const fileNames = {
+  manifest: 'run.json',
+  job: 'job.yaml',
+  status: 'status.json',
+  records: 'records.jsonl',
+  steps: 'steps.jsonl',
+  epochs: 'epochs.jsonl',
+  checkpoints: 'checkpoints',
+} as const
+
+export function runFile(folder: string, name: keyof typeof fileNames): string {
+  return path.join(folder, fileNames[name])
+}
+
+/** Holds what a stage derived, and what it was trained on. */
+export function stageFolder(folder: string, stage: string): string {
+  return path.join(folder, 'stages', stage)
+}
+
+export function isRunFolder(folder: string): boolean {
+  return fs.existsSync(runFile(folder, 'manifest'))
+}
+
+/** Reads one of a run's own files, which only damage can make invalid. */
+export function readRunFile<Value>(
+  file: string,
+  schema: z.ZodType<Value>,
+  parse: (text: string) => unknown = JSON.parse,
+): Value {
+  const text = fs.readFileSync(file, 'utf8')
+  try {
+    return schema.parse(parse(text))
+  } catch (error) {
+    const detail = messageOf(error).replace(/\s+/g, ' ').slice(0, 200)
+    throw new InputError(`this part of the run is damaged (${detail}). Restore it from a copy.`, { file })
+  }
+}
+
+export function readManifest(folder: string): RunManifest {
+  const file = runFile(folder, 'manifest')
+  if (!fs.existsSync(file)) {
+    throw new InputError(
+      'is not a run folder: it has no run.json. Name a folder that "latticework train" made.',
+      { file: folder },
+    )
+  }
+  const { formatVersion } = readRunFile(file, RunManifest.pick({ formatVersion: true }))
+  if (formatVersion > runFormatVersion) {
+    throw new InputError(
+      `the run has format ${formatVersion}, and this release reads up to ${runFormatVersion}. Open it with a newer Latticework.`,
+      { file },
+    )
+  }
+  return readRunFile(file, RunManifest)
+}
+
+export function readJob(folder: string): Job {
+  readManifest(folder)
+  return readRunFile(runFile(folder, 'job'), Job, parseYaml)
+}
+
+export function readStatus(folder: string): RunStatus {
+  // Asked before and after, since a writer may end, or start, while the status is being read.
+  const hadWriter = liveWriterOf(folder) !== undefined
+  const status = readRunFile(runFile(folder, 'status'), RunStatus)
+  const claimsWriter = status.state === 'running' || status.state === 'paused'
+  return claimsWriter && !hadWriter && !liveWriterOf(folder) ? { ...status, state: 'interrupted' } : status
+}
+
+export interface CheckpointEntry {
+  readonly file: string
+  /** An index into the job's stages. */
+  readonly stage: number
+  readonly step: number
+}
+
+export function checkpointEntry(folder: string, stage: number, step: number): CheckpointEntry {
+  const name = `stage${stage + 1}-step${String(step).padStart(8, '0')}.safetensors`
+  return { file: path.join(runFile(folder, 'checkpoints'), name), stage, step }
+}
+
+/** Oldest first. Each stage has one from before its first step. */
+export function listCheckpoints(folder: string): CheckpointEntry[] {
+  const checkpoints = runFile(folder, 'checkpoints')
+  return (fs.existsSync(checkpoints) ? fs.readdirSync(checkpoints) : [])
+    .flatMap((name) => {
+      const match = /^stage(\d+)-step(\d{8,})\.safetensors$/.exec(name)
+      return match ? [checkpointEntry(folder, Number(match[1]) - 1, Number(match[2]))] : []
+    })
+    .sort((a, b) => a.stage - b.stage || a.step - b.step)
+}

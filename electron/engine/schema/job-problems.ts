@@ -1,0 +1,121 @@
+// Checks a job without touching any file, so the form can do it on every key press.
+import { z } from 'zod'
+import { criterionTitles, usesLattices } from './criterion.ts'
+import { Job } from './job.ts'
+import type { StageConfig } from './stage.ts'
+
+export type KeyPath = readonly (string | number)[]
+
+export interface JobProblem {
+  readonly path: KeyPath
+  readonly message: string
+}
+
+export type JobCheck =
+  | { readonly job: Job; readonly problems: readonly [] }
+  | { readonly job?: undefined; readonly problems: readonly JobProblem[] }
+
+function editDistance(a: string, b: string): number {
+  let previous = [...Array<number>(b.length + 1).keys()]
+  for (let row = 1; row <= a.length; row++) {
+    const current = [row]
+    for (let column = 1; column <= b.length; column++) {
+      current[column] = Math.min(
+        previous[column] + 1,
+        current[column - 1] + 1,
+        previous[column - 1] + Number(a[row - 1] !== b[column - 1]),
+      )
+    }
+    previous = current
+  }
+  return previous[b.length]
+}
+
+export function nearestName(name: string, known: readonly string[]): string | undefined {
+  const distance = (other: string): number =>
+    editDistance(name.slice(0, 100).toLowerCase(), other.toLowerCase())
+  return known.toSorted((a, b) => distance(a) - distance(b))[0]
+}
+
+/** zod's own wording, but for a missing value and an unknown key. */
+const wording: z.core.$ZodErrorMap = (issue) => {
+  if (issue.code === 'invalid_type' && issue.input === undefined) return 'This needs a value'
+  if (issue.code !== 'unrecognized_keys' || !(issue.inst instanceof z.ZodObject)) return undefined
+  const known = Object.keys(issue.inst.shape as object)
+  return issue.keys.map((key) => `Unknown key "${key}". Did you mean "${nearestName(key, known)}"?`).join(' ')
+}
+
+function* stageProblems({ corpus }: Job, stage: StageConfig, path: KeyPath): Generator<JobProblem> {
+  const { criterion, minibatch, optimizer } = stage
+  const title = criterionTitles[criterion.kind]
+  if (criterion.kind !== 'cross-entropy' && minibatch.mode !== 'utterances') {
+    yield {
+      path: [...path, 'minibatch', 'mode'],
+      message: `${title} needs whole utterances: use the mode "utterances"`,
+    }
+  }
+  if (
+    optimizer.kind === 'sgd' &&
+    optimizer.momentumAs !== 'time-constant' &&
+    optimizer.momentum.some((value) => value >= 1)
+  ) {
+    yield { path: [...path, 'optimizer', 'momentum'], message: 'Momentum must be below 1' }
+  }
+  const hasLabels = Boolean(corpus.labels ?? corpus.labelFiles)
+  if (
+    criterion.kind === 'ctc' &&
+    criterion.delay !== undefined &&
+    (!hasLabels || criterion.targets === 'transcripts')
+  ) {
+    yield {
+      path: [...path, 'criterion', 'delay'],
+      message: 'A delay is measured from frame labels: give corpus.labels and take the targets from them',
+    }
+  }
+  // From recordings, the job makes its own HMMs, alignments and lattices.
+  const needs: (keyof Job['corpus'])[] = []
+  if (corpus.train) {
+    if (criterion.kind !== 'ctc' && !hasLabels) needs.push('lexicon')
+  } else if (criterion.kind === 'ctc') {
+    if (criterion.targets === 'transcripts' || !hasLabels)
+      needs.push(criterion.targets === 'frame-labels' ? 'labels' : 'transcripts')
+  } else {
+    if (!hasLabels) needs.push('labels')
+    if (criterion.kind !== 'cross-entropy' && !corpus.kaldiModel) needs.push('states', 'tying', 'transitions')
+    if (usesLattices(criterion)) needs.push('lattices')
+  }
+  for (const key of needs) if (!corpus[key]) yield { path: ['corpus', key], message: `${title} needs this` }
+}
+
+function* problemsAcrossKeys(job: Job): Generator<JobProblem> {
+  const { features, train } = job.corpus
+  if (!features && !train)
+    yield { path: ['corpus', 'features'], message: 'Give features, or recordings as corpus.train' }
+  if (features && train)
+    yield { path: ['corpus', 'train'], message: 'Give either features or recordings, not both' }
+  for (const [index, stage] of job.stages.entries()) {
+    // Names are also folder names, which ignore case on some systems.
+    if (job.stages.findIndex(({ name }) => name.toLowerCase() === stage.name.toLowerCase()) < index) {
+      yield { path: ['stages', index, 'name'], message: 'Another stage has this name' }
+    }
+    yield* stageProblems(job, stage, ['stages', index])
+  }
+}
+
+/** Fills in a job's defaults, or lists what is wrong with it: at most one problem a key. */
+export function checkJob(input: unknown): JobCheck {
+  const parsed = Job.safeParse(input, { error: wording })
+  const all: JobProblem[] = parsed.success
+    ? [...problemsAcrossKeys(parsed.data)]
+    : parsed.error.issues.map((issue) => ({
+        path: [
+          ...(issue.path as KeyPath),
+          ...(issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : []),
+        ],
+        message: issue.message,
+      }))
+  const problems = all.filter(
+    ({ path }, index) => all.findIndex((other) => other.path.join('.') === path.join('.')) === index,
+  )
+  return parsed.success && problems.length === 0 ? { job: parsed.data, problems: [] } : { problems }
+}
