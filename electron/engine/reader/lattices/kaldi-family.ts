@@ -1,0 +1,134 @@
+// Kaldi's transition models, lattices and alignments, made ready for the lattice kernel.
+import type { SenoneGraph } from '../../backend/beam-kernels.ts'
+import { maxUnitStates, topologySize } from '../../backend/sequence-kernels.ts'
+import type { KaldiLattice } from '../../formats/kaldi/lattice.ts'
+import type { TransitionModel } from '../../formats/kaldi/transition-model.ts'
+import { InputError, type Place } from '../../schema/errors.ts'
+import type { KaldiHmm } from './hmm.ts'
+import { type LabelledLattice, SegmentCollector } from './segment-lattice.ts'
+import { SenoneGraphBuilder } from './senone-graph.ts'
+
+/** One state that may be entered, kept and left at no cost: the lattice's graph costs hold the transitions. */
+function freeTopology(): Float64Array {
+  const logs = new Float64Array(topologySize).fill(-Infinity)
+  const side = maxUnitStates + 1
+  for (const index of [0, side, side + maxUnitStates]) logs[index] = 0
+  return logs
+}
+
+function senoneGraphOf({
+  pdfs,
+  pdfOf,
+  phoneOf,
+  hmmStateOf,
+  targetStateOf,
+  isSelfLoop,
+  isFinal,
+  logProbs,
+}: TransitionModel): SenoneGraph {
+  const ids = [...pdfOf.keys()].slice(1)
+  const pdfsOfState = new Map<string, Set<number>>()
+  for (const id of ids) {
+    const state = `${phoneOf[id]} ${hmmStateOf[id]}`
+    pdfsOfState.set(state, (pdfsOfState.get(state) ?? new Set<number>()).add(pdfOf[id]))
+  }
+  const graph = new SenoneGraphBuilder(pdfs)
+  for (const id of ids) {
+    if (hmmStateOf[id] === 0) graph.enter(pdfOf[id], 0)
+    if (isFinal[id]) graph.leave(pdfOf[id], logProbs[id])
+    const targets = isSelfLoop[id]
+      ? [pdfOf[id]]
+      : (pdfsOfState.get(`${phoneOf[id]} ${targetStateOf[id]}`) ?? [])
+    for (const target of targets) graph.move(pdfOf[id], target, logProbs[id])
+  }
+  return graph.finish()
+}
+
+export function kaldiHmm(model: TransitionModel, silencePhones: readonly number[] = []): KaldiHmm {
+  const units: { phone: number; pdf: number }[] = []
+  const unitIds = new Map<number, number>()
+  const unitOfTransition = model.pdfOf.map((pdf, id) => {
+    if (id === 0) return -1
+    const identity = model.phoneOf[id] * model.pdfs + pdf
+    const unit = unitIds.get(identity) ?? units.push({ phone: model.phoneOf[id], pdf }) - 1
+    unitIds.set(identity, unit)
+    return unit
+  })
+  const senones = new Int32Array(units.length * maxUnitStates).fill(-1)
+  units.forEach(({ pdf }, unit) => (senones[unit * maxUnitStates] = pdf))
+  const senoneNames = Array.from({ length: model.pdfs }, (_, pdf) => `pdf${pdf}`)
+  const phoneOfSenone = [...senoneNames]
+  for (const { phone, pdf } of units.toReversed()) phoneOfSenone[pdf] = `phone${phone}`
+  return {
+    convention: 'kaldi',
+    units: {
+      senones,
+      topologyOfUnit: new Int32Array(units.length),
+      topologies: freeTopology(),
+      phoneOfUnit: Int32Array.from(units, ({ phone }) => phone),
+      isSilence: Int32Array.from(units, ({ phone }) => Number(silencePhones.includes(phone))),
+    },
+    unitNames: units.map(({ phone }) => `phone${phone}`),
+    unitOfTransition,
+    senoneCount: model.pdfs,
+    senoneNames,
+    phoneOfSenone,
+    senoneGraph: () => senoneGraphOf(model),
+  }
+}
+
+function unitsOf(transitionIds: Int32Array, { unitOfTransition }: KaldiHmm, place?: Place): Int32Array {
+  return transitionIds.map((id) => {
+    if (id >= 1 && id < unitOfTransition.length) return unitOfTransition[id]
+    throw new InputError(
+      `transition-id ${id} is not in the model, which has 1 to ${unitOfTransition.length - 1}. Use the model that made this file.`,
+      place,
+    )
+  })
+}
+
+export function referenceOfAlignment(
+  transitionIds: Int32Array,
+  hmm: KaldiHmm,
+  place?: Place,
+): { reference: Int32Array; referenceUnits: Int32Array } {
+  const referenceUnits = unitsOf(transitionIds, hmm, place)
+  return { reference: referenceUnits.map((unit) => hmm.units.senones[unit * maxUnitStates]), referenceUnits }
+}
+
+/** The lattice's own acoustic costs are dropped: the kernel scores every frame anew. */
+export function compileKaldiLattice(kaldi: KaldiLattice, hmm: KaldiHmm, place?: Place): LabelledLattice {
+  const { nodeFrames, arcFrom, arcTo, arcIdStart } = kaldi
+  if (arcFrom.length === 0)
+    throw new InputError(
+      'the lattice is empty or has no complete path. Make it again with a wider beam.',
+      place,
+    )
+  const units = unitsOf(kaldi.transitionIds, hmm, place)
+  const collector = new SegmentCollector(arcFrom.length, units.length)
+  for (let arc = 0; arc < arcFrom.length; arc++) {
+    const [first, end] = [arcIdStart[arc], arcIdStart[arc + 1]]
+    for (let runStart = first, at = first + 1; at <= end; at++) {
+      if (at < end && units[at] === units[runStart]) continue
+      collector.add(units[runStart], nodeFrames[arcFrom[arc]] + runStart - first, at - runStart)
+      runStart = at
+    }
+    collector.endArc()
+  }
+  const arcScore = kaldi.arcGraphCost.map((cost) => -cost)
+  const words = [...new Set(kaldi.arcWord)].filter((word) => word !== 0)
+  const indexOfWord = new Map(words.map((word, index) => [word, index]))
+  return {
+    lattice: {
+      frames: nodeFrames[nodeFrames.length - 1],
+      nodes: nodeFrames.length,
+      arcFrom,
+      arcTo,
+      arcScore,
+      ...collector.finish(),
+    },
+    nodeFrames,
+    arcWord: kaldi.arcWord.map((word) => indexOfWord.get(word) ?? -1),
+    wordNames: words.map((word) => `word${word}`),
+  }
+}
