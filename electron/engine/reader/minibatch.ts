@@ -1,5 +1,6 @@
 import type { FloatArray } from '../backend/tensor.ts'
 import type { Precision } from '../schema/device.ts'
+import type { SpecAugmentConfig } from '../schema/features.ts'
 import type { MinibatchConfig, ReaderPosition } from '../schema/reader.ts'
 import type { SkippedUtterance, Supervision, UtteranceInfo } from './corpus-types.ts'
 import type { Layout } from './layout.ts'
@@ -21,6 +22,8 @@ export interface EpochRequest {
   readonly endToEnd?: boolean
   /** Keep the list's order whatever `reader.randomize` says: for evaluation and writing. */
   readonly inOrder?: boolean
+  /** Masks the main feature stream. For training only. */
+  readonly specAugment?: SpecAugmentConfig
   /** Also deliver labels as a matrix. A stream with a label-to-target map always has one, dense by default. */
   readonly labelMatrix?: 'dense' | 'sparse'
 }

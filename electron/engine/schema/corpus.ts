@@ -93,6 +93,10 @@ export const CorpusConfig = z.strictObject({
   dev: pathField('folder', 'Held-out recordings, in the same form').optional(),
   lexicon: pathField('file', 'Pronunciations: a word and its phones on each line').optional(),
   lm: pathField('file', 'ARPA language model, for decoding').optional(),
+  corrections: pathField(
+    'file',
+    'A run’s corrections.json: exclusions, transcripts and boundaries',
+  ).optional(),
   extraInputs: z.array(ExtraInputConfig).optional().describe('More feature streams, such as i-vectors'),
   extraLabels: z.array(ExtraLabelsConfig).optional().describe('More label streams, for multi-task training'),
 })

@@ -33,6 +33,7 @@ export const ReaderConfig = z.strictObject({
     .min(0)
     .default(2)
     .describe('Features and labels that differ by up to this many frames are trimmed to the shorter'),
+  frameShiftMs: z.number().positive().default(10).describe('Length of a frame, for the times in an MLF'),
   maxSkippedShare: z
     .number()
     .min(0)
@@ -54,7 +55,7 @@ export const ReaderConfig = z.strictObject({
   priorFloor: z.number().positive().max(1).default(1e-6).describe('Lower class priors are raised to this'),
   pageFolder: pathField(
     'folder',
-    'Holds parsed labels and unzipped features that are too large for memory (default: the temporary folder)',
+    'Holds parsed labels that are too large for memory (default: the temporary folder)',
   ).optional(),
 })
 export type ReaderConfig = z.output<typeof ReaderConfig>

@@ -1,0 +1,53 @@
+// Applies what the user has mended in the inspector.
+import { readText } from '../formats/io/text.ts'
+import { type Correction, Corrections } from '../schema/corrections.ts'
+import { InputError, messageOf } from '../schema/errors.ts'
+import { moveBoundaries } from './alignments.ts'
+import { type Candidate, counted } from './candidates.ts'
+import { getRecord, type Pages, putRecord } from './page-store.ts'
+
+export function readCorrections(file: string | undefined): readonly Correction[] {
+  if (!file) return []
+  const text = readText(file)
+  const refuse = (why: string): InputError =>
+    new InputError(`these are not corrections (${why}). Save them again from the inspector.`, { file })
+  let document: unknown
+  try {
+    document = JSON.parse(text)
+  } catch (error) {
+    throw refuse(messageOf(error))
+  }
+  const { data, error } = Corrections.safeParse(document)
+  if (error) throw refuse([...error.issues[0].path, error.issues[0].message].map(String).join(': '))
+  return data.utterances
+}
+
+/** Returns notes. */
+export function applyCorrections(
+  candidates: readonly Candidate[],
+  corrections: readonly Correction[],
+  pages: Pages,
+  frameSeconds: number,
+): string[] {
+  const byKey = new Map(corrections.map((correction) => [correction.key, correction]))
+  let applied = 0
+  for (const candidate of candidates) {
+    const correction = byKey.get(candidate.key)
+    if (!correction) continue
+    applied++
+    if (correction.excluded) candidate.reason = 'is excluded in the corrections'
+    candidate.words = correction.words?.map((word) => word.normalize('NFC')) ?? candidate.words
+    if (!correction.boundaries?.length || candidate.reason !== undefined || candidate.alignments.length === 0)
+      continue
+    const moved = moveBoundaries(
+      getRecord(pages, candidate.alignments[0]),
+      correction.boundaries,
+      frameSeconds,
+    )
+    if (moved) candidate.alignments[0] = putRecord(pages, moved)
+    else candidate.reason = 'has corrected boundaries that leave a phone no frame'
+  }
+  return corrections.length === 0
+    ? []
+    : [`${applied} of ${counted(corrections.length, 'correction')} matched an utterance`]
+}

@@ -1,0 +1,170 @@
+// Reads utterances of an indexed corpus from disk.
+import type { SegmentLattice } from '../backend/sequence-kernels.ts'
+import type { Matrix } from '../formats/matrix.ts'
+import { InputError } from '../schema/errors.ts'
+import { type Skipped, skipped } from '../schema/outcome.ts'
+import {
+  boundariesOf,
+  columnOf,
+  labelSegmentsOf,
+  markedSegments,
+  segmentField,
+  spreadOverFrames,
+  trimAlignment,
+} from './alignments.ts'
+import type { CorpusIndex } from './corpus-index.ts'
+import type {
+  CorpusRequest,
+  CtcTarget,
+  NamedSegment,
+  Supervision,
+  Utterance,
+  UtteranceInfo,
+} from './corpus-types.ts'
+import { loadMatrix } from '../formats/matrix-files.ts'
+import { referencePhonesOf } from './lattices/cntk-family.ts'
+import type { Hmm } from './lattices/hmm.ts'
+import { type LatticeSource, openHmm, openLatticeSource } from './sequence-data.ts'
+import type { MinibatchUtterance } from './minibatch.ts'
+import { getRecord } from './page-store.ts'
+
+export interface LoadedUtterance extends UtteranceInfo {
+  readonly index: number
+  readonly features: readonly Matrix[]
+  /** One for each stream of frame labels. */
+  readonly alignments: readonly { readonly classes: Int32Array; readonly segmentStarts: Int32Array }[]
+}
+
+export function openLatticesFor({ needs, corpus }: CorpusRequest): LatticeSource | null {
+  return needs === 'lattices' ? openLatticeSource(corpus) : null
+}
+
+const largestFloat32 = 3.4028234663852886e38
+
+/** The first frame with a value that float32 cannot hold; -1 if there is none. */
+function firstBadFrame({ cols, data }: Matrix): number {
+  for (let at = 0; at < data.length; at++) {
+    if (!(Math.abs(data[at]) <= largestFloat32)) return Math.floor(at / cols)
+  }
+  return -1
+}
+
+export class UtteranceLoader {
+  private knownHmm: Hmm | null | undefined
+
+  constructor(
+    private readonly index: CorpusIndex,
+    private lattices?: LatticeSource | null,
+  ) {}
+
+  get hmm(): Hmm | null {
+    return (this.knownHmm ??= this.lattices?.hmm ?? openHmm(this.index.request.corpus))
+  }
+
+  /** Features and frame labels. A file that cannot be read is an error. */
+  load(index: number): LoadedUtterance | Skipped {
+    const frames = this.index.frames[index]
+    const features = this.index.features.map((entries) =>
+      loadMatrix({ ...entries[index], frames: Math.min(entries[index].frames, frames) }),
+    )
+    for (const [input, matrix] of features.entries()) {
+      const frame = firstBadFrame(matrix)
+      if (frame >= 0)
+        return skipped(`has NaN or infinity in frame ${frame} of its ${this.index.inputs[input].name}`)
+    }
+    const alignments = this.index.alignments.map((_, stream) => {
+      const { labels, starts } = this.labelSegmentsOf(index, stream)
+      return { classes: spreadOverFrames(labels, starts, frames), segmentStarts: starts }
+    })
+    return { index, key: this.index.keys[index], frames, features, alignments }
+  }
+
+  /** Adds what the request's criterion needs. */
+  supervise({ index, key, frames, alignments }: LoadedUtterance): MinibatchUtterance | Skipped {
+    const { needs } = this.index.request
+    const utterance = { index, key, frames, reference: alignments.at(0)?.classes }
+    if (needs === 'nothing' || needs === 'frame-labels') return utterance
+    if (needs !== 'lattices') return { ...utterance, target: this.targetOf(index) }
+    const lattice = this.latticeOf(key, frames)
+    return 'reason' in lattice ? lattice : { ...utterance, ...this.referenceUnitsOf(index), lattice }
+  }
+
+  /** What an inspector shows. */
+  describe({
+    index,
+    features,
+    alignments,
+  }: LoadedUtterance): Pick<Utterance, 'features' | 'labels' | 'words' | 'segments'> {
+    const { transcripts, pages, vocabulary } = this.index
+    const segments =
+      alignments.length > 0 ? this.namedSegmentsOf(index) : { states: [], phones: [], words: [] }
+    const words =
+      transcripts[index] < 0
+        ? segments.words.map(({ name }) => name)
+        : Array.from(getRecord(pages, transcripts[index]), (word) => vocabulary[word])
+    return { features, labels: alignments.map(({ classes }) => classes), words, segments }
+  }
+
+  labelSegmentsOf(utterance: number, stream: number): { labels: Int32Array; starts: Int32Array } {
+    return labelSegmentsOf(this.alignmentOf(utterance, stream), this.index.classOfValue[stream])
+  }
+
+  targetOf(utterance: number): CtcTarget {
+    if (this.index.request.needs === 'ctc-frame-labels') return this.labelSegmentsOf(utterance, 0)
+    const record = getRecord(this.index.pages, this.index.targets[utterance])
+    return { labels: record.slice(0, record.length / 2), wordOfLabel: record.slice(record.length / 2) }
+  }
+
+  private alignmentOf(utterance: number, stream: number): Int32Array {
+    const { pages, alignments, frames } = this.index
+    return trimAlignment(getRecord(pages, alignments[stream][utterance]), frames[utterance])
+  }
+
+  private latticeOf(key: string, frames: number): SegmentLattice | Skipped {
+    const source = (this.lattices ??= openLatticeSource(this.index.request.corpus))
+    try {
+      const lattice = source.load(key)
+      return lattice.frames === frames
+        ? lattice
+        : skipped(`has ${frames} frames but a lattice of ${lattice.frames}`)
+    } catch (error) {
+      // A lost disk would otherwise pass for a corpus of bad lattices.
+      if (!(error instanceof InputError) || /no such file|cannot be opened/.test(error.message)) throw error
+      return skipped(`has an unusable lattice (${error.message})`)
+    }
+  }
+
+  private referenceUnitsOf(utterance: number): Pick<Supervision, 'referencePhones' | 'referenceUnits'> {
+    const { hmm } = this
+    const record = this.alignmentOf(utterance, 0)
+    if (hmm?.convention === 'kaldi') {
+      if (!this.index.classOfValue[0]) return {}
+      const units = columnOf(record, segmentField.value).map((transition) => hmm.unitOfTransition[transition])
+      return { referenceUnits: spreadOverFrames(units, boundariesOf(record)) }
+    }
+    const phones = markedSegments(record, segmentField.unit, this.index.vocabulary)
+    // Only realignment needs these, and it says so if they are missing.
+    if (!hmm || phones.at(0)?.firstFrame !== 0 || !phones.every(({ name }) => hmm.unitIds.has(name)))
+      return {}
+    const referencePhones = referencePhonesOf(phones, hmm)
+    const units = phones.map((_, phone) => referencePhones[3 * phone])
+    const starts = phones.map(({ firstFrame }) => firstFrame)
+    return { referencePhones, referenceUnits: spreadOverFrames(units, starts, this.index.frames[utterance]) }
+  }
+
+  private namedSegmentsOf(utterance: number): Utterance['segments'] {
+    const { vocabulary, labelStreams, frames } = this.index
+    const record = this.alignmentOf(utterance, 0)
+    const { labels, starts } = this.labelSegmentsOf(utterance, 0)
+    const states = Array.from(labels, (label, at): NamedSegment => ({
+      name: labelStreams[0].classNames[label],
+      firstFrame: starts[at],
+      frames: (starts[at + 1] ?? frames[utterance]) - starts[at],
+    }))
+    return {
+      states,
+      phones: markedSegments(record, segmentField.unit, vocabulary),
+      words: markedSegments(record, segmentField.word, vocabulary),
+    }
+  }
+}
