@@ -1,1 +1,2 @@
-export {}
+export { compareErrorRates, countErrors, errorRate } from './error-rate.ts'
+export type { ErrorCounts, ErrorRate, ErrorRateDifference } from '../schema/search.ts'

@@ -1,0 +1,64 @@
+import { z } from 'zod'
+
+/** How a job from recordings makes its own HMMs and lattices. */
+export const HmmConfig = z.strictObject({
+  maxStates: z
+    .int()
+    .min(1)
+    .default(2000)
+    .describe('Most HMM states; every phone has three in any case, so 1 gives monophones'),
+  minExamples: z
+    .int()
+    .min(1)
+    .default(30)
+    .describe('A phone’s context gets a state of its own if the transcripts hold it this often'),
+  latticeBeam: z
+    .number()
+    .positive()
+    .default(8)
+    .describe('A lattice holds the rivals within this distance of its best path, after division by amf'),
+})
+export type HmmConfig = z.output<typeof HmmConfig>
+
+export const DecodingConfig = z.strictObject({
+  lmWeight: z
+    .number()
+    .min(0)
+    .optional()
+    .describe('Multiplies language model log probabilities (default: tuned on dev)'),
+  wordPenalty: z
+    .number()
+    .optional()
+    .describe('Added to a path’s score for each word; negative gives fewer words (default: tuned on dev)'),
+  beam: z
+    .number()
+    .positive()
+    .default(16)
+    .describe('Paths this far behind the best are dropped, in units of lmWeight'),
+  maxActive: z.int().min(1).max(10_000_000).default(5000).describe('Most paths kept at a frame'),
+  mergeHomophones: z
+    .boolean()
+    .default(false)
+    .describe('Scoring counts words with the same pronunciations, such as O and OH, as one'),
+})
+export type DecodingConfig = z.output<typeof DecodingConfig>
+
+const Interval = z.tuple([z.number(), z.number()])
+
+export const ErrorCounts = z.object({
+  /** In the reference. */
+  words: z.int(),
+  errors: z.int(),
+  substitutions: z.int(),
+  deletions: z.int(),
+  insertions: z.int(),
+})
+export type ErrorCounts = z.output<typeof ErrorCounts>
+
+/** Percentages, with a 95% bootstrap interval over utterances. */
+export const ErrorRate = z.object({ ...ErrorCounts.shape, wer: z.number(), interval: Interval })
+export type ErrorRate = z.output<typeof ErrorRate>
+
+/** One system's error rate less another's on the same utterances, in points, with a paired 95% interval. */
+export const ErrorRateDifference = z.object({ difference: z.number(), interval: Interval })
+export type ErrorRateDifference = z.output<typeof ErrorRateDifference>
