@@ -4,9 +4,9 @@ import { frameCount, type Layout, layoutOfOne, rowCount } from '../reader/layout
 import type { Node } from './compile.ts'
 import { invalidArgument } from './errors.ts'
 import type { Evaluation } from './evaluation.ts'
-import { mix, seedFor } from './hash.ts'
 import { beganEarlier, forEachFrame, goesOnLater } from './layouts.ts'
 import type { BackwardPass, ForwardPass, GradientTarget } from './operation.ts'
+import { randomFor } from './seeds.ts'
 import type { Shape } from './shape.ts'
 import type { SideChannel } from './side-channel.ts'
 import type { Variable } from './variable.ts'
@@ -48,7 +48,7 @@ export class NodePass implements ForwardPass, BackwardPass {
   }
 
   get seed(): number {
-    return mix(seedFor(this.evaluation.settings.seed, this.node.name), this.firstRow)
+    return randomFor(this.node.name, this.evaluation.settings.seed, this.firstRow)(2 ** 32)
   }
 
   get outputGradient(): Tensor {

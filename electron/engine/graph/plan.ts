@@ -236,8 +236,13 @@ function stepsOf(evaluation: Evaluation, { members, loop }: Block<Node>): (numbe
   return loop === 'forwards' ? steps : steps.reverse()
 }
 
+/** Leaves are not computed, and a process's share of a minibatch may have no rows. */
+function hasWork(evaluation: Evaluation, { members: [first] }: Block<Node>): boolean {
+  return first.operation !== null && evaluation.valueOf(first).rows > 0
+}
+
 function runForwards(evaluation: Evaluation, block: Block<Node>): void {
-  if (!block.members[0].operation) return
+  if (!hasWork(evaluation, block)) return
   for (const node of block.members) evaluation.saved.set(node, [])
   for (const step of stepsOf(evaluation, block)) {
     for (const node of block.members) {
@@ -248,7 +253,7 @@ function runForwards(evaluation: Evaluation, block: Block<Node>): void {
 }
 
 function runBackwards(evaluation: Evaluation, block: Block<Node>): void {
-  if (!block.members[0].operation || !block.members[0].needsGradient) return
+  if (!block.members[0].needsGradient || !hasWork(evaluation, block)) return
   const steps = stepsOf(evaluation, block)
   const members = block.members.toReversed()
   for (let turn = steps.length - 1; turn >= 0; turn--) {

@@ -1,8 +1,8 @@
 import { hostArrayTypes } from '../backend/tensor.ts'
 import { checkCount, invalidArgument } from '../graph/errors.ts'
-import { mix, seedFor } from '../graph/hash.ts'
 import * as graph from '../graph/library.ts'
 import { variableOf } from '../graph/operand.ts'
+import { randomFor } from '../graph/seeds.ts'
 import { describeShape } from '../graph/shape.ts'
 import type { Precision } from '../schema/device.ts'
 
@@ -48,10 +48,10 @@ export class Layers {
       throw invalidArgument(`Two parameters are named "${name}". Give each layer its own name.`)
     this.names.add(name)
     const values = new hostArrayTypes[this.precision](graph.totalSize(shape))
-    const key = seedFor(this.seed, name)
+    const random = randomFor(name, this.seed)
     const range = deviation * Math.sqrt(12)
     for (let index = 0; index < values.length; index++) {
-      values[index] = mean + (mix(mix(0, index), key) / 2 ** 32 - 0.5) * range
+      values[index] = mean + (random(2 ** 32) / 2 ** 32 - 0.5) * range
     }
     return new graph.Parameter(shape, values, { name })
   }
