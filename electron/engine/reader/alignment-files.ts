@@ -116,7 +116,7 @@ function fromFrames(
     let unit = unmarked
     if (transitions) {
       if (frame === 0 || (leaving !== undefined && !loopsAfter(leaving, value, transitions))) {
-        unit = vocabulary.idOf(String(transitions.phoneOf[value]))
+        unit = vocabulary.idOf(`phone${transitions.phoneOf[value]}`)
         leaving = undefined
       }
       if (transitions.isFinal[value]) leaving = value

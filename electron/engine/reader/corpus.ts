@@ -15,6 +15,7 @@ import type {
   UtteranceInfo,
 } from './corpus-types.ts'
 import type { Hmm } from './lattices/hmm.ts'
+import type { LatticeSource } from './lattices/source.ts'
 import type { Minibatch, MinibatchUtterance } from './minibatch.ts'
 import { enumerateList } from './packers/list-enumerator.ts'
 import type { PackedMinibatch } from './packers/packer.ts'
@@ -58,6 +59,11 @@ export class Corpus {
   /** Null if the corpus names no HMM set or transition model. */
   get hmm(): Hmm | null {
     return this.loader.hmm
+  }
+
+  /** @internal Null unless the request needs lattices. */
+  get lattices(): LatticeSource | null {
+    return this.loader.lattices
   }
 
   /** An utterance's place in `utterances`. */

@@ -93,7 +93,10 @@ function readLabelTable(
     }
   }
   const count = config.classes ?? known ?? highest + 1
-  const classNames = Array.from({ length: count }, (_, id) => list?.names[id] ?? String(id))
+  const classNames = Array.from(
+    { length: count },
+    (_, id) => list?.names[id] ?? `${shared.transitions ? 'pdf' : ''}${id}`,
+  )
   if (config.labelTargets && !list) {
     throw new InputError('a label-to-target map needs the label list. Set states.', {
       file: config.labelTargets,

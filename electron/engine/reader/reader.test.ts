@@ -242,8 +242,8 @@ describe('on a small corpus', () => {
     ])
     expect(minibatches.map(({ stateLayout }) => spans(stateLayout))).toEqual([
       [[0, 0, 21]],
-      [[0, -2, 17]],
-      [[0, -2, 3]],
+      [[0, -14, 17]],
+      [[0, -14, 3]],
     ])
   })
 
@@ -256,7 +256,7 @@ describe('on a small corpus', () => {
     })
     expect(minibatches.slice(0, 2).map(({ stateLayout }) => spans(stateLayout))).toEqual([
       [[0, 0, 8]],
-      [[0, -1, 14]],
+      [[0, -7, 14]],
     ])
   })
 

@@ -24,7 +24,7 @@ import type {
 import { loadMatrix } from '../formats/matrix-files.ts'
 import { referencePhonesOf } from './lattices/cntk-family.ts'
 import type { Hmm } from './lattices/hmm.ts'
-import { type LatticeSource, openHmm, openLatticeSource } from './sequence-data.ts'
+import { type LatticeSource, openHmm, openLatticeSource } from './lattices/source.ts'
 import type { MinibatchUtterance } from './minibatch.ts'
 import { getRecord } from './page-store.ts'
 
@@ -54,8 +54,12 @@ export class UtteranceLoader {
 
   constructor(
     private readonly index: CorpusIndex,
-    private lattices?: LatticeSource | null,
+    private knownLattices?: LatticeSource | null,
   ) {}
+
+  get lattices(): LatticeSource | null {
+    return (this.knownLattices ??= openLatticesFor(this.index.request))
+  }
 
   get hmm(): Hmm | null {
     return (this.knownHmm ??= this.lattices?.hmm ?? openHmm(this.index.request.corpus))
@@ -121,7 +125,7 @@ export class UtteranceLoader {
   }
 
   private latticeOf(key: string, frames: number): SegmentLattice | Skipped {
-    const source = (this.lattices ??= openLatticeSource(this.index.request.corpus))
+    const source = this.lattices as LatticeSource
     try {
       const lattice = source.load(key)
       return lattice.frames === frames

@@ -123,7 +123,9 @@ function joinNeighbours(layout: Layout, hasState: (channel: number) => boolean):
     if (last?.channel === span.channel && last.end === span.begin) {
       sequences[last.id] = { ...last, end }
     } else {
-      const begin = span.begin === 0 && hasState(span.channel) ? -1 : span.begin
+      // A channel with state was full for the whole of the minibatch before.
+      const begin =
+        span.begin <= 0 && hasState(span.channel) ? Math.min(span.begin, -layout.steps) : span.begin
       sequences.push({ id: sequences.length, channel: span.channel, begin, end })
     }
   }
