@@ -5,6 +5,7 @@ import { isFile, resolveListedPath } from './io/paths.ts'
 import { decodeBytes, splitFields, splitFirstField, toNumber, withoutUtf16 } from './io/text.ts'
 import { fstMagic } from './kaldi/basics.ts'
 import { npyMagic } from './npy.ts'
+import { audioFormatOf } from './speech/audio.ts'
 
 export const formatDescriptions = {
   htk: 'HTK features',
@@ -45,9 +46,6 @@ const headBytes = 1 << 16
 function bySignature(head: string): FileFormat | undefined {
   if (head.startsWith(npyMagic)) return 'npy'
   if (head.startsWith('LAT \x01\0\0\0') || head.startsWith('LAT \x02\0\0\0')) return 'cntk-lattices'
-  if (/^(RIFF|RIFX|RF64)....WAVE/s.test(head)) return 'wav'
-  if (head.startsWith('fLaC')) return 'flac'
-  if (head.startsWith('NIST_1A')) return 'sphere'
   if (head.startsWith('\0B<TransitionModel>')) return 'kaldi-model'
   if (/^\0B([FD][MV]|CM[23]?) /.test(head)) return 'kaldi-matrix'
   if (/^....\0\0\0\0\{["} ]/s.test(head)) return 'safetensors'
@@ -108,9 +106,10 @@ function byText(text: string, whole: boolean, file: string): FileFormat {
   const has = (pattern: RegExp): boolean => lines.some((line) => pattern.test(line))
   if (lines.length === 0) return 'empty'
   const [first, second = ''] = lines
-  if (first === '#!MLF!#') return 'mlf'
+  if (first === '#!MLF!#' || /^".*\.(lab|rec)"$/.test(first)) return 'mlf'
   if (first.includes('"ooTextFile')) return 'textgrid'
   if (first.startsWith('<TransitionModel>')) return 'kaldi-model'
+  if (/^VERSION=\d/.test(first) || has(/^J=\d+\s+S=/)) return 'slf'
   if (has(/^\\data\\$/)) return 'arpa'
   if (has(/(^|\s)(N|NODES)=\d+(\s|$)/) && has(/(^|\s)(L|LINKS)=\d+(\s|$)/)) return 'slf'
   if (has(/^(command|action|configFile|include)\s*=[^[]*$/i) || has(/^\w+\s*=\s*[[{](?!\d+\]$)/))
@@ -125,7 +124,7 @@ function byText(text: string, whole: boolean, file: string): FileFormat {
 }
 
 export function formatOfSource(source: ByteSource): FileFormat {
-  const signed = bySignature(readHead(source, 4200).toString('latin1'))
+  const signed = bySignature(readHead(source, 4200).toString('latin1')) ?? audioFormatOf(source)
   if (signed) return signed
   const header = guessHtkHeader(source)
   if (header && fillsFile(header, source)) return 'htk'

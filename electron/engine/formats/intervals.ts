@@ -20,9 +20,24 @@ export function tidyIntervals<Item extends Interval>(
     .toSorted((a, b) => a.start - b.start)
     .flatMap((interval) => {
       const start = Math.max(covered, roundSeconds(interval.start))
-      const end = Math.min(duration, roundSeconds(interval.end))
-      if (!(start < end)) return []
+      const end = roundSeconds(interval.end) >= roundSeconds(duration) ? duration : roundSeconds(interval.end)
+      if (!(start < roundSeconds(end))) return []
       covered = end
       return [{ ...interval, start, end }]
     })
+}
+
+/** Tidy intervals that cover [0, duration]: each gap becomes one with the text `pause`. */
+export function withPauses(intervals: readonly Interval[], duration: number, pause = ''): Interval[] {
+  const filled: Interval[] = []
+  const pauseUntil = (end: number): void => {
+    const start = filled.at(-1)?.end ?? 0
+    if (start < end) filled.push({ start, end, text: pause })
+  }
+  for (const interval of tidyIntervals(intervals, duration)) {
+    pauseUntil(interval.start)
+    filled.push(interval)
+  }
+  pauseUntil(duration)
+  return filled
 }

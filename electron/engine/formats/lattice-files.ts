@@ -7,7 +7,7 @@ import { readSlf } from './htk/slf.ts'
 import { readHead, withSource } from './io/bytes.ts'
 import { extensionOf, isFile, isFolder, keyOfFile, keyOfSafeFileName } from './io/paths.ts'
 import { readLines } from './io/text.ts'
-import { uniqueKeys } from './keys.ts'
+import { matchesWildcards, uniqueKeys } from './keys.ts'
 import type { WordLattice } from './word-lattice.ts'
 
 export interface LatticeEntry {
@@ -36,9 +36,7 @@ function openFolder(folder: string): LatticeEntry[] {
       file: folder,
     })
   }
-  const requireUnique = uniqueKeys()
-  for (const entry of entries) requireUnique(entry.key, entry)
-  return entries
+  return withUniqueKeys(entries)
 }
 
 function openToc(file: string, prefix?: string): LatticeEntry[] {
@@ -50,9 +48,29 @@ function openToc(file: string, prefix?: string): LatticeEntry[] {
   }))
 }
 
-/** Opens a folder of SLF files, one SLF file, a CNTK toc, or a CNTK archive that has its toc beside it. */
+/** The files that a path with `*` or `?` in its last part names. */
+export function filesMatching(pattern: string): string[] {
+  const folder = path.dirname(pattern)
+  const names = isFolder(folder) ? fs.readdirSync(folder).sort() : []
+  return names
+    .filter((name) => matchesWildcards(path.basename(pattern), name))
+    .map((name) => path.join(folder, name))
+}
+
+function withUniqueKeys(entries: LatticeEntry[]): LatticeEntry[] {
+  const requireUnique = uniqueKeys()
+  for (const entry of entries) requireUnique(entry.key, entry)
+  return entries
+}
+
+/**
+ * Opens a folder of SLF files, one SLF file, a CNTK toc, or a CNTK archive that has its toc beside it.
+ * A name such as `*.toc` opens several as one.
+ */
 export function openWordLattices(location: string, prefix?: string): LatticeEntry[] {
   if (isFolder(location)) return openFolder(location)
+  const matches = /[*?]/.test(location) && !isFile(location) ? filesMatching(location).filter(isFile) : []
+  if (matches.length > 0) return withUniqueKeys(matches.flatMap((file) => openWordLattices(file, prefix)))
   if (withSource(location, (source) => readHead(source, 4).toString('latin1')) === 'LAT ') {
     if (isFile(`${location}.toc`)) return openToc(`${location}.toc`, prefix)
     throw new InputError('a lattice archive has no keys of its own. Name its .toc file.', { file: location })

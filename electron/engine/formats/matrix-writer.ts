@@ -1,12 +1,14 @@
 // Writes matrices one at a time, so that a corpus need not fit in memory.
 import path from 'node:path'
-import { type HtkWriteOptions, writeHtkFeatures } from './htk/features.ts'
+import { InputError } from '../schema/errors.ts'
+import { encodeHtkFrames, encodeHtkHeader, type HtkWriteOptions, writeHtkFeatures } from './htk/features.ts'
+import { bytesOf } from './io/bytes.ts'
 import { safeFileName } from './io/paths.ts'
 import { AtomicFile, writeFileAtomically } from './io/write.ts'
 import { withoutSpaces } from './kaldi/basics.ts'
 import { encodeKaldiMatrix, formatKaldiMatrix } from './kaldi/matrix.ts'
 import type { Matrix } from './matrix.ts'
-import { writeNpyMatrix } from './npy.ts'
+import { encodeNpyHeader, writeNpyMatrix } from './npy.ts'
 import { formatHtkScpLine } from './scp.ts'
 
 export interface MatrixWriter {
@@ -40,6 +42,12 @@ export function kaldiArchiveWriter(file: string, { scp, text }: KaldiWriteOption
   }
 }
 
+/** Paths start from the list's folder, so the two can be moved together. An empty matrix has no range, so no line. */
+function htkListLine(scp: string, key: string, file: string, first: number, rows: number): string {
+  const listed = ['...', ...path.relative(path.dirname(scp), file).split(path.sep)].join('/')
+  return rows === 0 ? '' : formatHtkScpLine(key, listed, { first, last: first + rows - 1 })
+}
+
 export interface FolderWriteOptions extends HtkWriteOptions {
   /** Also write this HTK list of the files. */
   readonly scp?: string
@@ -58,15 +66,53 @@ export function matrixFolderWriter(
       const file = path.join(folder, `${safeFileName(key)}.${format}`)
       if (format === 'htk') writeHtkFeatures(file, matrix, options)
       else writeNpyMatrix(file, matrix)
-      if (!scp) return
-      const listed = ['...', ...path.relative(path.dirname(scp), file).split(path.sep)].join('/')
-      lines.push(
-        formatHtkScpLine(key, listed, matrix.rows > 0 ? { first: 0, last: matrix.rows - 1 } : undefined),
-      )
+      if (scp) lines.push(htkListLine(scp, key, file, 0, matrix.rows))
     },
     commit() {
       if (scp) writeFileAtomically(scp, lines.join(''))
     },
     discard() {},
+  }
+}
+
+export interface JoinedWriteOptions extends Pick<FolderWriteOptions, 'scp' | 'period' | 'kindCode'> {
+  /** Of all the matrices together: the header comes first. */
+  readonly rows: number
+  readonly cols: number
+}
+
+/** Puts matrices end to end as one: an HTK archive, or an npy array of floats or doubles. */
+export function joinedMatrixWriter(
+  file: string,
+  format: 'htk' | 'f4' | 'f8',
+  options: JoinedWriteOptions,
+): MatrixWriter {
+  const { rows, cols, scp, period, kindCode } = options
+  const header =
+    format === 'htk'
+      ? encodeHtkHeader(rows, cols, { period, kindCode })
+      : encodeNpyHeader([rows, cols], format)
+  const output = new AtomicFile(file)
+  output.write(header)
+  const lines: string[] = []
+  let written = 0
+  return {
+    add(key, { rows: frames, cols: dim, data }) {
+      if (frames > 0 && dim !== cols) {
+        throw new InputError(
+          `${JSON.stringify(key)} has ${dim} values a frame, not ${cols}, so it cannot be joined. Write a Kaldi archive.`,
+        )
+      }
+      if (format === 'htk') output.write(encodeHtkFrames(data))
+      else output.write(bytesOf(format === 'f4' ? new Float32Array(data) : new Float64Array(data)))
+      if (scp) lines.push(htkListLine(scp, key, file, written, frames))
+      written += frames
+    },
+    commit() {
+      if (written !== rows) throw new RangeError(`${file} was promised ${rows} rows and given ${written}.`)
+      output.commit()
+      if (scp) writeFileAtomically(scp, lines.join(''))
+    },
+    discard: () => output.discard(),
   }
 }

@@ -1,6 +1,6 @@
 // Praat's TextGrid. The long and short forms are one run of values: numbers, "strings" with doubled quotes, <flags>.
 // All else (names, = signs, [indices], ! comments) is decoration.
-import { type Interval, tidyIntervals } from './intervals.ts'
+import { type Interval, withPauses } from './intervals.ts'
 import { InputError, type Place } from '../schema/errors.ts'
 import { expected, isDecimal, parseCount, parseNumber, readText } from './io/text.ts'
 import { writeFileAtomically } from './io/write.ts'
@@ -101,21 +101,6 @@ export function readTextGrid(file: string): TextGrid {
 }
 
 const quote = (text: string): string => `"${text.replaceAll('"', '""')}"`
-
-/** Praat needs an interval tier to cover the whole grid. */
-function withPauses(intervals: readonly Interval[], duration: number): Interval[] {
-  const filled: Interval[] = []
-  const pauseUntil = (end: number): void => {
-    const start = filled.at(-1)?.end ?? 0
-    if (start < end) filled.push({ start, end, text: '' })
-  }
-  for (const interval of tidyIntervals(intervals, duration)) {
-    pauseUntil(interval.start)
-    filled.push(interval)
-  }
-  pauseUntil(duration)
-  return filled
-}
 
 function formatTier({ name, points, intervals }: Tier, index: number, duration: number): string {
   const list = points ? 'points' : 'intervals'

@@ -17,6 +17,7 @@ export const sectionTags = { 1: ['NODE', 'EDGE', 'ALIG'], 2: ['NODS', 'EDGS', 'A
 
 interface LatticeRecord {
   readonly version: 1 | 2
+  readonly arcs: number
   readonly lmScale: number
   readonly wordPenalty: number
   readonly impliedUnit: number
@@ -51,7 +52,7 @@ function readSection(
 }
 
 /** Leaves the cursor after the record. */
-export function readRecord(cursor: ByteCursor): LatticeRecord {
+export function readLatticeRecord(cursor: ByteCursor): LatticeRecord {
   requireTag(cursor, 'LAT ')
   const version = cursor.int32()
   if (version !== 1 && version !== 2) throw damaged(cursor, `its version is ${version}, not 1 or 2`)
@@ -68,7 +69,17 @@ export function readRecord(cursor: ByteCursor): LatticeRecord {
   requireTag(cursor, 'END ')
   if (frames !== (nodeFrames.at(-1) ?? 0)) throw damaged(cursor, `its last node is not at frame ${frames}`)
   const impliedUnit = flags & 0x7fffffff
-  return { version, lmScale, wordPenalty, impliedUnit, hasAcoustic: flags < 0, nodeFrames, edges, cells }
+  return {
+    version,
+    arcs,
+    lmScale,
+    wordPenalty,
+    impliedUnit,
+    hasAcoustic: flags < 0,
+    nodeFrames,
+    edges,
+    cells,
+  }
 }
 
 /** Marks the cells at which a version 2 group's scores begin. In old files a run of tokens may end only there. */
@@ -85,10 +96,9 @@ export function decodeLatticeRecord(
   unitNames: readonly string[],
 ): WordLattice {
   const cursor = new ByteCursor(source, offset)
-  const record = readRecord(cursor)
-  const { version, nodeFrames, edges, cells, hasAcoustic, lmScale, wordPenalty } = record
+  const record = readLatticeRecord(cursor)
+  const { version, arcs, nodeFrames, edges, cells, hasAcoustic, lmScale, wordPenalty } = record
   const stride = version === 1 ? 4 : 2
-  const arcs = edges.length / stride
   const scores = new Float32Array(version === 1 ? edges.buffer : cells.buffer)
   const stops = version === 2 ? groupStarts(record) : undefined
   const [arcFrom, arcTo, arcUnitStart] = [

@@ -83,7 +83,7 @@ function encodeRecord(key: string, lattice: WordLattice, units: Int32Array, impl
     edges[2 * index] = arcFrom[arc] | (arcTo[arc] << 20)
     edges[2 * index + 1] = (arcTo[arc] >>> 12) | (endsImplied(arc) ? impliedBit : 0) | (firstCell[arc] << 8)
   })
-  const flags = (impliedUnit < 0 ? 0x7fffffff : impliedUnit) | (hasAcoustic ? 1 << 31 : 0)
+  const flags = Math.max(0, impliedUnit) | (hasAcoustic ? 1 << 31 : 0)
   const [nodeTag, edgeTag, cellTag] = sectionTags[2]
   return Buffer.concat([
     Buffer.from('LAT '),
@@ -110,7 +110,8 @@ export class LatticeArchiveWriter {
     private readonly file: string,
     private readonly symlist?: Symlist,
   ) {
-    this.names = [...(symlist?.names ?? [])]
+    // CNTK wants the implied unit in the symlist, used or not.
+    this.names = [...(symlist?.names ?? [impliedUnitName])]
     this.ids = new Map(this.names.map((name, id) => [name, id]))
     this.archive = new AtomicFile(file)
   }

@@ -23,6 +23,8 @@ export interface TransitionModel {
   readonly pdfOf: Int32Array
   readonly phoneOf: Int32Array
   readonly hmmStateOf: Int32Array
+  /** The HMM state that the transition goes to. A phone's last state emits nothing. */
+  readonly targetStateOf: Int32Array
   readonly isSelfLoop: Uint8Array
   /** 1 if the transition leaves the phone. Self-loops of the same state may still follow it in an alignment. */
   readonly isFinal: Uint8Array
@@ -103,9 +105,9 @@ function readModel(cursor: ByteCursor): TransitionModel {
   const tag = readToken(cursor)
   if (tag !== '<Triples>' && tag !== '<Tuples>') throw unexpected(cursor, '<Triples> or <Tuples>', tag)
 
-  const columns = repeat(5, intList)
+  const columns = repeat(6, intList)
   const addId = (...values: number[]): void => values.forEach((value, column) => columns[column].push(value))
-  addId(0, 0, 0, 0, 0)
+  addId(0, 0, 0, 0, 0, 0)
   let pdfs = 0
   for (let left = readInt(); left > 0; left--) {
     const [phone, state, forwardPdf] = [readInt(), readInt(), readPdf()]
@@ -123,6 +125,7 @@ function readModel(cursor: ByteCursor): TransitionModel {
         loops ? selfLoopPdf : forwardPdf,
         phone,
         state,
+        target,
         Number(loops),
         Number(target === states.length - 1),
       )
@@ -132,13 +135,16 @@ function readModel(cursor: ByteCursor): TransitionModel {
   requireToken(cursor, '<LogProbs>')
   const logProbs = readLogProbs(cursor, binary, columns[0].length)
   requireToken(cursor, '</LogProbs>')
-  const [pdfOf, phoneOf, hmmStateOf, isSelfLoop, isFinal] = columns.map((column) => column.toArray())
+  const [pdfOf, phoneOf, hmmStateOf, targetStateOf, isSelfLoop, isFinal] = columns.map((column) =>
+    column.toArray(),
+  )
   return {
     pdfs,
     phones: [...topology.keys()].sort((a, b) => a - b),
     pdfOf,
     phoneOf,
     hmmStateOf,
+    targetStateOf,
     isSelfLoop: new Uint8Array(isSelfLoop),
     isFinal: new Uint8Array(isFinal),
     logProbs,

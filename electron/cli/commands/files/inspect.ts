@@ -1,0 +1,22 @@
+import { inspectFile, type Inspection } from '../../../engine/formats/inspect.ts'
+import { type AddCommand, addCommand, type OutputOptions } from '../../options.ts'
+import { printResult, warn } from '../../output.ts'
+
+function describe(inspection: Inspection): string {
+  const facts = Object.entries(inspection).filter(
+    ([name, value]) => value !== undefined && !['format', 'description', 'problems'].includes(name),
+  )
+  const width = Math.max(...facts.map(([name]) => name.length))
+  const rows = facts.map(([name, value]) => `  ${name.padEnd(width)}  ${[value].flat().join(', ')}`)
+  return [inspection.description, ...rows].join('\n')
+}
+
+export const addInspect: AddCommand = (program) => {
+  addCommand(program, 'inspect', 'say what a file is and what it holds, by its content')
+    .argument('<file>', 'features, a list, labels, lattices, audio, a model or a config')
+    .action((file: string, options: OutputOptions) => {
+      const inspection = inspectFile(file)
+      printResult(options, inspection, describe)
+      for (const problem of inspection.problems ?? []) warn(problem)
+    })
+}
