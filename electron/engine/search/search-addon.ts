@@ -18,7 +18,7 @@ export interface WordNetwork {
   readonly entries: Int32Array
   readonly entryLogProb: Float32Array
   readonly firstExit: Int32Array
-  /** [exits, 3]: pronunciation, language model word or -1, context. */
+  /** [exits, 4]: pronunciation, language model word or -1, context, whether a word must follow. */
   readonly exits: Int32Array
   readonly exitLogProb: Float32Array
 }

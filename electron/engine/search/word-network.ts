@@ -87,10 +87,10 @@ class TreeBuilder {
     const entryClasses = new Set(hasSeparator ? [] : wordEntries.map(({ state }) => classOf[state]))
     const exits = this.leaves.flatMap((instance, pronunciation) =>
       instance.exits.map((port) => {
-        const { word } = this.pronunciations[pronunciation]
+        const { word, units } = this.pronunciations[pronunciation]
         const last = classOf[port.state]
         const context = word < 0 ? afterFiller : entryClasses.has(last) ? afterClass(last) : afterWord
-        return { ...port, fields: [pronunciation, word, context] }
+        return { ...port, fields: [pronunciation, word, context, Number(word < 0 && units[0] === separator)] }
       }),
     )
     const { starts: firstExit, order } = groupBy(

@@ -138,6 +138,7 @@ class Search {
 
   void endWord(const Token& token, const WordNetwork::Exit& exit, double scoreBeforeLm) {
     const bool isWord = exit.lmWord >= 0, isLastFrame = frame_ + 1 == scores_.frames;
+    if (isLastFrame && exit.needsWord) return;
     NgramTrie::Step step =
         isWord ? lm_.advance(token.lmState, exit.lmWord) : NgramTrie::Step{token.lmState, 0};
     if (isLastFrame) step = {0, step.logProb + lm_.endLogProb(step.state)};

@@ -18,6 +18,7 @@ struct WordNetwork {
     int32_t pronunciation;
     int32_t lmWord;  // -1 for silence, which the language model does not see
     int32_t context;
+    int32_t needsWord;  // 1 for a separator, with which no utterance ends
   };
 
   StateGraph graph;
