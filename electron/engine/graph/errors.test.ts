@@ -234,3 +234,15 @@ it('can retain another root after release', () => {
   fn.release()
   expect(fn.backward(forward(fn, { retainFor: [sum] }).state, [[sum, 1]]).get(w).shape).toEqual([2])
 })
+
+it('keeps no argument of a refused call', () => {
+  const { fn, x, plain } = retained()
+  const holed = zeros([2, 3, 1], mask([3, 1], 1, 0, 1))
+  expect(() =>
+    fn.forward([
+      [x, randomValue([2], [3])],
+      [plain, holed],
+    ]),
+  ).toThrow('hides step 1')
+  expect(() => fn.forward([[plain, randomValue([2], [3])]])).toThrow('was given no value')
+})

@@ -88,12 +88,15 @@ export class Runner {
       versions[index] = variable.version
     })
     const fed = new Set(variablesUnder(only))
-    for (const [input, value] of args) {
-      if (!fed.has(input)) continue
-      checkShape(input, plan.shapeOf(input), value)
-      const layout = input.dynamicAxes.length > 0 ? packedLayout(value.lengths()) : null
-      plan.feed(input, layout ? rowsOf(value, layout) : value.toDense(), layout)
-    }
+    // All are checked before any is fed, so that a refused call leaves nothing behind for the next.
+    const feeds = [...args]
+      .filter(([input]) => fed.has(input))
+      .map(([input, value]) => {
+        checkShape(input, plan.shapeOf(input), value)
+        const layout = input.dynamicAxes.length > 0 ? packedLayout(value.lengths()) : null
+        return { input, layout, rows: layout ? rowsOf(value, layout) : value.toDense() }
+      })
+    for (const { input, rows, layout } of feeds) plan.feed(input, rows, layout)
     for (const input of options.side ?? []) plan.feedSide(input)
     plan.forward({ only, training: options.training, seed: options.seed, retain: roots.length > 0 })
 

@@ -25,14 +25,15 @@ const between = (low: number, high: number): Distribution => ({
   deviation: (high - low) / Math.sqrt(12),
 })
 
-/** For a layer of `from` inputs and `to` outputs. */
-const initialWeights: Readonly<Record<graph.DenseActivation, (from: number, to: number) => number>> = {
-  identity: (from, to) => Math.sqrt(2 / (from + to)),
-  tanh: (from, to) => Math.sqrt(2 / (from + to)),
-  relu: (from) => Math.sqrt(2 / from),
-  // Kaldi nnet1's gain: the sigmoid's slope is at most 1/4, so smaller weights let no gradient reach the first layer.
-  sigmoid: (from, to) => 3.5 * Math.sqrt(2 / (from + to)),
-}
+/** Of the weights of a layer of `from` inputs and `to` outputs. */
+export const initialDeviation: Readonly<Record<graph.DenseActivation, (from: number, to: number) => number>> =
+  {
+    identity: (from, to) => Math.sqrt(2 / (from + to)),
+    tanh: (from, to) => Math.sqrt(2 / (from + to)),
+    relu: (from) => Math.sqrt(2 / from),
+    // Kaldi nnet1's gain: the sigmoid's slope is at most 1/4, so smaller weights let no gradient reach the first layer.
+    sigmoid: (from, to) => 3.5 * Math.sqrt(2 / (from + to)),
+  }
 
 /** Makes layers with freshly initialised parameters. A parameter's values depend only on the seed and its name. */
 export class Layers {
@@ -66,7 +67,7 @@ export class Layers {
     const { activation = 'identity' } = options
     const from = widthOf(x)
     // An unknown activation is for `dense` to refuse.
-    const weights = options.weights ?? { deviation: initialWeights[activation]?.(from, width) ?? 0 }
+    const weights = options.weights ?? { deviation: initialDeviation[activation]?.(from, width) ?? 0 }
     // Negative biases keep most sigmoid units near 0, so that the next layer's inputs are nearly centred.
     const bias = options.bias ?? (activation === 'sigmoid' ? between(-4, 0) : zeros)
     return graph.dense(

@@ -7,7 +7,7 @@ import { InputError } from '../schema/errors.ts'
 import { ModelConfig, type ModelConfigInput } from '../schema/model.ts'
 import { Layers } from './layers.ts'
 import { type ModelContext, type ModelLogits, runModule } from './module.ts'
-import { type BuiltInConfig, hiddenLayers } from './networks.ts'
+import { type BuiltInConfig, hiddenLayers, outputLayer } from './networks.ts'
 import { type Timing, timingOf } from './timing.ts'
 
 export interface InputSpec {
@@ -115,7 +115,7 @@ function inputOf({ name, dim, mean = 0, inverseDeviation = 1 }: InputSpec, dataT
 function builtIn(config: BuiltInConfig, { layers, features, outputs }: ModelContext): ModelLogits {
   const hidden = hiddenLayers(config, layers, features)
   return Object.fromEntries(
-    outputs.map(({ name, classes }) => [name, layers.dense(`output.${name}`, hidden, classes)]),
+    outputs.map(({ name, classes }) => [name, outputLayer(config, layers, name, hidden, classes)]),
   )
 }
 

@@ -1,7 +1,7 @@
-// The built-in kinds of model: each maps normalised features to the last hidden layer.
+// The built-in kinds of model.
 import * as graph from '../graph/library.ts'
 import type { ModelConfig } from '../schema/model.ts'
-import type { Layers } from './layers.ts'
+import { initialDeviation, type Layers } from './layers.ts'
 
 type Config<Kind> = Extract<ModelConfig, { kind: Kind }>
 export type BuiltInConfig = Exclude<ModelConfig, Config<'module'>>
@@ -16,6 +16,19 @@ export function hiddenLayers(config: BuiltInConfig, layers: Layers, features: gr
     case 'blstm':
       return recurrent(config, layers, features)
   }
+}
+
+export function outputLayer(
+  config: BuiltInConfig,
+  layers: Layers,
+  name: string,
+  hidden: graph.Operand,
+  classes: number,
+): graph.Operand {
+  // Sigmoid units vary little, so the layer above them needs the same gain as they do.
+  const isAboveSigmoid = config.kind === 'dnn' && config.activation === 'sigmoid'
+  const weights = isAboveSigmoid ? { deviation: initialDeviation.sigmoid(config.width, classes) } : undefined
+  return layers.dense(`output.${name}`, hidden, classes, { weights })
 }
 
 function withDropout(name: string, x: graph.Operand, rate: number): graph.Operand {

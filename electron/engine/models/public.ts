@@ -9,3 +9,4 @@ export {
   type ModelOutput,
 } from './model.ts'
 export type { ModelContext, ModelLogits, ModelModule } from './module.ts'
+export { exportOnnx, type OnnxOptions } from './onnx/export.ts'

@@ -46,8 +46,7 @@ export function run(fn, args, options = {}) {
 }
 
 export function expectClose(actual, expected, tolerance = 1e-12, what = 'values') {
-  const flat = (values) =>
-    Array.from(values).flatMap((item: any) => (typeof item === 'number' ? item : [...item]))
+  const flat = (values) => Array.from(values).flatMap((item) => (typeof item === 'number' ? item : [...item]))
   const [got, wanted] = [flat(actual), flat(expected)]
   expect(got.length, what).toBe(wanted.length)
   const worst = got.reduce(

@@ -1,0 +1,15 @@
+import * as graph from '../../graph/library.ts'
+
+/** Small versions of every built-in kind, with each option in use. */
+export const smallModels = {
+  'sigmoid dnn': { kind: 'dnn', layers: 2, width: 4, activation: 'sigmoid' },
+  'tanh dnn with dropout': { kind: 'dnn', layers: 1, width: 4, activation: 'tanh', dropout: 0.2 },
+  tdnn: { kind: 'tdnn', layers: 3, width: 6, dilations: [1, 1, 2], dropout: 0.1 },
+  'subsampled tdnn': { kind: 'tdnn', layers: 2, width: 6, subsampling: 3, residual: false, layerNorm: false },
+  lstm: { kind: 'lstm', layers: 2, width: 3 },
+  'subsampled blstm': { kind: 'blstm', layers: 2, width: 2, subsampling: 2, dropout: 0.1 },
+}
+
+export function functionOf(model) {
+  return graph.combine(model.outputs.map(({ logits }) => logits))
+}
