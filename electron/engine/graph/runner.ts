@@ -1,16 +1,15 @@
-// Forward and Backward of a function: checks the caller's Values, and moves them to and from a plan.
+// Forward and Backward of a function, on a plan of its own.
 import { type Device, openDevice } from '../backend/device.ts'
-import { type FloatArray, hostArrayTypes, type Tensor } from '../backend/tensor.ts'
-import type { Layout } from '../reader/layout.ts'
+import type { Tensor } from '../backend/tensor.ts'
 import { invalidArgument, logicError } from './errors.ts'
 import type { Operand } from './function.ts'
 import { variableOf } from './operand.ts'
 import { Plan, reportIn } from './plan.ts'
-import { describeShape, fitsShape, sameList, type Shape, totalSize } from './shape.ts'
 import type { SideChannel, SideInput } from './side-channel.ts'
 import { variablesUnder } from './traversal.ts'
-import { lengthsIn, packedLayout, rowsOf, valueOfRows } from './value-rows.ts'
-import { Value } from './value.ts'
+import { checkArgument, checkShape, fill, rootGradientRows, valueOf } from './value-exchange.ts'
+import { packedLayout, rowsOf } from './value-rows.ts'
+import type { Value } from './value.ts'
 import type { Input, Variable } from './variable.ts'
 import { Weights } from './weights.ts'
 
@@ -203,83 +202,14 @@ function storageOf(wanted: readonly Wanted[]): Map<Variable, Value | null> {
   )
 }
 
-function checkArgument(input: Input, value: Value): void {
-  if (!(value instanceof Value)) throw invalidArgument(`The ${input.toString()} must be given a Value.`)
-  if (input.dynamicAxes.length > 1) {
-    throw logicError(
-      `The ${input.toString()} has ${input.dynamicAxes.length} dynamic axes; only one can be run.`,
-    )
-  }
-  if (input.sparse && ArrayBuffer.isView(value.data)) {
-    throw invalidArgument(`The ${input.toString()} is sparse, but was given dense data.`)
-  }
-  checkShape(input, input.shape, value)
-}
-
-function checkDataType(variable: Variable, value: Value): void {
-  if (value.dataType !== variable.dataType) {
-    throw logicError(
-      `The ${variable.toString()} is ${variable.dataType}, but was given ${value.dataType} data.`,
-    )
-  }
-}
-
-function checkShape(variable: Variable, shape: Shape, value: Value): void {
-  checkDataType(variable, value)
-  const isSequence = variable.dynamicAxes.length > 0
-  const rank = shape.length + (isSequence ? 2 : 0)
-  if (value.shape.length !== rank || !fitsShape(value.shape.slice(0, shape.length), shape)) {
-    const expected = describeShape(shape) + (isSequence ? ' + [longest length, sequences]' : '')
-    throw invalidArgument(
-      `The ${variable.toString()} needs a value of shape ${expected}, but got ${describeShape(value.shape)}.`,
-    )
-  }
-  if (value.mask && !isSequence)
-    throw invalidArgument(`The ${variable.toString()} has no dynamic axis, so it takes no mask.`)
-  const { data } = value
-  const steps = totalSize(value.shape.slice(shape.length))
-  if (!ArrayBuffer.isView(data) && data.format === 'csc' && data.columnStarts.length !== steps + 1) {
-    throw invalidArgument(
-      `The CSC data for the ${variable.toString()} must have a column for each of its ${steps} steps.`,
-    )
-  }
-}
-
-function sequenceLayout(plan: Plan, variable: Variable): Layout | null {
-  return variable.dynamicAxes.length > 0 ? plan.layoutOf(variable) : null
-}
-
-function rootGradientRows(plan: Plan, root: Variable, gradient: Value | number): FloatArray {
-  const layout = sequenceLayout(plan, root)
-  const shape = plan.shapeOf(root)
-  if (typeof gradient === 'number') {
-    const { precision } = plan.weights
-    const rows = new hostArrayTypes[precision](plan.tensorOf(root).size).fill(gradient)
-    return layout ? rowsOf(valueOfRows(rows, shape, layout, precision), layout) : rows
-  }
-  checkShape(root, shape, gradient)
-  if (!layout) return gradient.toDense()
-  if (!sameList(gradient.lengths(), lengthsIn(layout))) {
-    throw invalidArgument(
-      `The root gradient has sequences of ${gradient.lengths().join(', ')} steps, but the forward pass had ${lengthsIn(layout).join(', ')}.`,
-    )
-  }
-  return rowsOf(gradient, layout)
-}
-
 function download(
   plan: Plan,
   wanted: ReadonlyMap<Variable, Value | null>,
   tensorOf: (variable: Variable) => Tensor,
 ): Values {
-  const { precision } = plan.weights
   const values = new Map<Variable, Value>()
   for (const [variable, storage] of wanted) {
-    const tensor = tensorOf(variable)
-    const rows = tensor.read(new hostArrayTypes[precision](tensor.size))
-    const layout = sequenceLayout(plan, variable)
-    const shape = plan.shapeOf(variable)
-    const value = layout ? valueOfRows(rows, shape, layout, precision) : new Value(shape, rows)
+    const value = valueOf(plan, variable, tensorOf(variable))
     values.set(variable, storage ? fill(storage, value, variable) : value)
   }
   return {
@@ -289,16 +219,4 @@ function download(
       return value
     },
   }
-}
-
-function fill(storage: Value, value: Value, variable: Variable): Value {
-  checkDataType(variable, storage)
-  if (!ArrayBuffer.isView(storage.data) || !sameList(storage.shape, value.shape)) {
-    throw invalidArgument(
-      `Storage for the ${variable.toString()} must be dense with the shape ${describeShape(value.shape)}, but has ${describeShape(storage.shape)}.`,
-    )
-  }
-  storage.data.set(value.toDense())
-  storage.mask = value.mask
-  return storage
 }

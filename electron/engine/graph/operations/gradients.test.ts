@@ -1,3 +1,4 @@
+import fc from 'fast-check'
 import { describe, it } from 'vitest'
 import * as g from '../library.ts'
 import {
@@ -128,5 +129,35 @@ describe('gradients agree with central differences', () => {
     const past = loop(2, (h) => g.tanh(g.plus(h, x)))
     const future = loop(2, (h) => g.tanh(g.plus(h, past)), g.futureValue)
     checkGradients(g.reduceSum(g.elementTimes(past, future)))
+  })
+
+  it('random graphs, in which values are used many times and gradients change hands', () => {
+    const steps = [
+      g.plus,
+      g.minus,
+      g.elementTimes,
+      (a) => g.tanh(a),
+      (a) => g.dropout(a, 0.2),
+      (a) => g.futureValue(scalar(0.5), a),
+      (a, b) => g.slice(g.splice([a, b]), 1, 3),
+      (a) => g.slice(g.contextWindow(a, [-1, 1]), 1, 3),
+      (a, b) => g.plus(a, g.tanh(g.reduceSum(b))),
+      (a) => g.dense(a, parameter([2, 2]), parameter([2]), { activation: 'sigmoid' }),
+      (a, b) => loop(2, (h) => g.plus(g.tanh(g.minus(b, h)), a)),
+    ]
+    const choice = fc.noBias(fc.nat({ max: 1000 }))
+    const property = fc.property(
+      fc.array(fc.tuple(choice, choice, choice), { minLength: 4, maxLength: 9 }),
+      (choices) => {
+        const values = [input([2]), g.plus(input([2]), parameter([2]))]
+        const pick = (list, number) => list[number % list.length]
+        for (const [step, a, b] of choices) values.push(pick(steps, step)(pick(values, a), pick(values, b)))
+        const sum = values.reduce((total, value) =>
+          g.plus(total, g.elementTimes(value, scalar(0.1 + values.indexOf(value) ** 0.5))),
+        )
+        checkGradients(sum, undefined, { training: true })
+      },
+    )
+    fc.assert(property, { seed: 1, numRuns: 25 })
   })
 })
