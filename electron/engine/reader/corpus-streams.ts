@@ -79,7 +79,7 @@ export class CorpusStreams {
       return [name, matrix ? { classes, sparse: next() as SparseSamples } : { classes }]
     })
     let frames = 0
-    for (const id of packed.idOfRow) if (id >= 0) frames++
+    for (let row = 0; row < packed.idOfRow.length; row++) if (packed.idOfRow[row] >= 0) frames++
     return {
       layout: packed.streams[0].layout,
       stateLayout: packed.stateLayout,

@@ -1,4 +1,5 @@
 // What a corpus is asked for, and what it says of itself. All of it is plain data.
+import type { z } from 'zod'
 import type { SegmentLattice, UnitTable } from '../backend/sequence-kernels.ts'
 import type { Matrix } from '../formats/matrix.ts'
 import type { CorpusConfig, TargetUnit } from '../schema/corpus.ts'
@@ -19,6 +20,12 @@ export interface CorpusRequest {
   readonly wholeUtterances?: boolean
   /** Classes to use in place of the corpus's own: a training set's, for held-out data. */
   readonly labelStreams?: readonly LabelStream[]
+}
+
+/** A request as a user writes it, with defaults left out. */
+export interface CorpusOptions extends Omit<CorpusRequest, 'corpus' | 'reader'> {
+  readonly corpus: z.input<typeof CorpusConfig>
+  readonly reader?: z.input<typeof ReaderConfig>
 }
 
 export interface InputStream {

@@ -1,11 +1,14 @@
 import { quoted } from '../formats/io/text.ts'
+import { CorpusConfig } from '../schema/corpus.ts'
 import type { Precision } from '../schema/device.ts'
 import { InputError } from '../schema/errors.ts'
+import { ReaderConfig } from '../schema/reader.ts'
 import { counted } from './candidates.ts'
 import { type CorpusIndex, indexCorpus, type IndexedCorpus } from './corpus-index.ts'
 import { featureStatisticsOf, priorsOf } from './corpus-statistics.ts'
 import { CorpusStreams } from './corpus-streams.ts'
 import type {
+  CorpusOptions,
   CorpusRequest,
   FeatureStatistics,
   InputStream,
@@ -21,6 +24,7 @@ import { enumerateList } from './packers/list-enumerator.ts'
 import type { PackedMinibatch } from './packers/packer.ts'
 import { SequencePacker } from './packers/sequence-packer.ts'
 import { closePages } from './page-store.ts'
+import { parseSettings } from './settings.ts'
 import { type LoadedUtterance, openLatticesFor, UtteranceLoader } from './utterance-loader.ts'
 
 /** The utterances of a corpus that a request can use. Features and lattices stay on disk until they are asked for. */
@@ -155,7 +159,12 @@ export function whyTooFewAreLeft(
 }
 
 /** Reads the lists, labels and headers. Throws an `InputError` for a broken file, or if too little is usable. */
-export function openCorpus(request: CorpusRequest): Corpus {
+export function openCorpus(options: CorpusOptions): Corpus {
+  const request = {
+    ...options,
+    corpus: parseSettings('corpus', CorpusConfig, options.corpus),
+    reader: parseSettings('reader', ReaderConfig, options.reader ?? {}),
+  }
   const { corpus, unreadable } = surveyCorpus(request)
   const { utterances, skipped } = corpus
   const refusal =

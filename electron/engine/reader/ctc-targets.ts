@@ -84,7 +84,7 @@ function tokenStream(
   let names = listed
   if (!names) {
     const tokens = new Set(used())
-    if (unit === 'characters') tokens.add(corpus.wordSeparator ?? knownSeparators[0])
+    if (unit === 'characters' || corpus.wordSeparator) tokens.add(corpus.wordSeparator ?? knownSeparators[0])
     const sorted = [...tokens].sort()
     names = asked !== undefined && asked <= sorted.length ? sorted.toSpliced(asked, 0, blankName) : sorted
   }

@@ -10,6 +10,9 @@ import type { Timeline } from './timeline.ts'
 
 export const packerOfMode = { frames: FramePacker, utterances: SequencePacker, truncated: TruncatedPacker }
 
+/** A request with its minibatch settings filled in. */
+export type FullEpochRequest = Omit<EpochRequest, 'minibatch'> & { readonly minibatch: MinibatchConfig }
+
 export interface EpochPlan {
   readonly config: (FramePackerConfig | SequencePackerConfig | TruncatedPackerConfig) & { begin: number }
   /** What all ranks together will be given. */
@@ -17,7 +20,7 @@ export interface EpochPlan {
 }
 
 export function planEpoch(
-  request: EpochRequest,
+  request: FullEpochRequest,
   timeline: Timeline,
   distribution: PackerConfig['distribution'],
 ): EpochPlan {

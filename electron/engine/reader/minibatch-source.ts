@@ -1,15 +1,17 @@
 import { specAugment } from '../features/spec-augment.ts'
 import { InputError } from '../schema/errors.ts'
 import type { Skipped } from '../schema/outcome.ts'
+import { MinibatchConfig } from '../schema/reader.ts'
 import { ChunkCache } from './chunk-cache.ts'
 import { type Chunk, formChunks } from './chunks.ts'
 import type { CorpusIndex } from './corpus-index.ts'
 import { CorpusStreams } from './corpus-streams.ts'
-import { packerOfMode, planEpoch } from './epoch-plan.ts'
+import { type FullEpochRequest, packerOfMode, planEpoch } from './epoch-plan.ts'
 import type { EpochRequest, Minibatch, MinibatchUtterance } from './minibatch.ts'
 import type { MemoryProvider } from './packers/buffers.ts'
 import type { Packer } from './packers/packer.ts'
 import type { SequenceData, SequenceEnumerator } from './packers/streams.ts'
+import { parseSettings } from './settings.ts'
 import { randomFrom } from './shuffle.ts'
 import { Timeline, type TimelineOptions } from './timeline.ts'
 import type { LoadedUtterance, UtteranceLoader } from './utterance-loader.ts'
@@ -17,10 +19,10 @@ import type { LoadedUtterance, UtteranceLoader } from './utterance-loader.ts'
 interface CachedUtterance {
   readonly loaded: LoadedUtterance | Skipped
   /** Made on first use: a lattice is slow to read, and may belong to another rank. */
-  supervised?: MinibatchUtterance | Skipped
+  supervised: MinibatchUtterance | Skipped | undefined
   /** The epoch that `data` was made for. */
-  epoch?: EpochState
-  data?: readonly SequenceData[] | null
+  epoch: EpochState | undefined
+  data: readonly SequenceData[] | null
 }
 
 /** What epochs share as long as their mode, order and streams are the same. */
@@ -41,8 +43,7 @@ interface EpochState {
 export class MinibatchSource {
   private readonly chunks: Chunk[]
   private readonly cache: ChunkCache<CachedUtterance>
-  /** The whole and the unusable utterances of the minibatch being packed, whose chunks may be gone by its end. */
-  private readonly met = new Map<number, CachedUtterance>()
+
   private pipeline: Pipeline | undefined
   private epoch: EpochState | undefined
 
@@ -54,12 +55,23 @@ export class MinibatchSource {
   ) {
     const { reader } = index.request
     this.chunks = formChunks(index.frames, reader)
-    this.cache = new ChunkCache(this.chunks, reader.window, (id) => ({ loaded: loader.load(id) }))
+    this.cache = new ChunkCache<CachedUtterance>({
+      chunks: this.chunks,
+      windowFrames: reader.window,
+      valuesPerFrame: index.inputs.reduce((sum, { frameDim }) => sum + frameDim, 0),
+      read: (id, allocate) => ({
+        loaded: loader.load(id, allocate),
+        supervised: undefined,
+        epoch: undefined,
+        data: null,
+      }),
+    })
   }
 
   /** Returns the epoch's frames. */
-  startEpoch(request: EpochRequest): number {
+  startEpoch(asked: EpochRequest): number {
     this.epoch = undefined
+    const request = { ...asked, minibatch: parseSettings('minibatch', MinibatchConfig, asked.minibatch) }
     this.checkMode(request)
     const { timeline, streams, packer } = this.pipelineFor(request)
     const { config, frames } = planEpoch(request, timeline, this.index.request.reader.distribution)
@@ -77,14 +89,14 @@ export class MinibatchSource {
     const { epoch, pipeline } = this
     if (!epoch || !pipeline) return null
     this.cache.startMinibatch()
-    this.met.clear()
+
     const packed = pipeline.packer.read()
     if (!packed) return null
     const utterances =
       epoch.request.minibatch.mode === 'frames'
         ? []
-        : Array.from(packed.ids, (id) => this.met.get(id)?.supervised as MinibatchUtterance)
-    const reasonOf = (id: number): string => (this.met.get(id)?.supervised as Skipped).reason
+        : Array.from(packed.ids, (id) => this.cache.get(id).supervised as MinibatchUtterance)
+    const reasonOf = (id: number): string => (this.cache.get(id).supervised as Skipped).reason
     const minibatch = pipeline.streams.minibatchOf(packed, utterances, reasonOf)
     this.moveWindow(epoch, pipeline.timeline, packed.position)
     return minibatch
@@ -120,7 +132,7 @@ export class MinibatchSource {
     inOrder,
     precision = 'float32',
     labelMatrix,
-  }: EpochRequest): Pipeline {
+  }: FullEpochRequest): Pipeline {
     const { randomize, window } = this.index.request.reader
     const options: TimelineOptions = {
       items: minibatch.mode === 'frames' ? 'frames' : 'utterances',
@@ -153,8 +165,8 @@ export class MinibatchSource {
       cached.data = isUsable ? streams.dataOf(augmented(loaded, this.epoch.request)) : null
       cached.epoch = this.epoch
     }
-    if (!cached.data || this.epoch?.request.minibatch.mode !== 'frames') this.met.set(id, cached)
-    return cached.data ?? null
+
+    return cached.data
   }
 
   private moveWindow(epoch: EpochState, timeline: Timeline, { sample, lanes }: Minibatch['position']): void {

@@ -1,3 +1,4 @@
+import type { z } from 'zod'
 import type { FloatArray } from '../backend/tensor.ts'
 import type { Precision } from '../schema/device.ts'
 import type { SpecAugmentConfig } from '../schema/features.ts'
@@ -9,7 +10,7 @@ import type { SparseSamples } from './packers/streams.ts'
 export interface EpochRequest {
   /** From 1. */
   readonly epoch: number
-  readonly minibatch: MinibatchConfig
+  readonly minibatch: z.input<typeof MinibatchConfig>
   readonly seed: number
   /** Default: `float32`. */
   readonly precision?: Precision

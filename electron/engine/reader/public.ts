@@ -1,6 +1,7 @@
 export { type Corpus, openCorpus } from './corpus.ts'
 export type {
   CorpusNeeds,
+  CorpusOptions,
   CorpusRequest,
   CtcTarget,
   CtcTokens,

@@ -12,6 +12,7 @@ import {
   spreadOverFrames,
   trimAlignment,
 } from './alignments.ts'
+import type { Allocate } from './chunk-cache.ts'
 import type { CorpusIndex } from './corpus-index.ts'
 import type {
   CorpusRequest,
@@ -21,7 +22,7 @@ import type {
   Utterance,
   UtteranceInfo,
 } from './corpus-types.ts'
-import { loadMatrix } from '../formats/matrix-files.ts'
+import { loadMatrix, type MatrixEntry } from '../formats/matrix-files.ts'
 import { referencePhonesOf } from './lattices/cntk-family.ts'
 import type { Hmm } from './lattices/hmm.ts'
 import { type LatticeSource, openHmm, openLatticeSource } from './lattices/source.ts'
@@ -39,14 +40,37 @@ export function openLatticesFor({ needs, corpus }: CorpusRequest): LatticeSource
   return needs === 'lattices' ? openLatticeSource(corpus) : null
 }
 
-const largestFloat32 = 3.4028234663852886e38
+function loadFeatures(entry: MatrixEntry, mostFrames: number, allocate?: Allocate): Matrix {
+  const frames = Math.min(entry.frames, mostFrames)
+  const room = allocate?.(frames * entry.dim)
+  const matrix = loadMatrix(frames === entry.frames ? entry : { ...entry, frames })
+  if (!room || matrix.data === room || matrix.data instanceof Float64Array) return matrix
+  room.set(matrix.data)
+  return { rows: frames, cols: entry.dim, data: room }
+}
 
 /** The first frame with a value that float32 cannot hold; -1 if there is none. */
 function firstBadFrame({ cols, data }: Matrix): number {
-  for (let at = 0; at < data.length; at++) {
-    if (!(Math.abs(data[at]) <= largestFloat32)) return Math.floor(at / cols)
+  if (data instanceof Float32Array && areAllFinite(data)) return -1
+  const at = data.findIndex((value) => !Number.isFinite(Math.fround(value)))
+  return at < 0 ? at : Math.floor(at / cols)
+}
+
+/** Finite float32 values cannot overflow a double's sum. Four sums run several times faster than one. */
+function areAllFinite(values: Float32Array): boolean {
+  let first = 0
+  let second = 0
+  let third = 0
+  let fourth = 0
+  let at = 0
+  for (const end = values.length - 3; at < end; at += 4) {
+    first += values[at]
+    second += values[at + 1]
+    third += values[at + 2]
+    fourth += values[at + 3]
   }
-  return -1
+  while (at < values.length) first += values[at++]
+  return Number.isFinite(first + second + third + fourth)
 }
 
 export class UtteranceLoader {
@@ -66,11 +90,9 @@ export class UtteranceLoader {
   }
 
   /** Features and frame labels. A file that cannot be read is an error. */
-  load(index: number): LoadedUtterance | Skipped {
+  load(index: number, allocate?: Allocate): LoadedUtterance | Skipped {
     const frames = this.index.frames[index]
-    const features = this.index.features.map((entries) =>
-      loadMatrix({ ...entries[index], frames: Math.min(entries[index].frames, frames) }),
-    )
+    const features = this.index.features.map((entries) => loadFeatures(entries[index], frames, allocate))
     for (const [input, matrix] of features.entries()) {
       const frame = firstBadFrame(matrix)
       if (frame >= 0)

@@ -85,7 +85,7 @@ export const CorpusConfig = z.strictObject({
     .string()
     .regex(/^\S+$/, 'Use a token with no spaces')
     .optional()
-    .describe('Token between the words of a character target (default: |)'),
+    .describe('Token between the words of a CTC target (default: | for characters, otherwise none)'),
   train: pathField(
     'folder',
     'Recordings: a Kaldi data folder, or audio files with a .txt beside each',

@@ -1,5 +1,5 @@
 import { firstIndexWhere } from '../timeline.ts'
-import type { SequenceData, SequenceEnumerator, StreamDescription } from './streams.ts'
+import { sampleSize, type SequenceData, type SequenceEnumerator, type StreamDescription } from './streams.ts'
 
 export interface ListedSequence {
   readonly key?: string
@@ -19,6 +19,7 @@ export function enumerateList(
         `Sequence ${id} needs at least one sample in each of the ${streams.length} streams.`,
       )
     }
+    data.forEach((sequence, stream) => checkFrames(sequence, streams[stream], id))
     starts.push(starts[id] + Math.max(...data.map(({ samples }) => samples)))
   })
   const sweepEnd = starts[sequences.length]
@@ -31,5 +32,17 @@ export function enumerateList(
     },
     load: (id) => sequences[id].data,
     keyOf: sequences.every(({ key }) => key !== undefined) ? (id) => sequences[id].key as string : undefined,
+  }
+}
+
+function checkFrames(sequence: SequenceData, { name, shape }: StreamDescription, id: number): void {
+  const known = shape ?? sequence.shape
+  if ('indices' in sequence || !known) return
+  const { values, context = [0, 0] } = sequence
+  const dim = sampleSize(known) / (1 + context[0] + context[1])
+  if (!Number.isInteger(dim) || values.length === 0 || values.length % dim !== 0) {
+    throw new RangeError(
+      `In stream "${name}", sequence ${id} has ${values.length} values, which are not whole frames of ${dim}.`,
+    )
   }
 }

@@ -3,7 +3,8 @@ import { bytesPerElement, type FloatArray, hostArrayTypes } from '../../backend/
 import type { Precision } from '../../schema/device.ts'
 import { type Layout, rowCount, rowSpanOf } from '../layout.ts'
 import type { StreamBuffer } from './buffers.ts'
-import type { DenseSequence, SequenceData, SparseSamples, SparseSequence } from './streams.ts'
+import { RowCopier } from './row-copier.ts'
+import type { SequenceData, SparseSamples, SparseSequence } from './streams.ts'
 
 export interface RowSources {
   /** The enumerator's id of each row's sequence; -1 in gaps. */
@@ -23,7 +24,7 @@ export function emptyRows(rows: number): RowSources {
   return {
     ids: new Int32Array(rows).fill(-1),
     samples: new Int32Array(rows),
-    data: new Array<undefined>(rows),
+    data: new Array<undefined>(rows).fill(undefined),
   }
 }
 
@@ -67,54 +68,35 @@ export function writeDense(job: StreamJob): FloatArray {
   const { stream, size, precision, rows } = job
   const length = rows.ids.length * size
   const out = floatsIn(job.buffer.reserve(length * bytesPerElement(precision)), precision, 0, length)
-  for (let row = 0, at = 0; row < rows.ids.length; row++, at += size) {
+  const copies = new RowCopier(out, size)
+  for (let row = 0; row < rows.ids.length; row++) {
     const sequence = rows.data[row]?.[stream]
+    const sample = rows.samples[row]
     if (sequence && !('indices' in sequence)) {
-      copyStacked(sequence, rows.samples[row], out, at, size)
+      copies.add(sequence, sample, row * size)
       continue
     }
-    out.fill(0, at, at + size)
+    out.fill(0, row * size, (row + 1) * size)
     if (!sequence) continue
-    const end = entryStart(sequence, rows.samples[row] + 1)
-    for (let entry = entryStart(sequence, rows.samples[row]); entry < end; entry++) {
-      out[at + checkedIndex(job, sequence, entry)] = sequence.values?.[entry] ?? 1
+    const end = entryStart(sequence, sample + 1)
+    for (let entry = entryStart(sequence, sample); entry < end; entry++) {
+      out[row * size + checkedIndex(job, sequence.indices[entry])] = sequence.values?.[entry] ?? 1
     }
   }
+  copies.flush()
   return out
 }
 
-/** Beyond a sequence's ends, its first or last frame stands in. */
-export function copyStacked(
-  { values, context }: DenseSequence,
-  sample: number,
-  out: FloatArray,
-  at: number,
-  size: number,
-): void {
-  const stacked = context ? 1 + context[0] + context[1] : 1
-  const dim = size / stacked
-  const from = (sample - (context?.[0] ?? 0)) * dim
-  if (from >= 0 && from + size <= values.length) return copy(values, from, out, at, size)
-  for (let done = 0; done < size; done += dim) {
-    copy(values, Math.max(0, Math.min(from + done, values.length - dim)), out, at + done, dim)
-  }
-}
-
-/** Below this many values, making a view to copy in bulk costs more than a loop. */
-const leastBulkCopy = 64
-
-function copy(values: FloatArray, from: number, out: FloatArray, at: number, count: number): void {
-  if (count >= leastBulkCopy) return out.set(values.subarray(from, from + count), at)
-  for (let index = 0; index < count; index++) out[at + index] = values[from + index]
-}
-
 export function writeClasses(job: StreamJob): Int32Array {
-  const { stream, rows } = job
-  const out = new Int32Array(job.buffer.reserve(rows.ids.length * 4), 0, rows.ids.length)
+  const { data, samples } = job.rows
+  const out = new Int32Array(job.buffer.reserve(data.length * 4), 0, data.length)
+  // Apart from the look-ups, the reads can wait for memory side by side.
+  const sources = data.map((streams) => (streams?.[job.stream] as SparseSequence | undefined)?.indices)
   for (let row = 0; row < out.length; row++) {
-    const sequence = rows.data[row]?.[stream] as SparseSequence | undefined
-    out[row] = sequence ? checkedIndex(job, sequence, rows.samples[row]) : -1
+    const indices = sources[row]
+    out[row] = indices ? indices[samples[row]] : -1
   }
+  for (let row = 0; row < out.length; row++) if (sources[row]) checkedIndex(job, out[row])
   return out
 }
 
@@ -145,7 +127,7 @@ export function writeSparse(job: StreamJob): SparseSamples {
     if (sequence) {
       const end = entryStart(sequence, rows.samples[row] + 1)
       for (let entry = entryStart(sequence, rows.samples[row]); entry < end; entry++) {
-        indices[written] = checkedIndex(job, sequence, entry)
+        indices[written] = checkedIndex(job, sequence.indices[entry])
         values[written++] = sequence.values?.[entry] ?? 1
       }
     }
@@ -158,8 +140,7 @@ function entryStart(sequence: SparseSequence, sample: number): number {
   return sequence.starts ? sequence.starts[sample] : sample
 }
 
-function checkedIndex(job: StreamJob, sequence: SparseSequence, entry: number): number {
-  const index = sequence.indices[entry]
+function checkedIndex(job: StreamJob, index: number): number {
   if (index >= 0 && index < job.size) return index
   throw new RangeError(`Stream "${job.name}" has index ${index} in a sample of size ${job.size}.`)
 }

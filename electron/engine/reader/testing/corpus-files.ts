@@ -2,7 +2,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { writeHtkFeatures } from '../../formats/htk/features.ts'
 import { CorpusConfig } from '../../schema/corpus.ts'
-import { MinibatchConfig, ReaderConfig } from '../../schema/reader.ts'
+import { ReaderConfig } from '../../schema/reader.ts'
 import { openCorpus } from '../corpus.ts'
 
 export const classCount = 5
@@ -69,7 +69,7 @@ export async function readEpoch(reader, minibatch, more = {}) {
   const epoch = await reader.startEpoch({
     epoch: 1,
     seed: 1,
-    minibatch: MinibatchConfig.parse(minibatch),
+    minibatch,
     ...more,
   })
   const minibatches = []
