@@ -19,3 +19,8 @@ include(cmake/dependencies.cmake)
 add_subdirectory(common)
 add_subdirectory(cpu)
 add_subdirectory(binding)
+
+option(LATTICEWORK_TESTS "Define the test and benchmark targets" ON)
+if(LATTICEWORK_TESTS)
+  add_subdirectory(tests)
+endif()

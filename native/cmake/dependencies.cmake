@@ -18,3 +18,15 @@ endfunction()
 
 header_library(eigen Eigen/Core https://gitlab.com/libeigen/eigen.git 3.4.0 eigen3)
 header_library(highway hwy/highway.h https://github.com/google/highway.git 1.0.3)
+
+# Defines GTest::gtest_main. Only the tests ask for it, so the addon builds without it.
+macro(find_google_test)
+  find_package(GTest CONFIG QUIET)
+  if(NOT GTest_FOUND)
+    set(BUILD_GMOCK OFF)
+    set(INSTALL_GTEST OFF)
+    set(gtest_force_shared_crt ON)
+    FetchContent_Declare(googletest GIT_REPOSITORY https://github.com/google/googletest.git GIT_TAG release-1.12.1 GIT_SHALLOW ON)
+    FetchContent_MakeAvailable(googletest)
+  endif()
+endmacro()
