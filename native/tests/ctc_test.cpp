@@ -31,7 +31,8 @@ CtcCase randomCase(const std::vector<Size>& sizes, int32_t classes, int32_t blan
   CtcCase made{layout, randomLogits(random, layout, classes, spread), blank};
   for (const Size& size : sizes) {
     std::vector<int32_t>& labels = made.targets.emplace_back().labels;
-    for (int32_t k = 0; k < size.labels; ++k) labels.push_back((blank + 1 + random.below(classes - 1)) % classes);
+    for (int32_t k = 0; k < size.labels; ++k)
+      labels.push_back((blank + 1 + random.below(classes - 1)) % classes);
   }
   return made;
 }
@@ -42,7 +43,8 @@ void limitDelay(CtcCase& made, int32_t delay) {
     CtcTarget& target = made.targets[index];
     const auto labels = static_cast<int64_t>(target.labels.size());
     for (int64_t k = 0; k < labels; ++k)
-      target.deadlines.push_back(static_cast<int32_t>((k + 1) * made.layout.spans[index].frames / labels + delay));
+      target.deadlines.push_back(
+          static_cast<int32_t>((k + 1) * made.layout.spans[index].frames / labels + delay));
   }
 }
 
@@ -53,12 +55,13 @@ struct CtcCall {
 
   CtcCall(const CtcCase& given, const Tensor& logits, const Tensor& posteriors, const Tensor& gradient)
       : logTotals(given.targets.size()), paths(given.targets.size()) {
-    batch = {logits, given.blank, optionalViewOf(given.logPriors), {}, posteriors, gradient, spanOf(logTotals)};
+    batch = {logits,   given.blank,      optionalViewOf(given.logPriors), {}, posteriors,
+             gradient, spanOf(logTotals)};
     for (size_t index = 0; index < paths.size(); ++index) {
       const CtcTarget& target = given.targets[index];
       paths[index].assign(given.layout.spans[index].frames, -1);
-      batch.utterances.push_back(
-          {given.layout.spans[index], viewOf(target.labels), optionalViewOf(target.deadlines), spanOf(paths[index])});
+      batch.utterances.push_back({given.layout.spans[index], viewOf(target.labels),
+                                  optionalViewOf(target.deadlines), spanOf(paths[index])});
     }
     check::ctc(batch);
   }
@@ -68,7 +71,8 @@ struct CtcAnswer {
   Matrix posteriors, gradient;
   std::vector<double> logTotals, bestScores;
 
-  explicit CtcAnswer(const CtcCase& given) : posteriors(given.logits.rows, given.logits.cols), gradient(posteriors) {
+  explicit CtcAnswer(const CtcCase& given)
+      : posteriors(given.logits.rows, given.logits.cols), gradient(posteriors) {
     for (size_t index = 0; index < given.targets.size(); ++index) {
       const CtcReference reference = given.reference(index);
       const CtcReference::Sum sum = reference.sumOverPaths();
@@ -83,7 +87,8 @@ struct CtcAnswer {
 // The float64 reference itself loses about 1e-16 of the total at every frame.
 double slackFor(const CtcAnswer& answer, bool isFloat32) {
   double largest = 0;
-  for (const double logTotal : answer.logTotals) largest = std::isfinite(logTotal) ? std::max(largest, -logTotal) : largest;
+  for (const double logTotal : answer.logTotals)
+    largest = std::isfinite(logTotal) ? std::max(largest, -logTotal) : largest;
   return isFloat32 ? 10 + largest / 500 : 10 + 2 * largest;
 }
 
@@ -104,7 +109,8 @@ void expectCtc(Kernel& test, const CtcCase& given, const CtcAnswer& answer) {
 
 void expectCtc(Kernel& test, const CtcCase& given) { expectCtc(test, given, CtcAnswer(given)); }
 
-const std::vector<Size> kMixedSizes = {{1, 0}, {1, 1}, {9, 0}, {13, 4}, {40, 7}, {33, 8}, {70, 31}, {75, 32}, {97, 33}};
+const std::vector<Size> kMixedSizes = {{1, 0},  {1, 1},   {9, 0},   {13, 4}, {40, 7},
+                                       {33, 8}, {70, 31}, {75, 32}, {97, 33}};
 
 TEST(CtcReference, CountsThePathsOfAUniformTrellis) {
   // Two different labels can be spread over five frames in C(5 + 2, 4) ways.
@@ -119,7 +125,8 @@ TEST(CtcReference, GradientPredictsSmallChanges) {
   for (size_t index = 0; index < given.logits.values.size(); ++index) {
     CtcCase moved = given;
     moved.logits.values[index] += 1e-7;
-    EXPECT_NEAR((sum.logTotal - moved.reference(0).sumOverPaths().logTotal) / 1e-7, sum.gradient.values[index], 1e-6);
+    EXPECT_NEAR((sum.logTotal - moved.reference(0).sumOverPaths().logTotal) / 1e-7,
+                sum.gradient.values[index], 1e-6);
   }
 }
 
@@ -143,7 +150,9 @@ TEST_P(Kernel, CtcSubtractsPriors) {
   expectCtc(*this, given);
 }
 
-TEST_P(Kernel, CtcSurvivesPeakyMismatchedScores) { expectCtc(*this, randomCase({{150, 40}, {90, 3}}, 12, 0, 300)); }
+TEST_P(Kernel, CtcSurvivesPeakyMismatchedScores) {
+  expectCtc(*this, randomCase({{150, 40}, {90, 3}}, 12, 0, 300));
+}
 
 TEST_P(Kernel, CtcLeavesOutWhatItCannotScore) {
   CtcCase given = randomCase({{4, 5}, {3, 0}, {9, 2}, {9, 2}, {9, 2}, {9, 2}, {9, 2}, {9, 2}, {6, 0}}, 5, 4);
@@ -181,9 +190,7 @@ TEST_P(Kernel, CtcWritesOnlyWhatIsAskedFor) {
   }
 }
 
-TEST_P(Kernel, CtcClearsAMinibatchOfGaps) {
-  expectCtc(*this, CtcCase{{4, {}}, Matrix(4, 3, NAN), 0});
-}
+TEST_P(Kernel, CtcClearsAMinibatchOfGaps) { expectCtc(*this, CtcCase{{4, {}}, Matrix(4, 3, NAN), 0}); }
 
 TEST_P(Kernel, CtcBreaksTiesAlikeEverywhere) {
   const CtcCase given{layOut({6}, 1, 0), Matrix(6, 4), 0, {{{1, 2, 2}, {}}}};

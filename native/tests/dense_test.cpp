@@ -24,8 +24,9 @@ int32_t firstMaximum(const Matrix& x, int64_t row) {
 }
 
 TEST_P(Kernel, MultipliesMatricesInEveryOrientation) {
-  const int64_t sizes[][3] = {{0, 3, 2},   {3, 4, 0},    {1, 1, 1},     {5, 7, 3},    {1, 70, 33},   {67, 1, 9},
-                              {64, 64, 16}, {131, 197, 21}, {9, 35, 1301}, {3, 1601, 5}, {401, 130, 10}};
+  const int64_t sizes[][3] = {{0, 3, 2},     {3, 4, 0},    {1, 1, 1},     {5, 7, 3},
+                              {1, 70, 33},   {67, 1, 9},   {64, 64, 16},  {131, 197, 21},
+                              {9, 35, 1301}, {3, 1601, 5}, {401, 130, 10}};
   for (const auto [rows, cols, depth] : sizes) {
     const Matrix a = random.matrix(rows, depth), b = random.matrix(depth, cols);
     const Matrix product = tabulate(rows, cols, [&](int64_t row, int64_t col) {
@@ -37,7 +38,10 @@ TEST_P(Kernel, MultipliesMatricesInEveryOrientation) {
       SCOPED_TRACE(testing::Message() << "depth " << depth << ", flips " << flips);
       const Tensor left = put(flips & 1 ? transposed(a) : a), right = put(flips & 2 ? transposed(b) : b);
       expectWritesAndAdds(
-          product, [&](const Tensor& out, bool adds) { device().matmul(left, flips & 1, right, flips & 2, out, adds); },
+          product,
+          [&](const Tensor& out, bool adds) {
+            device().matmul(left, flips & 1, right, flips & 2, out, adds);
+          },
           1 + std::sqrt(depth));
     }
   }
@@ -50,14 +54,16 @@ TEST_P(Kernel, TakesLogSoftmaxAndItsGradient) {
     for (int64_t col = 0; col < x.cols && x.rows > 1; ++col) x(1, col) = static_cast<float>(x(1, col) + 1e4);
     const Tensor out = output(x.rows, x.cols);
     device().logSoftmax(put(x), out);
-    // A float32 sum drifts with its length. In float64 the large row's normaliser is itself rounded, near 1e4.
+    // A float32 sum drifts with its length. In float64 the large row's normaliser is itself rounded, near
+    // 1e4.
     EXPECT_TRUE(holds(out, logSoftmaxOf(x), isFloat32() ? 1 + std::sqrt(x.cols) / 30 : 100));
 
     const Matrix y = get(out), gradient = random.matrix(x.rows, x.cols);
     const std::vector<double> sums = rowSums(shape, gradient);
     const Tensor gradientTensor = put(gradient);
     expectWritesAndAdds(
-        tabulate(x.rows, x.cols, [&](int64_t r, int64_t c) { return gradient(r, c) - std::exp(y(r, c)) * sums[r]; }),
+        tabulate(x.rows, x.cols,
+                 [&](int64_t r, int64_t c) { return gradient(r, c) - std::exp(y(r, c)) * sums[r]; }),
         [&](const Tensor& to, bool adds) { device().logSoftmaxBackward(out, gradientTensor, to, adds); });
   }
 }
@@ -114,11 +120,15 @@ TEST_P(Kernel, NormalisesLayers) {
   for (const Shape& shape : kShapes) {
     const auto [rows, cols] = shape;
     const double count = cols;
-    const Matrix x = tabulate(rows, cols, [&](int64_t, int64_t) { return static_cast<float>(random.within(2) + 3); });
+    const Matrix x =
+        tabulate(rows, cols, [&](int64_t, int64_t) { return static_cast<float>(random.within(2) + 3); });
     const std::vector<double> sums = rowSums(shape, x);
-    const Matrix centred = tabulate(rows, cols, [&](int64_t r, int64_t c) { return x(r, c) - sums[r] / count; });
-    const std::vector<double> squares = rowSums(shape, [&](int64_t r, int64_t c) { return std::pow(centred(r, c), 2); });
-    const Matrix scale = tabulate(rows, 1, [&](int64_t r, int64_t) { return 1 / std::sqrt(squares[r] / count + 0.01); });
+    const Matrix centred =
+        tabulate(rows, cols, [&](int64_t r, int64_t c) { return x(r, c) - sums[r] / count; });
+    const std::vector<double> squares =
+        rowSums(shape, [&](int64_t r, int64_t c) { return std::pow(centred(r, c), 2); });
+    const Matrix scale =
+        tabulate(rows, 1, [&](int64_t r, int64_t) { return 1 / std::sqrt(squares[r] / count + 0.01); });
     const Matrix y = tabulate(rows, cols, [&](int64_t r, int64_t c) { return centred(r, c) * scale(r, 0); });
     const Tensor out = output(rows, cols), scaleTensor = output(rows, 1);
     device().layerNorm(put(x), 0.01, out, scaleTensor);
@@ -130,8 +140,14 @@ TEST_P(Kernel, NormalisesLayers) {
     const std::vector<double> along = rowSums(shape, [&](int64_t r, int64_t c) { return g(r, c) * y(r, c); });
     const Tensor gradient = put(g);
     expectWritesAndAdds(
-        tabulate(rows, cols, [&](int64_t r, int64_t c) { return scale(r, 0) * (g(r, c) - (total[r] + y(r, c) * along[r]) / count); }),
-        [&](const Tensor& to, bool adds) { device().layerNormBackward(out, scaleTensor, gradient, to, adds); }, 3);
+        tabulate(rows, cols,
+                 [&](int64_t r, int64_t c) {
+                   return scale(r, 0) * (g(r, c) - (total[r] + y(r, c) * along[r]) / count);
+                 }),
+        [&](const Tensor& to, bool adds) {
+          device().layerNormBackward(out, scaleTensor, gradient, to, adds);
+        },
+        3);
   }
 }
 
@@ -179,8 +195,9 @@ TEST_P(Kernel, StepsByAdam) {
         const double g = 0.5 * gradient.values[i];
         m.values[i] = 0.9 * m.values[i] + 0.1 * g;
         s.values[i] = 0.99 * s.values[i] + 0.01 * g * g;
-        w.values[i] -= 0.1 * 0.2 * w.values[i] + 0.1 * m.values[i] / (1 - std::pow(0.9, count)) /
-                                                     (std::sqrt(s.values[i] / (1 - std::pow(0.99, count))) + 1e-3);
+        w.values[i] -=
+            0.1 * 0.2 * w.values[i] + 0.1 * m.values[i] / (1 - std::pow(0.9, count)) /
+                                          (std::sqrt(s.values[i] / (1 - std::pow(0.99, count))) + 1e-3);
       }
     }
     EXPECT_TRUE(holds(weights, w));

@@ -19,7 +19,8 @@ struct Function {
 
 const Function kFunctions[] = {
     {Activation::kIdentity, [](double x) { return x; }, [](double) { return 1.0; }},
-    {Activation::kSigmoid, [](double x) { return 1 / (1 + std::exp(-x)); }, [](double y) { return y * (1 - y); }},
+    {Activation::kSigmoid, [](double x) { return 1 / (1 + std::exp(-x)); },
+     [](double y) { return y * (1 - y); }},
     {Activation::kTanh, [](double x) { return std::tanh(x); }, [](double y) { return 1 - y * y; }},
     {Activation::kRelu, [](double x) { return x < 0 ? 0 : x; }, [](double y) { return y > 0 ? 1.0 : 0.0; }},
     {Activation::kExp, [](double x) { return std::exp(x); }, [](double y) { return y; }}};
@@ -40,7 +41,8 @@ TEST_P(Kernel, ScalesAddsAndMultipliesOperandsThatRepeat) {
       const Matrix a = random.matrix(part.rows, part.cols), b = random.matrix(shape.rows, shape.cols);
       const Tensor left = put(a), right = put(b);
       const auto expected = [&](double (*f)(double, double)) {
-        return tabulate(b.rows, b.cols, [&](int64_t row, int64_t col) { return f(a.tiled(row, col), b(row, col)); });
+        return tabulate(b.rows, b.cols,
+                        [&](int64_t row, int64_t col) { return f(a.tiled(row, col), b(row, col)); });
       };
       expectWritesAndAdds(expected([](double x, double) { return -1.5 * x; }),
                           [&](const Tensor& out, bool adds) { device().scale(left, -1.5, out, adds); });
@@ -58,7 +60,9 @@ TEST_P(Kernel, ElementwiseOutputMayBeAnInput) {
   device().multiply(tensor, tensor, tensor, true);
   device().scale(tensor, 2, tensor, false);
   device().activate(Activation::kTanh, tensor, {}, tensor);
-  const auto expected = [&](int64_t row, int64_t col) { return std::tanh(2 * x(row, col) * (1 + x(row, col))); };
+  const auto expected = [&](int64_t row, int64_t col) {
+    return std::tanh(2 * x(row, col) * (1 + x(row, col)));
+  };
   EXPECT_TRUE(holds(tensor, tabulate(9, 68, expected)));
 }
 
@@ -74,7 +78,8 @@ TEST_P(Kernel, SumsIntoWhatRepeats) {
         for (int64_t col = 0; col < x.cols; ++col) sums(row % part.rows, col % part.cols) += x(row, col);
       }
       const double terms = 1 + x.values.size() / (1.0 + sums.values.size());
-      expectWritesAndAdds(sums, [&](const Tensor& out, bool adds) { device().sumInto(tensor, out, adds); }, std::sqrt(terms));
+      expectWritesAndAdds(
+          sums, [&](const Tensor& out, bool adds) { device().sumInto(tensor, out, adds); }, std::sqrt(terms));
     }
   }
 }
@@ -82,14 +87,19 @@ TEST_P(Kernel, SumsIntoWhatRepeats) {
 TEST_P(Kernel, Activates) {
   for (const Function& f : kFunctions) {
     for (const auto [rows, cols] : kShapes) {
-      const Matrix x = random.matrix(rows, cols, 4), bias = random.matrix(1, cols), gradient = random.matrix(rows, cols);
+      const Matrix x = random.matrix(rows, cols, 4), bias = random.matrix(1, cols),
+                   gradient = random.matrix(rows, cols);
       const Tensor out = output(rows, cols), gradientTensor = put(gradient);
       device().activate(f.name, put(x), put(bias), out);
-      EXPECT_TRUE(holds(out, tabulate(rows, cols, [&](int64_t r, int64_t c) { return f.value(x(r, c) + bias(0, c)); })));
+      EXPECT_TRUE(holds(
+          out, tabulate(rows, cols, [&](int64_t r, int64_t c) { return f.value(x(r, c) + bias(0, c)); })));
       const Matrix y = get(out);
       expectWritesAndAdds(
-          tabulate(rows, cols, [&](int64_t r, int64_t c) { return gradient(r, c) * f.slopeAtOutput(y(r, c)); }),
-          [&](const Tensor& to, bool adds) { device().activateBackward(f.name, out, gradientTensor, to, adds); });
+          tabulate(rows, cols,
+                   [&](int64_t r, int64_t c) { return gradient(r, c) * f.slopeAtOutput(y(r, c)); }),
+          [&](const Tensor& to, bool adds) {
+            device().activateBackward(f.name, out, gradientTensor, to, adds);
+          });
     }
   }
 }
@@ -112,7 +122,9 @@ TEST_P(Kernel, DropsOutByTheSharedMask) {
     const Matrix expected = tabulate(rows, cols, [&](int64_t row, int64_t col) {
       return isKept(dropoutRowKey(4000000000U, row), col, dropoutThreshold(0.25)) ? x(row, col) / 0.75 : 0;
     });
-    expectWritesAndAdds(expected, [&](const Tensor& out, bool adds) { device().dropout(tensor, 0.25, 4000000000U, out, adds); });
+    expectWritesAndAdds(expected, [&](const Tensor& out, bool adds) {
+      device().dropout(tensor, 0.25, 4000000000U, out, adds);
+    });
     if (cols > 9000) {
       EXPECT_NEAR(std::count(expected.values.begin(), expected.values.end(), 0.0), cols / 4, 150);
     }

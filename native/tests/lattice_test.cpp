@@ -10,7 +10,8 @@ namespace {
 
 constexpr int32_t kSenones = 23;
 // From one frame, through word lattices, to a node a frame as in Kaldi's.
-const std::vector<LatticeSize> kSizes = {{1, 1, 1, 1}, {37, 9, 3, 2}, {70, 13, 4, 6}, {33, 1, 5, 1}, {64, 40, 2, 3}};
+const std::vector<LatticeSize> kSizes = {
+    {1, 1, 1, 1}, {37, 9, 3, 2}, {70, 13, 4, 6}, {33, 1, 5, 1}, {64, 40, 2, 3}};
 
 struct LatticeCase {
   Random random{7};
@@ -23,7 +24,8 @@ struct LatticeCase {
   bool realign = false;
   std::vector<LatticeFigures> figures;
 
-  explicit LatticeCase(const std::vector<LatticeSize>& sizes = kSizes, double spread = 3) : figures(sizes.size()) {
+  explicit LatticeCase(const std::vector<LatticeSize>& sizes = kSizes, double spread = 3)
+      : figures(sizes.size()) {
     std::vector<int32_t> frames;
     for (const LatticeSize& size : sizes) {
       lattices.emplace_back(random, units, size);
@@ -35,7 +37,8 @@ struct LatticeCase {
   }
 
   LatticeBatch batch(const Tensor& logitTensor = {}, const Tensor& gamma = {}, const Tensor& gradient = {}) {
-    LatticeBatch made{logitTensor, optionalViewOf(logPriors), units.table(), {}, options, gamma, gradient, spanOf(figures)};
+    LatticeBatch made{logitTensor,    optionalViewOf(logPriors), units.table(), {}, options, gamma, gradient,
+                      spanOf(figures)};
     for (size_t index = 0; index < lattices.size(); ++index)
       made.utterances.push_back(lattices[index].utterance(layout.spans[index], realign));
     return made;
@@ -53,7 +56,8 @@ void expectUtterance(Kernel& test, const LatticeCase& given, size_t index, const
   EXPECT_TRUE(test.near(figures.logTotal, answer.figures.logTotal, slack));
   EXPECT_EQ(figures.droppedFrames, answer.figures.droppedFrames);
   if (!answer.isScored) return;
-  EXPECT_TRUE(!given.options.smbr || test.near(figures.expectedCorrect, answer.figures.expectedCorrect, 100 * slack));
+  EXPECT_TRUE(!given.options.smbr ||
+              test.near(figures.expectedCorrect, answer.figures.expectedCorrect, 100 * slack));
   EXPECT_EQ(lattice.labels, answer.labels);
   EXPECT_EQ(lattice.bestPath, answer.bestPath);
   for (size_t arc = 0; arc < answer.arcPosteriors.size(); ++arc)
@@ -63,7 +67,8 @@ void expectUtterance(Kernel& test, const LatticeCase& given, size_t index, const
 // Returns how many utterances were scored.
 int expectLattice(Kernel& test, LatticeCase& given) {
   const int64_t rows = given.layout.rows;
-  const LatticeBatch batch = given.batch(test.put(given.logits), test.output(rows, kSenones), test.output(rows, kSenones));
+  const LatticeBatch batch =
+      given.batch(test.put(given.logits), test.output(rows, kSenones), test.output(rows, kSenones));
   check::lattice(batch);
   test.device().lattice(batch);
   Matrix gamma(rows, kSenones), gradient(rows, kSenones);
@@ -89,12 +94,15 @@ TEST(LatticeReference, GammaPredictsSmallChanges) {
     given.options.boost = 0.1;
     const LatticeBatch batch = given.batch();
     const Matrix logits = rowsOf(given.logits, given.layout.spans[0]);
-    const auto objective = [&](const LatticeAnswer& of) { return smbr ? of.figures.expectedCorrect : of.figures.logTotal; };
+    const auto objective = [&](const LatticeAnswer& of) {
+      return smbr ? of.figures.expectedCorrect : of.figures.logTotal;
+    };
     const LatticeAnswer answer = latticeReference(logits, batch, batch.utterances[0]);
     for (size_t index = 0; index < logits.values.size(); ++index) {
       Matrix moved = logits;
       moved.values[index] += 1e-6;
-      const double change = objective(latticeReference(moved, batch, batch.utterances[0])) - objective(answer);
+      const double change =
+          objective(latticeReference(moved, batch, batch.utterances[0])) - objective(answer);
       EXPECT_NEAR(change / 1e-6, given.options.acousticScale * answer.gamma.values[index], 1e-6);
     }
   }

@@ -12,7 +12,9 @@ struct LstmCase {
   Matrix weights{}, input{}, initialHidden{}, initialCell{}, hiddenGradient{};
 
   int64_t rows() const { return steps * channels; }
-  int64_t row(int64_t turn, int64_t channel) const { return (reverse ? steps - 1 - turn : turn) * channels + channel; }
+  int64_t row(int64_t turn, int64_t channel) const {
+    return (reverse ? steps - 1 - turn : turn) * channels + channel;
+  }
 
   void draw(Random& random) {
     continues.assign(rows(), 1);
@@ -35,8 +37,9 @@ struct LstmCase {
   }
 };
 
-// Runs on complex numbers: with a tiny imaginary step on the input, the loss's imaginary part is its derivative
-// along that step, exact to rounding. So the backward pass is checked against no second backward pass.
+// Runs on complex numbers: with a tiny imaginary step on the input, the loss's imaginary part is its
+// derivative along that step, exact to rounding. So the backward pass is checked against no second backward
+// pass.
 struct LstmReference {
   using Number = std::complex<double>;
   static constexpr double kStep = 1e-40;
@@ -78,10 +81,18 @@ struct LstmReference {
 
 void expectLstm(Kernel& test, const LstmCase& given) {
   const int64_t rows = given.rows(), cells = given.cells;
-  const auto initial = [&](const Matrix& state) { return given.hasInitialState ? test.put(state) : Tensor{}; };
-  const LstmPass pass{given.channels,        given.reverse,            test.putColumn(given.continues), test.put(given.weights),
-                      test.put(given.input), test.output(rows, cells), initial(given.initialCell)};
-  const LstmForward forward{pass, initial(given.initialHidden), test.output(rows, cells), test.output(rows, cells)};
+  const auto initial = [&](const Matrix& state) {
+    return given.hasInitialState ? test.put(state) : Tensor{};
+  };
+  const LstmPass pass{given.channels,
+                      given.reverse,
+                      test.putColumn(given.continues),
+                      test.put(given.weights),
+                      test.put(given.input),
+                      test.output(rows, cells),
+                      initial(given.initialCell)};
+  const LstmForward forward{pass, initial(given.initialHidden), test.output(rows, cells),
+                            test.output(rows, cells)};
   const LstmBackward backward{pass, test.put(given.hiddenGradient), test.output(rows, 4 * cells)};
   test.device().lstmForward(forward);
   test.device().lstmBackward(backward);
@@ -95,14 +106,16 @@ void expectLstm(Kernel& test, const LstmCase& given) {
   for (int attempt = 0; attempt < 3; ++attempt) {
     const Matrix direction = test.random.matrix(rows, 4 * cells);
     double derivative = 0;
-    for (size_t i = 0; i < gradient.values.size(); ++i) derivative += gradient.values[i] * direction.values[i];
+    for (size_t i = 0; i < gradient.values.size(); ++i)
+      derivative += gradient.values[i] * direction.values[i];
     EXPECT_TRUE(test.near(derivative, LstmReference(given, direction).derivative, 20));
   }
 }
 
 TEST_P(Kernel, LstmRunsBothWaysOverGapsAndRestarts) {
-  for (LstmCase given : {LstmCase{0, 2, 3, false, true}, LstmCase{1, 1, 1, false, true}, LstmCase{9, 3, 5, true, true},
-                         LstmCase{7, 11, 19, false, false}, LstmCase{6, 17, 32, true, false}, LstmCase{3, 2, 261, false, true}}) {
+  for (LstmCase given : {LstmCase{0, 2, 3, false, true}, LstmCase{1, 1, 1, false, true},
+                         LstmCase{9, 3, 5, true, true}, LstmCase{7, 11, 19, false, false},
+                         LstmCase{6, 17, 32, true, false}, LstmCase{3, 2, 261, false, true}}) {
     SCOPED_TRACE(testing::Message() << given.cells << " cells");
     given.draw(random);
     expectLstm(*this, given);

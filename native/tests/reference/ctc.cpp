@@ -17,7 +17,8 @@ CtcReference::CtcReference(const Matrix& logits, const std::vector<double>& logP
 
 double CtcReference::emission(int64_t frame, int64_t state) const {
   const size_t label = state / 2;
-  if (label < target_.deadlines.size() && frame > target_.deadlines[label] - (state % 2 == 0)) return -INFINITY;
+  if (label < target_.deadlines.size() && frame > target_.deadlines[label] - (state % 2 == 0))
+    return -INFINITY;
   return logSoftmax_(frame, classOf(state)) - logPriors_[classOf(state)];
 }
 
@@ -35,7 +36,8 @@ CtcReference::Sum CtcReference::sumOverPaths() const {
       alpha(t, s) = arriving + emission(t, s);
     }
   }
-  sum.logTotal = logAdd(alpha(frames_ - 1, states_ - 1), states_ > 1 ? alpha(frames_ - 1, states_ - 2) : -INFINITY);
+  sum.logTotal =
+      logAdd(alpha(frames_ - 1, states_ - 1), states_ > 1 ? alpha(frames_ - 1, states_ - 2) : -INFINITY);
   if (sum.logTotal == -INFINITY) return sum;
 
   std::vector<double> beta(states_, -INFINITY);
@@ -73,7 +75,8 @@ double CtcReference::scoreOf(const std::vector<int32_t>& states) const {
   int64_t before = 0;
   for (int64_t t = 0; t < frames_; before = states[t++]) {
     const int64_t step = states[t] - before;
-    if (states[t] >= states_ || step < 0 || step > 2 || (step == 2 && !canSkipTo(states[t]))) return -INFINITY;
+    if (states[t] >= states_ || step < 0 || step > 2 || (step == 2 && !canSkipTo(states[t])))
+      return -INFINITY;
     score += emission(t, states[t]);
   }
   return before >= states_ - 2 ? score : -INFINITY;

@@ -25,7 +25,9 @@ class CtcReference {
 
  private:
   int32_t classOf(int64_t state) const { return state % 2 ? target_.labels[state / 2] : blank_; }
-  bool canSkipTo(int64_t state) const { return state % 2 && state >= 3 && classOf(state) != classOf(state - 2); }
+  bool canSkipTo(int64_t state) const {
+    return state % 2 && state >= 3 && classOf(state) != classOf(state - 2);
+  }
   double emission(int64_t frame, int64_t state) const;
 
   Matrix logSoftmax_;

@@ -25,7 +25,8 @@ Path align(const Matrix& scores, const UnitTable& units, const Segment& segment)
   for (int32_t offset = 0; offset < segment.frames; ++offset) {
     std::vector<Path> next;
     for (int to = 0; to < kMaxUnitStates && senones[to] >= 0; ++to) {
-      next.push_back(bestOf(paths, [&](int from) { return offset ? topology.move(from, to) : topology.enter(to); }));
+      next.push_back(
+          bestOf(paths, [&](int from) { return offset ? topology.move(from, to) : topology.enter(to); }));
       next.back().score += scores(segment.firstFrame + offset, senones[to]);
       next.back().senones.push_back(senones[to]);
     }
@@ -66,7 +67,8 @@ Arc weigh(const Matrix& scores, const LatticeBatch& batch, const LatticeUtteranc
       }
     }
   }
-  arc.weight = options.graphScale * lattice.arcScore[index] + options.arcPenalty + options.acousticScale * acoustic +
+  arc.weight = options.graphScale * lattice.arcScore[index] + options.arcPenalty +
+               options.acousticScale * acoustic +
                options.boost * (options.convention == Convention::kCntk ? -arc.right : phoneErrors);
   return arc;
 }
@@ -75,12 +77,14 @@ Arc weigh(const Matrix& scores, const LatticeBatch& batch, const LatticeUtteranc
 struct Sweep {
   std::vector<double> logSum, right;
 
-  Sweep(const std::vector<Arc>& arcs, int32_t nodes, int32_t origin) : logSum(nodes, -INFINITY), right(nodes) {
+  Sweep(const std::vector<Arc>& arcs, int32_t nodes, int32_t origin)
+      : logSum(nodes, -INFINITY), right(nodes) {
     logSum[origin] = 0;
     for (const Arc& arc : arcs) logSum[arc.to] = logAdd(logSum[arc.to], logSum[arc.from] + arc.weight);
     for (const Arc& arc : arcs) {
       if (logSum[arc.to] == -INFINITY) continue;
-      right[arc.to] += std::exp(logSum[arc.from] + arc.weight - logSum[arc.to]) * (right[arc.from] + arc.right);
+      right[arc.to] +=
+          std::exp(logSum[arc.from] + arc.weight - logSum[arc.to]) * (right[arc.from] + arc.right);
     }
   }
 };
@@ -111,14 +115,16 @@ void addGradient(const Matrix& logSoftmax, const LatticeOptions& options, Lattic
     for (int64_t senone = 0; senone < logSoftmax.cols; ++senone) {
       const double y = std::exp(logSoftmax(frame, senone)), label = senone == answer.labels[frame];
       const double gamma = answer.gamma(frame, senone);
-      answer.gradient(frame, senone) = options.smbr ? (1 - h) * (y - label) - h * gamma : (1 - h) * y + h * gamma - label;
+      answer.gradient(frame, senone) =
+          options.smbr ? (1 - h) * (y - label) - h * gamma : (1 - h) * y + h * gamma - label;
     }
   }
 }
 
 }  // namespace
 
-LatticeAnswer latticeReference(const Matrix& logits, const LatticeBatch& batch, const LatticeUtterance& utterance) {
+LatticeAnswer latticeReference(const Matrix& logits, const LatticeBatch& batch,
+                               const LatticeUtterance& utterance) {
   const SegmentLattice& lattice = utterance.lattice;
   LatticeAnswer answer;
   LatticeFigures& figures = answer.figures;
@@ -133,7 +139,8 @@ LatticeAnswer latticeReference(const Matrix& logits, const LatticeBatch& batch, 
   });
 
   answer.labels.assign(utterance.reference.begin(), utterance.reference.end());
-  for (int64_t frame = 0; frame < logits.rows; ++frame) figures.referenceScore += scores(frame, answer.labels[frame]);
+  for (int64_t frame = 0; frame < logits.rows; ++frame)
+    figures.referenceScore += scores(frame, answer.labels[frame]);
   for (const Segment& phone : utterance.realignPhones) {
     const Path path = align(scores, batch.units, phone);
     if (path.score == -INFINITY) figures.referenceScore = -INFINITY;
@@ -141,8 +148,10 @@ LatticeAnswer latticeReference(const Matrix& logits, const LatticeBatch& batch, 
   }
 
   std::vector<Arc> arcs, reversed;
-  for (int64_t arc = 0; arc < lattice.arcs(); ++arc) arcs.push_back(weigh(scores, batch, utterance, answer.labels, arc));
-  for (auto arc = arcs.rbegin(); arc != arcs.rend(); ++arc) reversed.push_back({arc->to, arc->from, arc->weight, arc->right});
+  for (int64_t arc = 0; arc < lattice.arcs(); ++arc)
+    arcs.push_back(weigh(scores, batch, utterance, answer.labels, arc));
+  for (auto arc = arcs.rbegin(); arc != arcs.rend(); ++arc)
+    reversed.push_back({arc->to, arc->from, arc->weight, arc->right});
   const Sweep forward(arcs, lattice.nodes, 0), backward(reversed, lattice.nodes, lattice.nodes - 1);
   figures.logTotal = forward.logSum.back();
   figures.expectedCorrect = forward.right.back();
@@ -150,8 +159,10 @@ LatticeAnswer latticeReference(const Matrix& logits, const LatticeBatch& batch, 
   if (!answer.isScored) return answer;
 
   for (const Arc& arc : arcs) {
-    const double posterior = std::exp(forward.logSum[arc.from] + arc.weight + backward.logSum[arc.to] - figures.logTotal);
-    const double advantage = forward.right[arc.from] + arc.right + backward.right[arc.to] - figures.expectedCorrect;
+    const double posterior =
+        std::exp(forward.logSum[arc.from] + arc.weight + backward.logSum[arc.to] - figures.logTotal);
+    const double advantage =
+        forward.right[arc.from] + arc.right + backward.right[arc.to] - figures.expectedCorrect;
     answer.arcPosteriors.push_back(posterior);
     for (const auto& [frame, senone] : arc.frameAndSenone)
       answer.gamma(frame, senone) += batch.options.smbr ? posterior * advantage : posterior;

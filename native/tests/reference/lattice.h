@@ -15,6 +15,7 @@ struct LatticeAnswer {
 };
 
 // `logits` are the utterance's own rows; the batch's tensors are not used.
-LatticeAnswer latticeReference(const Matrix& logits, const LatticeBatch& batch, const LatticeUtterance& utterance);
+LatticeAnswer latticeReference(const Matrix& logits, const LatticeBatch& batch,
+                               const LatticeUtterance& utterance);
 
 }  // namespace lw::test

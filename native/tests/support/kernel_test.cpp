@@ -40,9 +40,12 @@ void PrintTo(const Setting& setting, std::ostream* out) {
        << (setting.strided ? "_strided" : "_dense");
 }
 
-INSTANTIATE_TEST_SUITE_P(, Kernel, testing::ValuesIn(settings(CaseSize::kSmall)), testing::PrintToStringParamName());
-INSTANTIATE_TEST_SUITE_P(, LargeKernel, testing::ValuesIn(settings(CaseSize::kLarge)), testing::PrintToStringParamName());
-INSTANTIATE_TEST_SUITE_P(, HugeKernel, testing::ValuesIn(settings(CaseSize::kHuge)), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(, Kernel, testing::ValuesIn(settings(CaseSize::kSmall)),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(, LargeKernel, testing::ValuesIn(settings(CaseSize::kLarge)),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(, HugeKernel, testing::ValuesIn(settings(CaseSize::kHuge)),
+                         testing::PrintToStringParamName());
 
 void Kernel::SetUp() {
   // Tests share a device, so each meets the working memory that the ones before it left behind.
@@ -102,8 +105,9 @@ Matrix Kernel::get(const Tensor& tensor) const {
 
 testing::AssertionResult Kernel::near(double actual, double expected, double slack) const {
   const double tolerance = slack * (isFloat32() ? 1e-6 : 1e-14) * (1 + std::abs(expected));
-  const bool matches = std::isfinite(expected) ? std::abs(actual - expected) <= tolerance
-                                               : actual == expected || (std::isnan(actual) && std::isnan(expected));
+  const bool matches = std::isfinite(expected)
+                           ? std::abs(actual - expected) <= tolerance
+                           : actual == expected || (std::isnan(actual) && std::isnan(expected));
   if (matches) return testing::AssertionSuccess();
   return testing::AssertionFailure() << actual << " should be " << expected << " within " << tolerance;
 }

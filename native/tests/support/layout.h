@@ -27,13 +27,15 @@ inline Layout layOut(const std::vector<int32_t>& frames, int64_t channels, int64
 }
 
 inline Matrix rowsOf(const Matrix& batch, const RowSpan& span) {
-  return tabulate(span.frames, batch.cols,
-                  [&](int64_t frame, int64_t col) { return batch(span.firstRow + frame * span.rowStep, col); });
+  return tabulate(span.frames, batch.cols, [&](int64_t frame, int64_t col) {
+    return batch(span.firstRow + frame * span.rowStep, col);
+  });
 }
 
 inline void setRows(Matrix& batch, const RowSpan& span, const Matrix& own) {
   for (int64_t frame = 0; frame < own.rows; ++frame) {
-    for (int64_t col = 0; col < own.cols; ++col) batch(span.firstRow + frame * span.rowStep, col) = own(frame, col);
+    for (int64_t col = 0; col < own.cols; ++col)
+      batch(span.firstRow + frame * span.rowStep, col) = own(frame, col);
   }
 }
 

@@ -15,7 +15,8 @@ using Probabilities = double[kTopologySide][kTopologySide];
 Topology topologyOf(const Probabilities& probabilities) {
   Topology topology;
   for (int row = 0; row < kTopologySide; ++row) {
-    for (int col = 0; col < kTopologySide; ++col) topology.logProbs[row][col] = std::log(probabilities[row][col]);
+    for (int col = 0; col < kTopologySide; ++col)
+      topology.logProbs[row][col] = std::log(probabilities[row][col]);
   }
   return topology;
 }
@@ -56,7 +57,8 @@ OwnedUnits::OwnedUnits(Random& random, int32_t units, int32_t senoneCount) {
 }
 
 UnitTable OwnedUnits::table() const {
-  return {viewOf(senones), viewOf(topologyOfUnit), viewOf(topologies), viewOf(phoneOfUnit), viewOf(isSilence)};
+  return {viewOf(senones), viewOf(topologyOfUnit), viewOf(topologies), viewOf(phoneOfUnit),
+          viewOf(isSilence)};
 }
 
 OwnedLattice::OwnedLattice(Random& random, const OwnedUnits& units, const LatticeSize& size)

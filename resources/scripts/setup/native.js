@@ -42,3 +42,10 @@ export function buildAddon() {
   fs.copyFileSync(path.join(nativeBuildFolder, 'Release/latticework.node'), `${target}.new`)
   fs.renameSync(`${target}.new`, target)
 }
+
+/** Builds and runs the C++ tests. `buildAddon` must have run. */
+export function testNative() {
+  say('Testing the kernels')
+  buildNativeTarget('latticework_tests')
+  run(path.join(nativeBuildFolder, 'bin/latticework_tests'), ['--gtest_brief=1'])
+}
