@@ -115,7 +115,7 @@ function byText(text: string, whole: boolean, file: string): FileFormat {
   if (has(/^(command|action|configFile|include)\s*=[^[]*$/i) || has(/^\w+\s*=\s*[[{](?!\d+\]$)/))
     return 'cntk-config'
   if (/^\[(\s|$)/.test(first)) return 'kaldi-matrix'
-  if (/^\S+\s+\[(\s|$)/.test(first)) return 'kaldi-matrices'
+  if (/^\S+\s+\[(\s|$)/.test(first) && !first.startsWith('{"')) return 'kaldi-matrices'
   if (/^\S+$/.test(first) && /^\d+\s+\d+\s+\d+(\s|$)/.test(second)) return 'kaldi-lattices'
   if (/=.*\[\d+\]$/.test(first.slice(-4096))) return 'cntk-toc'
   if (/^\d+\s+\|\S+\s+\d+:/.test(first)) return 'cntk-text-labels'

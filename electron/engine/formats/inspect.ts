@@ -1,4 +1,5 @@
 // Reads a file of any format through, and sums up what it holds.
+import path from 'node:path'
 import { InputError, isUserError } from '../schema/errors.ts'
 import { readArpa } from './arpa.ts'
 import { readCntkConfig } from './cntk/config.ts'
@@ -86,12 +87,15 @@ function matrixFacts(file: string): Facts {
 
 /** A list may also name audio, alignments or lattices, and its files may be elsewhere. */
 function listFacts(file: string): Facts {
-  const { entries } = readScp(file)
-  const present = entries.find(({ path }) => isFile(path))
+  // The paths of a data folder's wav.scp may also start from the folder above it.
+  const folder = path.dirname(file)
+  const folders = path.basename(file) === 'wav.scp' ? ['.', folder, path.join(folder, '..')] : undefined
+  const { entries } = readScp(file, { folders })
+  const present = entries.find((entry) => isFile(entry.path))
   const lists = present && detectFormat(present.path)
   if (lists && ['wav', 'flac', 'sphere', 'kaldi-int-vectors', 'kaldi-lattices', 'slf'].includes(lists)) {
-    const missing = entries.filter(({ path }) => !isFile(path))
-    const reasons = missing.map(({ line, path }) => `${file}:${line}: ${path}: no such file.`)
+    const missing = entries.filter((entry) => !isFile(entry.path))
+    const reasons = missing.map((entry) => `${file}:${entry.line}: ${entry.path}: no such file.`)
     return { utterances: entries.length, lists, ...problemFacts(reasons) }
   }
   const facts = matrixFacts(file)

@@ -48,6 +48,8 @@ export function matchesWildcards(pattern: string, text: string): boolean {
 
 /** `a/b/u` gives `b/u`, then `u`. */
 function* shorterKeys(key: string): Generator<string> {
+  // No path is this long, and the work grows with the square of the length.
+  if (key.length > 4096) return
   for (let slash = key.indexOf('/'); slash >= 0; slash = key.indexOf('/', slash + 1))
     yield key.slice(slash + 1)
 }

@@ -2,7 +2,7 @@
 //   HTK:    path | alias=path, then optionally [first,last]
 //   Kaldi:  key path | key path:offset, then optionally [first:last] or [first:last,firstColumn:lastColumn]
 import { InputError } from '../schema/errors.ts'
-import { isFile, listedPathResolver, type PathOptions } from './io/paths.ts'
+import { isFile, listedPathResolver, type PathOptions, splitAlias } from './io/paths.ts'
 import { expected, parseCount, quoted, readLines, splitFirstField, type TextLine } from './io/text.ts'
 import { keyOfName, uniqueKeys } from './keys.ts'
 import type { Span } from './matrix.ts'
@@ -44,18 +44,6 @@ function parseSpan(first: string, last: string, line: TextLine): Span {
 
 const htkRange = /\[[ \t]*(-?\d+)[ \t]*,[ \t]*(-?\d+)[ \t]*\]$/
 const kaldiRange = /\[(?:(\d+):(\d+)|:)?(?:,(?:(\d+):(\d+)|:))?\]$/
-
-/** Aliases and paths may both hold `=`, so the reading that names a file wins. */
-function splitAlias(text: string, resolve: Resolve): [alias: string, path: string] {
-  const readings: [string, string][] = []
-  for (let at = text.indexOf('=', 1); at > 0 && readings.length < 8; at = text.indexOf('=', at + 1)) {
-    readings.push([text.slice(0, at).trim(), text.slice(at + 1).trim()])
-  }
-  if (readings.length === 0) return [text, text]
-  return (
-    [...readings, [text, text] as [string, string]].find(([, path]) => isFile(resolve(path))) ?? readings[0]
-  )
-}
 
 function parseHtkLine(line: TextLine, resolve: Resolve): ScpEntry {
   const range = htkRange.exec(line.text)

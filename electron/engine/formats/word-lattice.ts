@@ -3,6 +3,7 @@ import { InputError, type Place } from '../schema/errors.ts'
 /**
  * A lattice from an SLF file or a CNTK archive. Node 0 is the start and the last node the end; every arc goes to a
  * higher node, and arcs are sorted by the node that they go to. There may be no arcs, or no complete path.
+ * An arc without units may go back in time, as some of Sphinx's do.
  */
 export interface WordLattice {
   readonly nodeFrames: Int32Array
@@ -141,7 +142,7 @@ function checkArcFrames(lattice: WordLattice, placeOfArc: (arc: number) => Place
     const span = nodeFrames[arcTo[arc]] - nodeFrames[arcFrom[arc]]
     let filled = 0
     for (let unit = arcUnitStart[arc]; unit < arcUnitStart[arc + 1]; unit++) filled += unitFrames[unit]
-    if (span >= 0 && (filled === span || arcUnitStart[arc] === arcUnitStart[arc + 1])) continue
+    if (filled === span || arcUnitStart[arc] === arcUnitStart[arc + 1]) continue
     const fault = span < 0 ? 'goes back in time' : `spans ${span} frames, but its units add up to ${filled}`
     throw new InputError(
       `the arc from node ${arcFrom[arc]} to node ${arcTo[arc]} ${fault}. Make the lattice again.`,
@@ -179,8 +180,9 @@ export function orderLattice(
   if (start === end) throw new InputError('the lattice has no complete path. Make it again.', place)
   if (forward && sorted && start === 0 && end === nodes - 1) return lattice
 
-  // No arc goes back in time, so a stable sort by frame keeps every arc going forward.
   const inner = [...order].filter((node) => node !== start && node !== end)
-  inner.sort((a, b) => nodeFrames[a] - nodeFrames[b])
+  // A stable sort by frame keeps every arc going forward, unless one goes back in time.
+  if (arcFrom.every((from, arc) => nodeFrames[from] <= nodeFrames[arcTo[arc]]))
+    inner.sort((a, b) => nodeFrames[a] - nodeFrames[b])
   return renumber(lattice, Int32Array.from([start, ...inner, end]))
 }

@@ -4,7 +4,7 @@
 //   X.symlist:  a unit name a line, numbered from 0; then lines "alias name"
 import path from 'node:path'
 import { withSource } from '../io/bytes.ts'
-import { listedPathResolver } from '../io/paths.ts'
+import { listedPathResolver, splitAlias } from '../io/paths.ts'
 import { expected, parseCount, readLines, splitFields } from '../io/text.ts'
 import { uniqueKeys } from '../keys.ts'
 import type { WordLattice } from '../word-lattice.ts'
@@ -32,12 +32,12 @@ export function readToc(file: string, prefix?: string): TocEntry[] {
   return Array.from(readLines(file, { asWritten: true }), (line) => {
     const { text } = line
     const offset = /\[(\d+)\]$/.exec(text)
-    const equals = offset && text[offset.index - 1] === '=' ? offset.index - 1 : text.indexOf('=', 1)
-    if (!offset || equals < 1) throw expected('key=archive[offset]', text, line)
-    const written = text.slice(equals + 1, offset.index).trim()
+    const named = text.slice(0, offset?.index).trim()
+    if (!offset || !named.includes('=', 1)) throw expected('key=archive[offset]', text, line)
+    const [name, written] = named.endsWith('=') ? [named.slice(0, -1).trim(), ''] : splitAlias(named, resolve)
     if (written !== '') archive = resolve(written)
     if (archive === undefined) throw expected("the archive's path on the first line", text, line)
-    const key = text.slice(0, equals).trim().normalize('NFC')
+    const key = name.normalize('NFC')
     requireUnique(key, line)
     return { key, archive, offset: parseCount(offset[1], 'a byte offset', line, 2 ** 48 - 1) }
   })

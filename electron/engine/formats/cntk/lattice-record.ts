@@ -126,7 +126,7 @@ export function decodeLatticeRecord(
     if (first > end || end > cells.length)
       throw damaged(cursor, `arc ${arc} points outside the alignments`, offset)
     arcLm[arc] = scores[version === 1 ? at + 3 : first - 1]
-    arcAcoustic[arc] = version === 1 ? scores[at + 2] : hasAcoustic ? scores[first - 2] : 0
+    arcAcoustic[arc] = hasAcoustic ? scores[version === 1 ? at + 2 : first - 2] : 0
     if (!(arcLm[arc] < Infinity && arcAcoustic[arc] < Infinity)) {
       throw damaged(cursor, `a score of arc ${arc} is not a number`, offset)
     }

@@ -149,7 +149,7 @@ export function* mlfEntries(file: string, options: MlfOptions = {}): Generator<M
       if (text === '.') {
         yield finishEntry(open.key, open.place, open.labels, options)
         open = undefined
-      } else if (text === header || /^".*\.(lab|rec)"$/i.test(text)) throw unclosed(open.key, line)
+      } else if (text === header || /^"\S*\.(lab|rec)"$/i.test(text)) throw unclosed(open.key, line)
       else if (text === '///') open.inAlternative = true
       else if (!open.inAlternative) open.labels.push(parseLabel(line))
     } else if (text === header) {

@@ -77,6 +77,21 @@ export function listedPathResolver(listFile: string, options?: PathOptions): (wr
   }
 }
 
+/** Splits `alias=path`; a bare path is its own alias. Both may hold `=`, so the reading that names a file wins. */
+export function splitAlias(
+  text: string,
+  resolve: (written: string) => string,
+): [alias: string, path: string] {
+  const readings: [string, string][] = []
+  for (let at = text.indexOf('=', 1); at > 0 && readings.length < 8; at = text.indexOf('=', at + 1)) {
+    readings.push([text.slice(0, at).trim(), text.slice(at + 1).trim()])
+  }
+  if (readings.length === 0) return [text, text]
+  return (
+    [...readings, [text, text] as [string, string]].find(([, path]) => isFile(resolve(path))) ?? readings[0]
+  )
+}
+
 const percentEncode = (text: string): string =>
   [...Buffer.from(text)].map((byte) => `%${byte.toString(16).toUpperCase().padStart(2, '0')}`).join('')
 

@@ -172,6 +172,7 @@ export function expected(what: string, found: string | undefined, place: Place):
 
 /** The shortest decimal that reads back as the same float32. */
 export function formatFloat32(value: number): string {
+  if (Object.is(value, -0)) return '-0'
   for (let digits = 6; digits < 9; digits++) {
     const short = Number(value.toPrecision(digits))
     if (Math.fround(short) === value) return String(short)

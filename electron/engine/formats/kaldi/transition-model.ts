@@ -135,6 +135,7 @@ function readModel(cursor: ByteCursor): TransitionModel {
   requireToken(cursor, '<LogProbs>')
   const logProbs = readLogProbs(cursor, binary, columns[0].length)
   requireToken(cursor, '</LogProbs>')
+  requireToken(cursor, '</TransitionModel>')
   const [pdfOf, phoneOf, hmmStateOf, targetStateOf, isSelfLoop, isFinal] = columns.map((column) =>
     column.toArray(),
   )
