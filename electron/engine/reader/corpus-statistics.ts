@@ -16,15 +16,20 @@ function readVector(file: string, length: number, what: string): Float64Array {
   )
 }
 
+export function storedStatisticsOf(index: CorpusIndex, input: number): Partial<FeatureStatistics> {
+  const files = inputConfigsOf(index.request)[input]
+  const [mean, inverseDeviation] = [files.mean, files.inverseDeviation].map((file) =>
+    file === undefined ? file : readVector(file, index.inputs[input].dim, 'values after context stacking'),
+  )
+  return { mean, inverseDeviation }
+}
+
 export function featureStatisticsOf(
   index: CorpusIndex,
   loader: UtteranceLoader,
   input: number,
 ): FeatureStatistics {
-  const files = inputConfigsOf(index.request)[input]
-  const [mean, inverseDeviation] = [files.mean, files.inverseDeviation].map((file) =>
-    file === undefined ? file : readVector(file, index.inputs[input].dim, 'values after context stacking'),
-  )
+  const { mean, inverseDeviation } = storedStatisticsOf(index, input)
   if (mean && inverseDeviation) return { mean, inverseDeviation }
   const measured = measure(index, loader, input)
   return { mean: mean ?? measured.mean, inverseDeviation: inverseDeviation ?? measured.inverseDeviation }
@@ -45,18 +50,25 @@ function measure(index: CorpusIndex, loader: UtteranceLoader, input: number): Fe
   return moments.finish()
 }
 
-export function priorsOf(index: CorpusIndex, loader: UtteranceLoader, stream: number): Float64Array {
+export function storedPriorsOf(index: CorpusIndex, stream: number): Float64Array | undefined {
   const { count, ctc } = index.labelStreams[stream]
-  const { priorFloor } = index.request.reader
+  const file = labelConfigsOf(index.request)[stream].priors
   // A file of state priors belongs to the stages on frame labels; CTC has other classes, or one more.
-  const file = ctc ? undefined : labelConfigsOf(index.request)[stream].priors
-  if (file) {
-    const priors = readVector(file, count, 'classes')
-    if (priors.some((prior) => prior < 0) || priors.every((prior) => prior === 0)) {
-      throw new InputError('priors must be probabilities or counts, not logs, and not all 0.', { file })
-    }
-    return flooredShares(priors, priorFloor)
+  if (!file || ctc) return undefined
+  const priors = readVector(file, count, 'classes')
+  if (priors.some((prior) => prior < 0) || priors.every((prior) => prior === 0)) {
+    throw new InputError('priors must be probabilities or counts, not logs, and not all 0.', { file })
   }
+  return priors
+}
+
+export function priorsOf(index: CorpusIndex, loader: UtteranceLoader, stream: number): Float64Array {
+  const counts = storedPriorsOf(index, stream) ?? countClasses(index, loader, stream)
+  return flooredShares(counts, index.request.reader.priorFloor)
+}
+
+function countClasses(index: CorpusIndex, loader: UtteranceLoader, stream: number): Float64Array {
+  const { count, ctc } = index.labelStreams[stream]
   const counts = new Float64Array(count)
   index.frames.forEach((frames, utterance) => {
     if (ctc) {
@@ -69,5 +81,5 @@ export function priorsOf(index: CorpusIndex, loader: UtteranceLoader, stream: nu
       labels.forEach((label, at) => (counts[label] += (starts[at + 1] ?? frames) - starts[at]))
     }
   })
-  return flooredShares(counts, priorFloor)
+  return counts
 }

@@ -5,7 +5,7 @@ import { InputError } from '../schema/errors.ts'
 import { ReaderConfig } from '../schema/reader.ts'
 import { counted } from './candidates.ts'
 import { type CorpusIndex, indexCorpus, type IndexedCorpus } from './corpus-index.ts'
-import { featureStatisticsOf, priorsOf } from './corpus-statistics.ts'
+import { featureStatisticsOf, priorsOf, storedPriorsOf, storedStatisticsOf } from './corpus-statistics.ts'
 import { CorpusStreams } from './corpus-streams.ts'
 import type {
   CorpusOptions,
@@ -107,6 +107,12 @@ export class Corpus {
   /** Probabilities, at least `reader.priorFloor`: from the stream's `priors` file, or else each class's share of the frames. */
   priors(labels = 'labels'): Float64Array {
     return priorsOf(this.index, this.loader, streamNumber(this.labelStreams, labels))
+  }
+
+  /** @internal Throws if a mean, deviation or prior file is unusable. Computes nothing. */
+  readStatisticsFiles(): void {
+    this.inputs.forEach((_, input) => storedStatisticsOf(this.index, input))
+    this.labelStreams.forEach((_, stream) => storedPriorsOf(this.index, stream))
   }
 
   /** Close its readers first. */
