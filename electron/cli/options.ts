@@ -41,3 +41,11 @@ export function addComputeCommand(parent: Command, name: string, description: st
     .addOption(new Option('--device <kind>', 'where to compute').choices(deviceChoices))
     .option('--threads <count>', 'CPU threads (default: one a core)', integerFrom(1))
 }
+
+export function settingsOption(): Option {
+  return new Option('--set <key=value...>', 'change a key of the job; may be repeated').default([], 'none')
+}
+
+export function trustModuleOption(): Option {
+  return new Option('--trust-module <path>', 'let this model module run: it is code, and never runs unasked')
+}

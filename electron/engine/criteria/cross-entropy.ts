@@ -39,9 +39,8 @@ function labelRowsOf(scores: Layout, labels: Layout, subsampling: number): Int32
   for (const sequence of scores.sequences) {
     const { begin, channel } = required(labelSequences.get(sequence.id), name, 'frame labels')
     const { firstRow, rowStep, frames } = rowSpanOf(scores, sequence)
-    const firstStep = begin + Math.max(0, -sequence.begin) * subsampling
     for (let frame = 0; frame < frames; frame++)
-      rows[firstRow + frame * rowStep] = (firstStep + frame * subsampling) * labels.channels + channel
+      rows[firstRow + frame * rowStep] = (begin + frame * subsampling) * labels.channels + channel
   }
   return rows
 }

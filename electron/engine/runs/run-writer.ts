@@ -51,6 +51,7 @@ export class RunWriter implements RunSink {
   private readonly epochs: LogWriter<EpochRecord>
   private status: RunStatus
   private publishedAt = 0
+  private isClosed = false
 
   private constructor(
     readonly folder: string,
@@ -138,12 +139,23 @@ export class RunWriter implements RunSink {
   }
 
   close(last: StatusChange): void {
+    if (this.isClosed) return
+    this.isClosed = true
     try {
       this.status = { ...this.status, framesPerSecond: undefined, secondsLeft: undefined, ...last }
       this.publish()
     } finally {
       for (const log of [this.records, this.steps, this.epochs]) log.close()
       this.lock.release()
+    }
+  }
+
+  /** Closes the run as failed. Never throws: on a full disk this fails too, and the first error is the one to show. */
+  fail(error: string): void {
+    try {
+      this.close({ state: 'failed', activity: 'Failed', error })
+    } catch {
+      // With its lock gone, the run reads as interrupted.
     }
   }
 

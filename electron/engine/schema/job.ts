@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { CorpusConfig } from './corpus.ts'
 import { deviceChoices, precisions } from './device.ts'
 import { FeatureConfig } from './features.ts'
+import { pathField } from './fields.ts'
 import { ModelConfig } from './model.ts'
 import { ReaderConfig } from './reader.ts'
 import { StageConfig } from './stage.ts'
@@ -26,6 +27,11 @@ export const Job = z.strictObject({
   features: FeatureConfig.prefault({}),
   reader: ReaderConfig.prefault({}),
   model: ModelConfig.prefault({ kind: 'dnn' }),
+  startFrom: z.strictObject({
+      run: pathField('folder', 'The run folder'),
+      stage: z.string().optional().describe('Its stage (default: the last)'),
+      step: z.int().min(0).optional().describe('The step of its checkpoint (default: the stage’s best)'),
+    }).optional().describe('Take the first weights from another run'),
   stages: z
     .array(StageConfig)
     .min(1)

@@ -1,0 +1,60 @@
+import { once } from 'node:events'
+import type { Command } from 'commander'
+import { formatCsvRow } from '../../../engine/formats/csv.ts'
+import { readRecords } from '../../../engine/runs/logs.ts'
+import { readJob } from '../../../engine/runs/run-folder.ts'
+import type { UtteranceRecord } from '../../../engine/schema/run.ts'
+import { stageIndexOf } from '../../../engine/training/trained-model.ts'
+import { addCommand, type OutputOptions } from '../../options.ts'
+
+interface ExportOptions extends OutputOptions {
+  readonly stage?: string
+  readonly paths?: boolean
+}
+
+const columns = ['stage', 'epoch', 'step', 'key', 'frames', 'status', 'objective', 'dengamma', 'frameErrors', 'droppedFrames', 'goldFellOff', 'reason']
+
+function* csvOf(records: Iterable<UtteranceRecord>, withPaths: boolean): Generator<string> {
+  const header = withPaths ? [...columns, 'path'] : columns
+  yield formatCsvRow(header)
+  for (const record of records) {
+    const cells: Partial<Record<string, string | number | number[]>> = record
+    yield formatCsvRow(header.map((column) => cells[column]).map((cell) => (Array.isArray(cell) ? cell.join(' ') : cell)))
+  }
+}
+
+/** Utterances that were skipped have no objective, so they are listed apart. */
+function* jsonOf(records: Iterable<UtteranceRecord>, withPaths: boolean): Generator<string> {
+  const skipped: UtteranceRecord[] = []
+  let separator = ''
+  yield '{"records":['
+  for (const record of records) {
+    if (record.status === 'skipped') {
+      skipped.push(record)
+    } else {
+      yield separator + JSON.stringify(withPaths ? record : { ...record, path: undefined })
+      separator = ','
+    }
+  }
+  yield `],"skipped":${JSON.stringify(skipped)}}\n`
+}
+
+function* recordsOf(folder: string, stage?: string): Generator<UtteranceRecord> {
+  for (const record of readRecords(folder)) if (stage === undefined || record.stage === stage) yield record
+}
+
+async function exportRecords(folder: string, { stage, json, paths = false }: ExportOptions): Promise<void> {
+  const job = readJob(folder)
+  if (stage !== undefined) stageIndexOf(job, stage, folder)
+  for (const text of (json ? jsonOf : csvOf)(recordsOf(folder, stage), paths)) {
+    if (!process.stdout.write(text)) await once(process.stdout, 'drain')
+  }
+}
+
+export function addExportCommand(program: Command): void {
+  addCommand(program, 'export', 'print a run’s per-utterance records, as CSV or JSON')
+    .argument('<run>', 'the run folder')
+    .option('--stage <name>', 'only this stage')
+    .option('--paths', 'with each record’s best path: class, frames, class, frames, ...')
+    .action(exportRecords)
+}

@@ -1,0 +1,5 @@
+import type { AddCommand } from '../../options.ts'
+import { addExportCommand } from './export.ts'
+import { addTrainCommand } from './train.ts'
+
+export const jobCommands: readonly AddCommand[] = [addTrainCommand, addExportCommand]

@@ -1,0 +1,67 @@
+import { readEpochs } from '../../../engine/runs/logs.ts'
+import type { EpochRecord, RunStatus } from '../../../engine/schema/run.ts'
+
+const barCells = 24
+
+function formatDuration(seconds: number): string {
+  const whole = Math.round(seconds)
+  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60]
+  if (hours > 0) return `${hours} h ${minutes} min`
+  return minutes > 0 ? `${minutes} min ${whole % 60} s` : `${whole} s`
+}
+
+const formatCount = (count: number): string => Math.round(count).toLocaleString('en-US')
+
+function describeEpoch({ stage, epoch, objective, frames, seconds, skipped, dev }: EpochRecord): string {
+  return [
+    `${stage} epoch ${epoch}: objective ${objective.toFixed(4)} a frame`,
+    dev?.objective !== undefined && `held-out ${dev.objective.toFixed(4)}`,
+    dev?.errorRate !== undefined && `error rate ${dev.errorRate.toFixed(2)}%`,
+    `${formatCount(frames / seconds)} frames/s`,
+    skipped > 0 && `${skipped} skipped`,
+  ].filter(Boolean).join(', ')
+}
+
+function describeStatus({ activity, stage, epoch, activityProgress, framesPerSecond, secondsLeft }: RunStatus): string {
+  const filled = Math.round(activityProgress * barCells)
+  return [
+    activity === 'Training' ? `${stage} epoch ${epoch}` : activity,
+    `${'█'.repeat(filled)}${'░'.repeat(barCells - filled)} ${Math.floor(100 * activityProgress)}%`,
+    framesPerSecond !== undefined && `${formatCount(framesPerSecond)} frames/s`,
+    secondsLeft !== undefined && `${formatDuration(secondsLeft)} left`,
+  ].filter(Boolean).join('  ')
+}
+
+/** Shows a job on stderr: a line for each epoch and note and, in a terminal, a progress bar under them. */
+export class ProgressDisplay {
+  private epochsShown = 0
+  private notesShown = 0
+  private hasGreeted = false
+  private moment = ''
+
+  constructor(private readonly folder: string) {}
+
+  show(status: RunStatus): void {
+    this.clear()
+    if (!this.hasGreeted && status.device) {
+      console.error(`Training on ${status.device}, into ${this.folder}`)
+      this.hasGreeted = true
+    }
+    for (const note of status.notes.slice(this.notesShown)) console.error(note)
+    this.notesShown = status.notes.length
+    const moment = `${status.stage} ${status.epoch} ${status.state}`
+    if (moment !== this.moment) this.showNewEpochs()
+    this.moment = moment
+    if (process.stderr.isTTY && status.state === 'running') process.stderr.write(describeStatus(status).slice(0, (process.stderr.columns || 80) - 1))
+  }
+
+  clear(): void {
+    if (process.stderr.isTTY) process.stderr.write('\r\x1b[K')
+  }
+
+  private showNewEpochs(): void {
+    const epochs = readEpochs(this.folder)
+    for (const epoch of epochs.slice(this.epochsShown)) console.error(describeEpoch(epoch))
+    this.epochsShown = epochs.length
+  }
+}

@@ -1,0 +1,91 @@
+import path from 'node:path'
+import { openDevice } from '../backend/device.ts'
+import { type Checkpoint, resultStepOf, rewindToCheckpoint } from '../runs/checkpoints.ts'
+import { isRunFolder, readJob, readManifest } from '../runs/run-folder.ts'
+import { emptyLogs, RunWriter, silentSink, type StatusListener } from '../runs/run-writer.ts'
+import { type RunSummary, summarizeRun } from '../runs/summary.ts'
+import type { DeviceChoice } from '../schema/device.ts'
+import { InputError, messageOf } from '../schema/errors.ts'
+import type { Job } from '../schema/job.ts'
+import { JobControl, JobStopped } from '../training/control.ts'
+import { type Group, soloGroup } from '../training/group.ts'
+import type { Session } from '../training/session.ts'
+import { stateAtStartOfStage } from '../training/stage-trainer.ts'
+import { runStage } from './run-stage.ts'
+
+/** Plain data, so that it can be sent to a thread. */
+export interface JobRequest {
+  /** As `loadJob` gives it. A run that is resumed keeps the job stored in it. */
+  readonly job?: Job
+  readonly folder: string
+  /** Go on with the run in `folder`, if there is one. */
+  readonly resume?: boolean
+  /** In place of the job's, for this sitting only. */
+  readonly device?: DeviceChoice
+  readonly threads?: number
+  /** The path of a `module` model's code, to say that it may run. */
+  readonly trustModule?: string
+}
+
+export interface JobOptions {
+  readonly control?: JobControl
+  /** Called a few times a second. */
+  readonly onStatus?: StatusListener
+  /** @internal */
+  readonly group?: Group
+}
+
+interface OpenedRun {
+  readonly writer?: RunWriter
+  readonly checkpoint?: Checkpoint
+}
+
+function reopenRun(folder: string, onStatus?: StatusListener): OpenedRun {
+  if (readManifest(folder).kind !== 'training') throw new InputError('holds stored scores, so there is no training to resume.', { file: folder })
+  let found: ReturnType<typeof rewindToCheckpoint> = { setAside: [] }
+  const writer = RunWriter.reopen(folder, () => (found = rewindToCheckpoint(folder)).checkpoint?.state.logs ?? emptyLogs, onStatus)
+  for (const name of found.setAside) writer.note(`The checkpoint ${name} or its records are damaged, so the run went on from the one before.`)
+  return { writer, checkpoint: found.checkpoint }
+}
+
+async function runStages(session: Session, checkpoint?: Checkpoint): Promise<void> {
+  let state = checkpoint?.state ?? stateAtStartOfStage([], 0)
+  for (let saved = checkpoint?.tensors; state.stage < session.job.stages.length; saved = undefined) {
+    const result = state.progress.finished ? resultStepOf(state) : await runStage(session, state, saved)
+    state = stateAtStartOfStage([...state.results, result], state.step)
+  }
+  session.sink.update({ step: state.step })
+}
+
+/**
+ * Trains a job into a run folder, on the calling thread. It resolves when the job has finished or been stopped, and
+ * rejects if it fails; either way the folder says so, and can be resumed.
+ */
+export async function runJob(request: JobRequest, { control = new JobControl(), onStatus, group = soloGroup }: JobOptions = {}): Promise<RunSummary> {
+  const folder = path.resolve(request.folder)
+  const [isResumed] = group.allGather(Boolean(request.resume) && (isRunFolder(folder) || !request.job))
+  const job = isResumed ? readJob(folder) : request.job
+  if (!job) throw new InputError('There is no job to train. Name one, or resume a run.')
+
+  const device = openDevice({ device: request.device ?? job.device, threads: request.threads ?? job.threads })
+  let writer: RunWriter | undefined
+  try {
+    const opened: OpenedRun = group.rank > 0 ? {} : isResumed ? reopenRun(folder, onStatus) : { writer: RunWriter.create(folder, job, 'training', onStatus) }
+    writer = opened.writer
+    const sink = writer ?? silentSink
+    sink.update({ device: group.ranks > 1 ? `${group.ranks} x ${device.description}` : device.description })
+    const syncLogs = writer?.sync.bind(writer)
+    const [checkpoint] = group.allGather(opened.checkpoint)
+    await runStages({ job, folder, device, group, control, sink, syncLogs, trustModule: request.trustModule }, checkpoint)
+    writer?.close({ state: 'finished', activity: 'Finished', activityProgress: 1, progress: 1 })
+  } catch (error) {
+    if (!(error instanceof JobStopped)) {
+      writer?.fail(messageOf(error))
+      throw error
+    }
+    writer?.close({ state: 'stopped', activity: 'Stopped' })
+  } finally {
+    device.close()
+  }
+  return group.allGather(writer && summarizeRun(folder))[0] as RunSummary
+}

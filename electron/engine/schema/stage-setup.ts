@@ -1,0 +1,17 @@
+// stages/<name>/setup.json: what a stage was trained on, so that its model can be used without reading the corpus.
+import { z } from 'zod'
+import { CorpusConfig } from './corpus.ts'
+import { ModelConfig } from './model.ts'
+
+export const StageSetup = z.object({
+  /** As the reader got it: with the features, alignments and lattices that the job made. */
+  corpus: CorpusConfig,
+  model: ModelConfig,
+  /** `dim` is after context stacking. */
+  inputs: z.array(z.object({ name: z.string(), dim: z.int() })),
+  /** `classes` is the size of the output, which a label-to-target map makes differ from the number of names. */
+  outputs: z.array(z.object({ name: z.string(), classes: z.int(), classNames: z.array(z.string()).readonly(), blank: z.int().optional() })),
+  /** The folder of features that the job computed, whose index says where each utterance's sound is. */
+  preparedFeatures: z.string().optional(),
+})
+export type StageSetup = z.output<typeof StageSetup>

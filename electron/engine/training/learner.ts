@@ -1,0 +1,118 @@
+import type { SequenceCriterion } from '../criteria/sequence-criterion.ts'
+import type { Matrix } from '../formats/matrix.ts'
+import type { StoredTensor } from '../formats/safetensors.ts'
+import type { Corpus } from '../reader/corpus.ts'
+import type { SkippedUtterance, UtteranceInfo } from '../reader/corpus-types.ts'
+import { requireHmm } from '../reader/lattices/source.ts'
+import type { Minibatch } from '../reader/minibatch.ts'
+import type { Tensors } from '../runs/checkpoints.ts'
+import type { Outcome } from '../schema/outcome.ts'
+import type { StageConfig } from '../schema/stage.ts'
+import { ClassPriors } from './class-priors.ts'
+import { FrameTally, type ScoredRows } from './frame-tally.ts'
+import type { Group } from './group.ts'
+import type { Network } from './network.ts'
+import { Objective } from './objective.ts'
+import { Optimizer } from './optimizer.ts'
+import { criterionOf } from './stage-criterion.ts'
+
+/** What one process made of its share of a minibatch. */
+export interface Share {
+  /** Whole utterances. */
+  readonly utterances: readonly (UtteranceInfo & Outcome)[]
+  /** Shuffled or truncated frames. */
+  readonly rows?: ScoredRows
+  readonly unreadable: readonly SkippedUtterance[]
+  /** Of what was scored. */
+  readonly frames: number
+  readonly objective: number
+}
+
+const tallyTensor = 'training/tally'
+const carriedPrefix = (rank: number): string => `training/carried/${rank}/`
+
+/** Everything that changes as a stage trains, other than its counters: weights, optimiser, priors, partial sums. */
+export class Learner {
+  readonly priors: ClassPriors
+  readonly criterion: SequenceCriterion
+  readonly optimizer: Optimizer
+  /** Null when minibatches hold whole utterances. */
+  readonly tally: FrameTally | null
+  private readonly objective: Objective
+
+  /** With `saved`, a checkpoint of this stage, it goes on from there. */
+  constructor(
+    readonly network: Network,
+    stage: StageConfig,
+    corpus: Corpus,
+    private readonly group: Group,
+    saved?: Tensors,
+  ) {
+    this.priors = new ClassPriors(stage.criterion, corpus, saved)
+    this.criterion = criterionOf(stage.criterion, {
+      subsampling: network.model.subsampling,
+      blank: corpus.labelStreams[0].ctc?.blank,
+      hmm: () => requireHmm(corpus.request.corpus),
+      logPriors: this.priors.logPriors,
+    })
+    this.objective = new Objective(network, this.criterion, corpus.labelStreams)
+    this.optimizer = new Optimizer(stage.optimizer, network.weights)
+    this.tally = stage.minibatch.mode === 'utterances' ? null : new FrameTally(corpus.utterances)
+    if (saved) this.restore(saved)
+  }
+
+  /** Leaves the sum of all processes' gradients in the weights. */
+  computeGradient(minibatch: Minibatch, seed: number): Share {
+    const { device, gradients } = this.network.weights
+    let share: Share = { utterances: [], unreadable: minibatch.skipped, frames: 0, objective: 0 }
+    if (minibatch.frames === 0) {
+      device.kernels.fill(gradients, 0)
+    } else {
+      const { outcomes, frames } = this.objective.forward(minibatch, !this.tally, { training: true, seed })
+      this.objective.plan.backward()
+      share = { ...share, ...(this.tally && frames ? sumRows(minibatch, { ...frames, utteranceOfRow: minibatch.utteranceOfRow }) : sumUtterances(minibatch, outcomes)) }
+    }
+    this.group.allReduce(gradients)
+    return share
+  }
+
+  /** All processes must call this together. */
+  tensors(): Tensors {
+    const tensors = new Map<string, StoredTensor>([...this.network.tensors(), ...this.priors.tensors(), ...this.optimizer.tensors()])
+    if (this.tally) tensors.set(tallyTensor, { shape: [this.tally.sums.length], data: this.tally.sums })
+    this.group.allGather(this.objective.plan.carried.read()).forEach((carried, rank) => {
+      for (const [name, { rows, cols, data }] of Object.entries(carried)) tensors.set(carriedPrefix(rank) + name, { shape: [rows, cols], data })
+    })
+    return tensors
+  }
+
+  dispose(): void {
+    this.objective.dispose()
+    this.optimizer.dispose()
+  }
+
+  private restore(saved: Tensors): void {
+    this.network.restore(saved)
+    this.optimizer.restore(saved)
+    this.tally?.sums.set(saved.get(tallyTensor)?.data ?? [])
+    const prefix = carriedPrefix(this.group.rank)
+    const carried = [...saved]
+      .filter(([name]) => name.startsWith(prefix))
+      .map(([name, { shape, data }]): [string, Matrix] => [name.slice(prefix.length), { rows: shape[0], cols: shape[1], data }])
+    this.objective.plan.carried.restore(Object.fromEntries(carried))
+  }
+}
+
+function sumRows({ frames }: Minibatch, rows: ScoredRows): Partial<Share> {
+  return { rows, frames, objective: rows.logProbs.reduce((sum, logProb) => sum + logProb, 0) }
+}
+
+export function sumUtterances(minibatch: Minibatch, outcomes: readonly Outcome[]): Pick<Share, 'utterances' | 'frames' | 'objective'> {
+  const utterances = minibatch.utterances.map(({ key, frames }, id) => ({ key, frames, ...outcomes[id] }))
+  const scored = utterances.filter((utterance) => utterance.status === 'scored')
+  return {
+    utterances,
+    frames: scored.reduce((sum, { frames }) => sum + frames, 0),
+    objective: scored.reduce((sum, { objective }) => sum + objective, 0),
+  }
+}

@@ -1,0 +1,51 @@
+import { crossEntropyCriterion } from '../criteria/cross-entropy.ts'
+import type { CriterionInput, CriterionReport, FrameLabels, SequenceCriterion } from '../criteria/sequence-criterion.ts'
+import { Constant, elementTimes, plus } from '../graph/library.ts'
+import { applyCriterion } from '../graph/operations/criterion.ts'
+import { Plan, type PlanForwardOptions } from '../graph/plan.ts'
+import { SideChannel } from '../graph/side-channel.ts'
+import type { LabelStream } from '../reader/corpus-types.ts'
+import type { Minibatch } from '../reader/minibatch.ts'
+import type { Network } from './network.ts'
+
+type Channel = SideChannel<CriterionInput, CriterionReport>
+
+function frameLabelsOf({ labels, layout }: Minibatch, stream: string): FrameLabels | undefined {
+  return Object.hasOwn(labels, stream) ? { ...labels[stream], layout } : undefined
+}
+
+/** A network under a criterion, compiled. Further label streams add their weighted cross entropy to the loss. */
+export class Objective {
+  readonly plan: Plan
+  private readonly channels: Channel[]
+
+  constructor(
+    private readonly network: Network,
+    criterion: SequenceCriterion,
+    private readonly streams: readonly LabelStream[],
+  ) {
+    const { outputs, subsampling, precision } = network.model
+    this.channels = streams.map(({ name }) => new SideChannel(name))
+    const losses = streams.map(({ weight }, task) => {
+      if (task === 0) return applyCriterion(criterion, [outputs[0].logits], this.channels[0])
+      const loss = applyCriterion(crossEntropyCriterion({ subsampling }), [outputs[task].logits], this.channels[task])
+      return elementTimes(loss, new Constant([], weight, { dataType: precision }))
+    })
+    this.plan = new Plan(network.weights, { loss: losses.reduce((sum, loss) => plus(sum, loss)).output })
+  }
+
+  /** Runs the forward pass, and gives the first task's report. It has outcomes only for `wholeUtterances`. */
+  forward(minibatch: Minibatch, wholeUtterances: boolean, options: PlanForwardOptions): CriterionReport {
+    this.network.feed(this.plan, minibatch)
+    this.streams.forEach(({ name }, task) => {
+      const utterances = task === 0 && wholeUtterances ? minibatch.utterances : []
+      this.plan.feedSide(this.channels[task].with({ utterances, frameLabels: frameLabelsOf(minibatch, name) }))
+    })
+    this.plan.forward(options)
+    return this.plan.reportOf(this.channels[0])
+  }
+
+  dispose(): void {
+    this.plan.dispose()
+  }
+}

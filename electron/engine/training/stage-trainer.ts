@@ -1,0 +1,211 @@
+// The training loop of one stage. With several processes, each runs all of it and so holds the same counters.
+import { quoted } from '../formats/io/text.ts'
+import type { Corpus } from '../reader/corpus.ts'
+import type { SkippedUtterance, UtteranceInfo } from '../reader/corpus-types.ts'
+import type { Minibatch, MinibatchReader } from '../reader/minibatch.ts'
+import { resultStepOf, saveCheckpoint } from '../runs/checkpoints.ts'
+import { emptyLogs } from '../runs/run-writer.ts'
+import type { CheckpointState, EpochTotals, StageProgress } from '../schema/checkpoint.ts'
+import { InputError } from '../schema/errors.ts'
+import { valueInEpoch } from '../schema/fields.ts'
+import { type Outcome, skipped } from '../schema/outcome.ts'
+import { type EpochRecord, runFormatVersion } from '../schema/run.ts'
+import type { StageConfig } from '../schema/stage.ts'
+import { JobStopped } from './control.ts'
+import type { Learner, Share } from './learner.ts'
+import { learningRate, rateFactorAfter } from './learning-rate.ts'
+import { Pace } from './pace.ts'
+import { type Session, waitWhilePaused } from './session.ts'
+
+export interface StageWork {
+  readonly corpus: Corpus
+  readonly reader: MinibatchReader
+  readonly learner: Learner
+  /** Found bad before the corpus was opened, such as recordings that could not be read. */
+  readonly leftOut: readonly SkippedUtterance[]
+  /** Called after each epoch. */
+  readonly scoreHeldOut: () => Promise<EpochRecord['dev']>
+}
+
+const mostFailedSteps = 20
+const noTotals = (): EpochTotals => ({ objective: 0, frames: 0, framesRead: 0, seconds: 0, skipped: 0 })
+
+/** The state in which stage `results.length` begins. */
+export function stateAtStartOfStage(results: readonly number[], step: number): CheckpointState {
+  const progress = { epoch: 1, totals: noTotals(), updates: 0, failedSteps: 0, rateFactor: 1, finished: false }
+  return { formatVersion: runFormatVersion, stage: results.length, step, progress, results: [...results], logs: emptyLogs }
+}
+
+export class StageTrainer {
+  private readonly stage: StageConfig
+  private readonly progress: StageProgress
+  private readonly pace: Pace
+  private savedAt = performance.now()
+
+  /** `state` is updated in place. */
+  constructor(
+    private readonly session: Session,
+    private readonly work: StageWork,
+    private readonly state: CheckpointState,
+  ) {
+    this.stage = session.job.stages[state.stage]
+    this.progress = state.progress
+    this.pace = new Pace(session.job, state.stage)
+  }
+
+  /** Trains to the stage's end, and returns the step of the checkpoint that is its result. */
+  async train(): Promise<number> {
+    const { progress } = this
+    if (progress.epoch === 1 && !progress.position) this.save()
+    while (!progress.finished) {
+      await this.trainEpoch()
+      await this.endEpoch()
+      this.save()
+    }
+    return resultStepOf(this.state)
+  }
+
+  private async trainEpoch(): Promise<void> {
+    const { job, group, sink } = this.session
+    const { progress, work } = this
+    const { precision, recurrent } = work.learner.network.model
+    if (!progress.position) this.recordUnreadable([...work.leftOut, ...work.corpus.skipped])
+    const epoch = await work.reader.startEpoch({
+      epoch: progress.epoch,
+      position: progress.position,
+      minibatch: this.stage.minibatch,
+      seed: job.seed + this.state.stage,
+      precision,
+      endToEnd: !recurrent,
+      specAugment: job.features.specAugment,
+      rank: group.rank,
+      ranks: group.ranks,
+    })
+    const epochShare = (): number => Math.min(1, progress.totals.framesRead / epoch.frames)
+    const showProgress = (): void =>
+      sink.update({ activity: 'Training', step: this.state.step, ...this.pace.status(progress.epoch, epochShare(), epoch.frames) })
+
+    showProgress()
+    let clock = performance.now()
+    for await (const minibatch of epoch) {
+      const wish = this.step(minibatch, epochShare())
+      const seconds = (performance.now() - clock) / 1000
+      progress.totals.seconds += seconds
+      this.pace.add(minibatch.globalFrames, seconds)
+      showProgress()
+      if (wish.checkpoint || wish.stop) this.save()
+      if (wish.stop) throw new JobStopped()
+      waitWhilePaused(this.session)
+      clock = performance.now()
+    }
+  }
+
+  /** Returns what any of the processes wishes for. */
+  private step(minibatch: Minibatch, epochShare: number): { stop: boolean; checkpoint: boolean } {
+    const { job, group, control, sink } = this.session
+    const { progress, stage } = this
+    const step = ++this.state.step
+    const dropoutSeed = (Math.imul(job.seed, 0x9e3779b1) + step * group.ranks + group.rank) >>> 0
+    const isDue = performance.now() - this.savedAt >= job.checkpoints.everySeconds * 1000
+    const shares = group.allGather({
+      ...this.work.learner.computeGradient(minibatch, dropoutSeed),
+      stop: control.isStopped,
+      checkpoint: control.takeCheckpointRequest() || control.isPaused || isDue,
+    })
+    const frames = shares.reduce((sum, share) => sum + share.frames, 0)
+    const objective = shares.reduce((sum, share) => sum + share.objective, 0)
+    const rate = learningRate(stage, progress, epochShare)
+    const update = { rate, frames, epoch: progress.epoch, number: progress.updates + 1, configuredFrames: this.configuredFrames() ?? frames }
+    const applied = frames > 0 && Number.isFinite(objective) && this.work.learner.optimizer.step(update)
+
+    progress.position = minibatch.position
+    progress.totals.framesRead += minibatch.globalFrames
+    for (const share of shares) this.recordUnreadable(share.unreadable)
+    if (applied) {
+      progress.updates++
+      progress.failedSteps = 0
+      progress.totals.frames += frames
+      progress.totals.objective += objective
+      for (const share of shares) this.recordShare(share)
+      sink.step({ ...this.moment, frames, objective: objective / frames, rate })
+    } else {
+      this.recordFailedStep(shares, frames > 0)
+    }
+    return { stop: shares.some(({ stop }) => stop), checkpoint: shares.some(({ checkpoint }) => checkpoint) }
+  }
+
+  private configuredFrames(): number | undefined {
+    const { minibatch } = this.stage
+    const frames = minibatch.frames && valueInEpoch(minibatch.frames, this.progress.epoch)
+    return frames && minibatch.mode === 'truncated' ? frames * valueInEpoch(minibatch.channels, this.progress.epoch) : frames
+  }
+
+  private get moment(): { stage: string; epoch: number; step: number } {
+    return { stage: this.stage.name, epoch: this.progress.epoch, step: this.state.step }
+  }
+
+  private record(utterance: UtteranceInfo & Outcome): void {
+    if (utterance.status === 'skipped') this.progress.totals.skipped++
+    else if (utterance.path) this.work.learner.priors.observe(utterance.path)
+    this.session.sink.record({ ...this.moment, ...utterance })
+  }
+
+  private recordUnreadable(utterances: readonly SkippedUtterance[]): void {
+    for (const { key, frames = 0, reason } of utterances) this.record({ key, frames, ...skipped(reason) })
+  }
+
+  private recordShare({ utterances, rows }: Share): void {
+    const { tally } = this.work.learner
+    for (const utterance of utterances) this.record(utterance)
+    if (!rows || !tally) return
+    const complete = tally.add(rows)
+    if (this.stage.minibatch.mode === 'truncated') for (const utterance of complete) this.record(tally.take(utterance))
+  }
+
+  private recordFailedStep(shares: readonly Share[], anyScored: boolean): void {
+    const utterances = shares.flatMap((share) => share.utterances)
+    for (const { key, frames, ...outcome } of utterances) {
+      this.record({ key, frames, ...(outcome.status === 'skipped' ? outcome : skipped('its minibatch’s gradient was not finite')) })
+    }
+    if (!anyScored) return
+    const ofRows = shares.flatMap(({ rows }) => [...(rows?.utteranceOfRow ?? [])].filter((index) => index >= 0))
+    const keys = [...new Set([...utterances.map(({ key }) => key), ...ofRows.map((index) => this.work.corpus.utterances[index].key)])]
+    const named = keys.slice(0, 8).map(quoted).join(', ') + (keys.length > 8 ? ` and ${keys.length - 8} more` : '')
+    this.session.sink.note(`Step ${this.state.step} was not applied, as its loss or gradient was not finite. It had ${named}.`)
+    if (++this.progress.failedSteps >= mostFailedSteps) {
+      throw new InputError(`Stage "${this.stage.name}" has diverged: ${mostFailedSteps} steps in a row were not finite. Lower optimizer.rate or set optimizer.clip.`)
+    }
+  }
+
+  private async endEpoch(): Promise<void> {
+    const { progress, stage, work } = this
+    for (const utterance of work.learner.tally?.takeAll() ?? []) this.record(utterance)
+    const { frames, seconds, skipped: skippedCount } = progress.totals
+    if (frames === 0) {
+      throw new InputError(`Stage "${stage.name}" could score no utterance in epoch ${progress.epoch}; the records say why. If the scores are not finite, lower optimizer.rate.`)
+    }
+    const objective = progress.totals.objective / frames
+    const dev = await work.scoreHeldOut()
+    this.session.sink.epoch({ ...this.moment, objective, frames, seconds, skipped: skippedCount, dev })
+    work.learner.priors.endEpoch()
+
+    // Error rates tie often, and the later epoch has then trained more.
+    const score = dev?.errorRate === undefined ? dev?.objective : -dev.errorRate
+    if (score !== undefined && score >= (progress.best?.score ?? -Infinity)) progress.best = { epoch: progress.epoch, step: this.state.step, score }
+    progress.rateFactor = rateFactorAfter(stage, progress, dev?.objective ?? objective)
+    progress.lastScore = dev?.objective ?? objective
+    const hasStalled = progress.best !== undefined && progress.epoch - progress.best.epoch >= (stage.patience ?? Infinity)
+    if (hasStalled) this.session.sink.note(`Stage "${stage.name}" stopped early: epoch ${progress.best?.epoch} did best on held-out data.`)
+    progress.finished = hasStalled || progress.epoch === stage.epochs
+    progress.epoch++
+    progress.position = undefined
+    progress.totals = noTotals()
+  }
+
+  private save(): void {
+    const { folder, job, syncLogs } = this.session
+    const tensors = this.work.learner.tensors()
+    if (syncLogs) saveCheckpoint(folder, { state: { ...this.state, logs: syncLogs() }, tensors }, job.checkpoints.keep)
+    this.savedAt = performance.now()
+  }
+}
