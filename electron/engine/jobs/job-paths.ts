@@ -8,15 +8,19 @@ import { Job } from '../schema/job.ts'
 /** Rewrites each value that its schema marks as a path. `value` has been parsed by `schema`. */
 function mapPaths(schema: z.core.$ZodType, value: unknown, map: (path: string) => string): unknown {
   if (typeof value === 'string' && z.globalRegistry.get(schema)?.path) return map(value)
-  if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault) return mapPaths(schema.unwrap(), value, map)
-  if (schema instanceof z.ZodArray && Array.isArray(value)) return value.map((item) => mapPaths(schema.element, item, map))
+  if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault)
+    return mapPaths(schema.unwrap(), value, map)
+  if (schema instanceof z.ZodArray && Array.isArray(value))
+    return value.map((item) => mapPaths(schema.element, item, map))
   if (schema instanceof z.ZodUnion) {
     const option = schema.options.find((each) => z.safeParse(each, value).success)
     return option ? mapPaths(option, value, map) : value
   }
   if (schema instanceof z.ZodObject && typeof value === 'object' && value !== null) {
     const shape = schema.shape as Record<string, z.core.$ZodType>
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapPaths(shape[key], item, map)]))
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [key, mapPaths(shape[key], item, map)]),
+    )
   }
   return value
 }
@@ -25,7 +29,9 @@ function mapPaths(schema: z.core.$ZodType, value: unknown, map: (path: string) =
 export function resolveJobPaths(job: Job, folders: readonly string[]): Job {
   return mapPaths(Job, job, (written) => {
     const expanded = written.replace(/^~(?=$|[/\\])/, os.homedir())
-    const candidates = folders.flatMap((folder) => [expanded, withForwardSlashes(expanded)].map((form) => path.resolve(folder, form)))
+    const candidates = folders.flatMap((folder) =>
+      [expanded, withForwardSlashes(expanded)].map((form) => path.resolve(folder, form)),
+    )
     return candidates.find((candidate) => fs.existsSync(candidate)) ?? candidates[0]
   }) as Job
 }

@@ -20,7 +20,10 @@ export type JobThreadMessage =
   | { readonly kind: 'failed'; readonly message: string; readonly stack?: string }
 
 /** Like `runJob`. It settles once the thread has ended. */
-export function runJobInThread(request: JobRequest, { control = new JobControl(), onStatus }: JobOptions = {}): Promise<RunSummary> {
+export function runJobInThread(
+  request: JobRequest,
+  { control = new JobControl(), onStatus }: JobOptions = {},
+): Promise<RunSummary> {
   const workerData: JobThreadData = { request, control: control.buffer }
   const worker = new Worker(installedFile('dist/electron/engine/jobs/job-worker.js'), { workerData })
   return new Promise((resolve, reject) => {
@@ -38,7 +41,10 @@ export function runJobInThread(request: JobRequest, { control = new JobControl()
         settle = () => resolve(message.summary)
       } else {
         const { stack } = message
-        settle = () => reject(stack ? Object.assign(new Error(message.message), { stack }) : new InputError(message.message))
+        settle = () =>
+          reject(
+            stack ? Object.assign(new Error(message.message), { stack }) : new InputError(message.message),
+          )
       }
     })
     worker.on('error', (error) => (crash = error))

@@ -9,8 +9,15 @@ const { request, control } = workerData as JobThreadData
 const post = (message: JobThreadMessage): void => parentPort?.postMessage(message)
 
 try {
-  const summary = await runJob(request, { control: new JobControl(control), onStatus: (status) => post({ kind: 'status', status }) })
+  const summary = await runJob(request, {
+    control: new JobControl(control),
+    onStatus: (status) => post({ kind: 'status', status }),
+  })
   post({ kind: 'done', summary })
 } catch (error) {
-  post({ kind: 'failed', message: messageOf(error), stack: isUserError(error) ? undefined : (error as Error).stack })
+  post({
+    kind: 'failed',
+    message: messageOf(error),
+    stack: isUserError(error) ? undefined : (error as Error).stack,
+  })
 }

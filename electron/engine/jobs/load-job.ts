@@ -15,7 +15,11 @@ const mostCharacters = 1 << 20
 const mostAliases = 100
 
 export function recipeNames(): string[] {
-  return fs.readdirSync(recipeFolder).filter((name) => name.endsWith('.yaml')).map((name) => path.basename(name, '.yaml')).sort()
+  return fs
+    .readdirSync(recipeFolder)
+    .filter((name) => name.endsWith('.yaml'))
+    .map((name) => path.basename(name, '.yaml'))
+    .sort()
 }
 
 export interface JobFile {
@@ -39,29 +43,40 @@ function lineIn(document: Document, lines: LineCounter, key: KeyPath): number | 
 export function readJobFile(source: string): JobFile {
   const isRecipe = !isFile(source)
   if (isRecipe && !recipeNames().includes(source)) {
-    throw new InputError(`${quoted(source)} is neither a job file nor a recipe. The recipes are: ${recipeNames().join(', ')}.`)
+    throw new InputError(
+      `${quoted(source)} is neither a job file nor a recipe. The recipes are: ${recipeNames().join(', ')}.`,
+    )
   }
   const file = isRecipe ? path.join(recipeFolder, `${source}.yaml`) : source
   const text = readText(file)
-  if (text.length > mostCharacters) throw new InputError('is over 1 MiB, too large for a job. Name a YAML job file.', { file })
+  if (text.length > mostCharacters)
+    throw new InputError('is over 1 MiB, too large for a job. Name a YAML job file.', { file })
   const lineCounter = new LineCounter()
   try {
     const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false })
     const [error] = document.errors
-    if (error) throw new InputError(`${error.message}. Mend the YAML there.`, { file, line: lineCounter.linePos(error.pos[0]).line })
+    if (error)
+      throw new InputError(`${error.message}. Mend the YAML there.`, {
+        file,
+        line: lineCounter.linePos(error.pos[0]).line,
+      })
     // Through JSON, which refuses an anchor that contains itself.
     const input = JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: mostAliases }) ?? null)) as unknown
     return { file, input, isRecipe, lineOf: (key) => lineIn(document, lineCounter, key) }
   } catch (error) {
     if (error instanceof InputError) throw error
-    throw new InputError(`has too many aliases or is nested too deeply (${messageOf(error).split('\n')[0]}). Write the job out plainly.`, { file })
+    throw new InputError(
+      `has too many aliases or is nested too deeply (${messageOf(error).split('\n')[0]}). Write the job out plainly.`,
+      { file },
+    )
   }
 }
 
 function describeProblem({ path: key, message }: JobProblem, source?: JobFile): string {
   const sentence = `${key.length > 0 ? `${key.join('.')}: ` : ''}${message}${/[.?]$/.test(message) ? '' : '.'}`
   if (!source) return sentence
-  if (source.isRecipe) return key[0] === 'corpus' ? `${sentence} Add --set ${key.slice(1).join('.')}=PATH` : sentence
+  if (source.isRecipe)
+    return key[0] === 'corpus' ? `${sentence} Add --set ${key.slice(1).join('.')}=PATH` : sentence
   return new InputError(sentence, { file: source.file, line: source.lineOf(key) }).message
 }
 

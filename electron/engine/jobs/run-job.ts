@@ -41,10 +41,16 @@ interface OpenedRun {
 }
 
 function reopenRun(folder: string, onStatus?: StatusListener): OpenedRun {
-  if (readManifest(folder).kind !== 'training') throw new InputError('holds stored scores, so there is no training to resume.', { file: folder })
+  if (readManifest(folder).kind !== 'training')
+    throw new InputError('holds stored scores, so there is no training to resume.', { file: folder })
   let found: ReturnType<typeof rewindToCheckpoint> = { setAside: [] }
-  const writer = RunWriter.reopen(folder, () => (found = rewindToCheckpoint(folder)).checkpoint?.state.logs ?? emptyLogs, onStatus)
-  for (const name of found.setAside) writer.note(`The checkpoint ${name} or its records are damaged, so the run went on from the one before.`)
+  const writer = RunWriter.reopen(
+    folder,
+    () => (found = rewindToCheckpoint(folder)).checkpoint?.state.logs ?? emptyLogs,
+    onStatus,
+  )
+  for (const name of found.setAside)
+    writer.note(`The checkpoint ${name} or its records are damaged, so the run went on from the one before.`)
   return { writer, checkpoint: found.checkpoint }
 }
 
@@ -61,7 +67,10 @@ async function runStages(session: Session, checkpoint?: Checkpoint): Promise<voi
  * Trains a job into a run folder, on the calling thread. It resolves when the job has finished or been stopped, and
  * rejects if it fails; either way the folder says so, and can be resumed.
  */
-export async function runJob(request: JobRequest, { control = new JobControl(), onStatus, group = soloGroup }: JobOptions = {}): Promise<RunSummary> {
+export async function runJob(
+  request: JobRequest,
+  { control = new JobControl(), onStatus, group = soloGroup }: JobOptions = {},
+): Promise<RunSummary> {
   const folder = path.resolve(request.folder)
   const [isResumed] = group.allGather(Boolean(request.resume) && (isRunFolder(folder) || !request.job))
   const job = isResumed ? readJob(folder) : request.job
@@ -70,13 +79,21 @@ export async function runJob(request: JobRequest, { control = new JobControl(), 
   const device = openDevice({ device: request.device ?? job.device, threads: request.threads ?? job.threads })
   let writer: RunWriter | undefined
   try {
-    const opened: OpenedRun = group.rank > 0 ? {} : isResumed ? reopenRun(folder, onStatus) : { writer: RunWriter.create(folder, job, 'training', onStatus) }
+    const opened: OpenedRun =
+      group.rank > 0
+        ? {}
+        : isResumed
+          ? reopenRun(folder, onStatus)
+          : { writer: RunWriter.create(folder, job, 'training', onStatus) }
     writer = opened.writer
     const sink = writer ?? silentSink
     sink.update({ device: group.ranks > 1 ? `${group.ranks} x ${device.description}` : device.description })
     const syncLogs = writer?.sync.bind(writer)
     const [checkpoint] = group.allGather(opened.checkpoint)
-    await runStages({ job, folder, device, group, control, sink, syncLogs, trustModule: request.trustModule }, checkpoint)
+    await runStages(
+      { job, folder, device, group, control, sink, syncLogs, trustModule: request.trustModule },
+      checkpoint,
+    )
     writer?.close({ state: 'finished', activity: 'Finished', activityProgress: 1, progress: 1 })
   } catch (error) {
     if (!(error instanceof JobStopped)) {

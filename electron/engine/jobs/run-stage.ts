@@ -26,7 +26,12 @@ function setupOf({ job }: Session, stage: StageConfig, prepared: PreparedStage, 
     corpus: prepared.corpus,
     model: stage.model ?? job.model,
     inputs: corpus.inputs.map(({ name, dim }) => ({ name, dim })),
-    outputs: corpus.labelStreams.map(({ name, count, targets, classNames, ctc }) => ({ name, classes: targets?.cols ?? count, classNames, blank: ctc?.blank })),
+    outputs: corpus.labelStreams.map(({ name, count, targets, classNames, ctc }) => ({
+      name,
+      classes: targets?.cols ?? count,
+      classNames,
+      blank: ctc?.blank,
+    })),
     preparedFeatures: prepared.preparedFeatures,
   }
 }
@@ -35,32 +40,61 @@ function checkMinibatchSuits(model: Model, { name, minibatch }: StageConfig): vo
   const refuse = (problem: string): never => {
     throw new InputError(`Stage "${name}" ${problem}. Use the minibatch mode "utterances".`)
   }
-  if (minibatch.mode === 'frames' && model.needsNeighbours) refuse('shuffles frames, but its model needs their neighbours')
-  if (minibatch.mode === 'truncated' && model.needsWholeUtterances) refuse('truncates utterances, but its model looks ahead or subsamples')
+  if (minibatch.mode === 'frames' && model.needsNeighbours)
+    refuse('shuffles frames, but its model needs their neighbours')
+  if (minibatch.mode === 'truncated' && model.needsWholeUtterances)
+    refuse('truncates utterances, but its model looks ahead or subsamples')
 }
 
 /** The weights that a stage starts from: the result of the stage before or, for the first, the job's `startFrom`. */
-function inheritedWeights({ job, folder }: Session, { stage, results }: CheckpointState, setup: StageSetup): Tensors | undefined {
+function inheritedWeights(
+  { job, folder }: Session,
+  { stage, results }: CheckpointState,
+  setup: StageSetup,
+): Tensors | undefined {
   const run = stage > 0 ? folder : job.startFrom?.run
   if (run === undefined) return undefined
-  const { state, tensors } = stage > 0 ? readCheckpoint(checkpointEntry(run, stage - 1, results[stage - 1]).file) : findCheckpoint(run, job.startFrom ?? {})
+  const { state, tensors } =
+    stage > 0
+      ? readCheckpoint(checkpointEntry(run, stage - 1, results[stage - 1]).file)
+      : findCheckpoint(run, job.startFrom ?? {})
   const { outputs } = readStageSetup(run, readJob(run).stages[state.stage].name)
   // An output layer over other classes is of no use, even if there are as many.
-  const changed = setup.outputs.filter(({ name, classNames }) => outputs.find((output) => output.name === name)?.classNames.join() !== classNames.join())
-  return new Map([...tensors].filter(([tensor]) => !changed.some(({ name }) => tensor.startsWith(`output.${name}.`))))
+  const changed = setup.outputs.filter(
+    ({ name, classNames }) =>
+      outputs.find((output) => output.name === name)?.classNames.join() !== classNames.join(),
+  )
+  return new Map(
+    [...tensors].filter(([tensor]) => !changed.some(({ name }) => tensor.startsWith(`output.${name}.`))),
+  )
 }
 
-function initialize(session: Session, state: CheckpointState, setup: StageSetup, network: Network, corpus: Corpus): void {
+function initialize(
+  session: Session,
+  state: CheckpointState,
+  setup: StageSetup,
+  network: Network,
+  corpus: Corpus,
+): void {
   const inherited = inheritedWeights(session, state, setup)
   const fresh = network.load(inherited ?? new Map())
   network.normalizeFor(corpus, (mean) => fresh.includes(mean))
   if (inherited && fresh.length > 0) {
     const some = fresh.slice(0, 4).join(', ') + (fresh.length > 4 ? ` and ${fresh.length - 4} more` : '')
-    session.sink.note(`Stage "${session.job.stages[state.stage].name}" starts these weights afresh, as the model before has none like them: ${some}.`)
+    session.sink.note(
+      `Stage "${session.job.stages[state.stage].name}" starts these weights afresh, as the model before has none like them: ${some}.`,
+    )
   }
 }
 
-function heldOutScorer(session: Session, stageIndex: number, setup: StageSetup, corpus: Corpus, learner: Learner, cleanups: Cleanups): () => Promise<EpochRecord['dev']> {
+function heldOutScorer(
+  session: Session,
+  stageIndex: number,
+  setup: StageSetup,
+  corpus: Corpus,
+  learner: Learner,
+  cleanups: Cleanups,
+): () => Promise<EpochRecord['dev']> {
   const isFirst = session.group.rank === 0
   const request = isFirst ? heldOutRequest(corpus) : null
   // Without lattices of its own the held-out set could give only cross entropy, which is not what is being trained.
@@ -68,20 +102,28 @@ function heldOutScorer(session: Session, stageIndex: number, setup: StageSetup, 
   cleanups.push(() => heldOut?.close())
   if (heldOut?.skipped.length) {
     const [{ key, reason }] = heldOut.skipped
-    session.sink.note(`Held-out utterances left out of the objective: ${heldOut.skipped.length}, such as "${key}": ${reason}.`)
+    session.sink.note(
+      `Held-out utterances left out of the objective: ${heldOut.skipped.length}, such as "${key}": ${reason}.`,
+    )
   }
   const meter = isFirst ? errorRateMeterOf(session, stageIndex, setup) : undefined
   return () =>
     onFirstRank(session, async () => {
       if (!heldOut && !meter) return undefined
       // It ignores a stop, which would lose the epoch whose checkpoint follows.
-      const onProgress = (activityProgress: number): void => session.sink.update({ activity: 'Scoring held-out data', activityProgress })
+      const onProgress = (activityProgress: number): void =>
+        session.sink.update({ activity: 'Scoring held-out data', activityProgress })
       const objective = heldOut && (await heldOutObjective(learner, heldOut, onProgress))
       return { objective, errorRate: await meter?.(learner.network, learner.priors.probabilities) }
     })
 }
 
-async function assembleAndTrain(session: Session, state: CheckpointState, saved: Tensors | undefined, cleanups: Cleanups): Promise<number> {
+async function assembleAndTrain(
+  session: Session,
+  state: CheckpointState,
+  saved: Tensors | undefined,
+  cleanups: Cleanups,
+): Promise<number> {
   const { job, device, sink, trustModule } = session
   const stage = job.stages[state.stage]
   sink.update({ stage: stage.name, epoch: state.progress.epoch, step: state.step })
@@ -89,14 +131,20 @@ async function assembleAndTrain(session: Session, state: CheckpointState, saved:
 
   beginActivity(session, 'Reading the corpus')
   const open = (subsampling: number): Corpus => {
-    const opened = openCorpus(corpusRequestOf({ corpus: prepared.corpus, reader: job.reader }, stage, subsampling))
+    const opened = openCorpus(
+      corpusRequestOf({ corpus: prepared.corpus, reader: job.reader }, stage, subsampling),
+    )
     cleanups.push(() => opened.close())
     return opened
   }
   const config = stage.model ?? job.model
   let corpus = open('subsampling' in config ? config.subsampling : 1)
   const setup = setupOf(session, stage, prepared, corpus)
-  const network = await Network.build(device, setup, { precision: job.precision, seed: job.seed, trustModule })
+  const network = await Network.build(device, setup, {
+    precision: job.precision,
+    seed: job.seed,
+    trustModule,
+  })
   cleanups.push(() => network.dispose())
   // A module's subsampling is known only once it is built, and building takes the corpus's sizes.
   if (network.model.subsampling !== corpus.request.subsampling) corpus = open(network.model.subsampling)
@@ -110,7 +158,11 @@ async function assembleAndTrain(session: Session, state: CheckpointState, saved:
   cleanups.push(() => learner.dispose())
   if (session.group.rank === 0) writeStageSetup(session.folder, stage.name, setup)
   const scoreHeldOut = heldOutScorer(session, state.stage, setup, corpus, learner, cleanups)
-  return new StageTrainer(session, { corpus, reader, learner, leftOut: prepared.leftOut, scoreHeldOut }, state).train()
+  return new StageTrainer(
+    session,
+    { corpus, reader, learner, leftOut: prepared.leftOut, scoreHeldOut },
+    state,
+  ).train()
 }
 
 /** Trains the stage that `state` is in, from `saved` if it has begun. Returns the step of its result. */

@@ -28,8 +28,12 @@ function keysAt(parent: Tree, step: string, setting: string): string[] {
   const named = parent.findIndex((item) => isTree(item) && item.name === step)
   if (named >= 0) return [String(named)]
   if (/^\d+$/.test(step) && Number(step) < parent.length) return [step]
-  const names = parent.map((item, index) => (isTree(item) && typeof item.name === 'string' ? item.name : index))
-  throw new InputError(`In ${quoted(setting)}, there is no ${quoted(step)}. Choose from: ${names.join(', ')}.`)
+  const names = parent.map((item, index) =>
+    isTree(item) && typeof item.name === 'string' ? item.name : index,
+  )
+  throw new InputError(
+    `In ${quoted(setting)}, there is no ${quoted(step)}. Choose from: ${names.join(', ')}.`,
+  )
 }
 
 function assign(parent: Tree, [step, ...rest]: readonly string[], value: unknown, setting: string): void {

@@ -27,7 +27,9 @@ function digestOf(state: string, tensors: Tensors): string {
 export function readCheckpoint(file: string): Checkpoint {
   const { tensors, metadata } = readSafetensors(file)
   if (metadata.state === undefined || metadata.sha256 !== digestOf(metadata.state, tensors)) {
-    throw new InputError('the checkpoint is damaged: its digest does not match. Use an earlier one.', { file })
+    throw new InputError('the checkpoint is damaged: its digest does not match. Use an earlier one.', {
+      file,
+    })
   }
   return { state: CheckpointState.parse(JSON.parse(metadata.state)), tensors }
 }
@@ -40,7 +42,10 @@ export function resultStepOf({ progress, step }: CheckpointState): number {
 /** Writes a checkpoint, then thins the older ones out to about `keep`. Each stage's first, last and best stay. */
 export function saveCheckpoint(folder: string, { state, tensors }: Checkpoint, keep: number): void {
   const text = JSON.stringify(state)
-  writeSafetensors(checkpointEntry(folder, state.stage, state.step).file, { tensors, metadata: { state: text, sha256: digestOf(text, tensors) } })
+  writeSafetensors(checkpointEntry(folder, state.stage, state.step).file, {
+    tensors,
+    metadata: { state: text, sha256: digestOf(text, tensors) },
+  })
 
   const entries = listCheckpoints(folder)
   const results = [...state.results, resultStepOf(state)]
@@ -55,9 +60,12 @@ export function saveCheckpoint(folder: string, { state, tensors }: Checkpoint, k
 function readIfResumable(folder: string, { file }: CheckpointEntry): Checkpoint | undefined {
   try {
     const checkpoint = readCheckpoint(file)
-    const sizeOf = (log: 'records' | 'steps' | 'epochs'): number => fs.statSync(runFile(folder, log), { throwIfNoEntry: false })?.size ?? 0
+    const sizeOf = (log: 'records' | 'steps' | 'epochs'): number =>
+      fs.statSync(runFile(folder, log), { throwIfNoEntry: false })?.size ?? 0
     const { records, steps, epochs } = checkpoint.state.logs
-    return sizeOf('records') >= records && sizeOf('steps') >= steps && sizeOf('epochs') >= epochs ? checkpoint : undefined
+    return sizeOf('records') >= records && sizeOf('steps') >= steps && sizeOf('epochs') >= epochs
+      ? checkpoint
+      : undefined
   } catch (error) {
     if (error instanceof InputError) return undefined
     throw error

@@ -21,6 +21,10 @@ export interface RunSummary {
 export function summarizeRun(folder: string): RunSummary {
   const epochs = readEpochs(folder)
   const { state, device, notes } = readStatus(folder)
-  const stages = readJob(folder).stages.map(({ name, criterion }) => ({ name, criterion: criterion.kind, epochs: epochs.filter(({ stage }) => stage === name) }))
+  const stages = readJob(folder).stages.map(({ name, criterion }) => ({
+    name,
+    criterion: criterion.kind,
+    epochs: epochs.filter(({ stage }) => stage === name),
+  }))
   return { folder, state, device, stages, notes }
 }

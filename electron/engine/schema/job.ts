@@ -27,11 +27,14 @@ export const Job = z.strictObject({
   features: FeatureConfig.prefault({}),
   reader: ReaderConfig.prefault({}),
   model: ModelConfig.prefault({ kind: 'dnn' }),
-  startFrom: z.strictObject({
+  startFrom: z
+    .strictObject({
       run: pathField('folder', 'The run folder'),
       stage: z.string().optional().describe('Its stage (default: the last)'),
       step: z.int().min(0).optional().describe('The step of its checkpoint (default: the stage’s best)'),
-    }).optional().describe('Take the first weights from another run'),
+    })
+    .optional()
+    .describe('Take the first weights from another run'),
   stages: z
     .array(StageConfig)
     .min(1)

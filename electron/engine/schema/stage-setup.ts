@@ -10,7 +10,14 @@ export const StageSetup = z.object({
   /** `dim` is after context stacking. */
   inputs: z.array(z.object({ name: z.string(), dim: z.int() })),
   /** `classes` is the size of the output, which a label-to-target map makes differ from the number of names. */
-  outputs: z.array(z.object({ name: z.string(), classes: z.int(), classNames: z.array(z.string()).readonly(), blank: z.int().optional() })),
+  outputs: z.array(
+    z.object({
+      name: z.string(),
+      classes: z.int(),
+      classNames: z.array(z.string()).readonly(),
+      blank: z.int().optional(),
+    }),
+  ),
   /** The folder of features that the job computed, whose index says where each utterance's sound is. */
   preparedFeatures: z.string().optional(),
 })

@@ -13,7 +13,13 @@ export const StageConfig = z.strictObject({
   epochs: z.int().min(1).default(10).describe('Epochs to train'),
   minibatch: MinibatchConfig.prefault({ mode: 'utterances' }),
   optimizer: OptimizerConfig.prefault({ kind: 'adam' }),
-  patience: z.int().min(1).optional().describe('Stop early after this many epochs with no gain on held-out data'),
-  model: ModelConfig.optional().describe('In place of the job’s model. Weights of the same name and shape carry over'),
+  patience: z
+    .int()
+    .min(1)
+    .optional()
+    .describe('Stop early after this many epochs with no gain on held-out data'),
+  model: ModelConfig.optional().describe(
+    'In place of the job’s model. Weights of the same name and shape carry over',
+  ),
 })
 export type StageConfig = z.output<typeof StageConfig>

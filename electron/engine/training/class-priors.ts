@@ -26,7 +26,9 @@ export class ClassPriors {
     const { count } = corpus.labelStreams[0]
     const isCtc = criterion.kind === 'ctc'
     const stored = saved?.get(priorsTensor)?.data
-    this.probabilities = new Float64Array(stored ?? (isCtc ? new Float64Array(count).fill(1 / count) : corpus.priors()))
+    this.probabilities = new Float64Array(
+      stored ?? (isCtc ? new Float64Array(count).fill(1 / count) : corpus.priors()),
+    )
     this.logPriors = logPriorsFor(criterion, this.probabilities)
     this.counts = isCtc ? new Float64Array(saved?.get(countsTensor)?.data ?? new Float64Array(count)) : null
   }
@@ -46,7 +48,13 @@ export class ClassPriors {
   }
 
   tensors(): [string, StoredTensor][] {
-    const named = (name: string, data: Float64Array): [string, StoredTensor] => [name, { shape: [data.length], data }]
-    return [named(priorsTensor, this.probabilities), ...(this.counts ? [named(countsTensor, this.counts)] : [])]
+    const named = (name: string, data: Float64Array): [string, StoredTensor] => [
+      name,
+      { shape: [data.length], data },
+    ]
+    return [
+      named(priorsTensor, this.probabilities),
+      ...(this.counts ? [named(countsTensor, this.counts)] : []),
+    ]
   }
 }

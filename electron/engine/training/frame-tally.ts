@@ -36,13 +36,21 @@ export class FrameTally {
   /** Gives an utterance's sums, and starts them anew. */
   take(utterance: number): ScoredUtterance {
     const own = this.sums.subarray(utterance * columns, (utterance + 1) * columns)
-    const scored = { key: this.utterances[utterance].key, frames: own[frames], status: 'scored', objective: own[objective], frameErrors: own[errors] } as const
+    const scored = {
+      key: this.utterances[utterance].key,
+      frames: own[frames],
+      status: 'scored',
+      objective: own[objective],
+      frameErrors: own[errors],
+    } as const
     own.fill(0)
     return scored
   }
 
   /** Every utterance that has any frames in the tally. */
   takeAll(): ScoredUtterance[] {
-    return [...this.utterances.keys()].filter((utterance) => this.sums[utterance * columns + frames] > 0).map((utterance) => this.take(utterance))
+    return [...this.utterances.keys()]
+      .filter((utterance) => this.sums[utterance * columns + frames] > 0)
+      .map((utterance) => this.take(utterance))
   }
 }

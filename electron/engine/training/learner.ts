@@ -70,7 +70,12 @@ export class Learner {
     } else {
       const { outcomes, frames } = this.objective.forward(minibatch, !this.tally, { training: true, seed })
       this.objective.plan.backward()
-      share = { ...share, ...(this.tally && frames ? sumRows(minibatch, { ...frames, utteranceOfRow: minibatch.utteranceOfRow }) : sumUtterances(minibatch, outcomes)) }
+      share = {
+        ...share,
+        ...(this.tally && frames
+          ? sumRows(minibatch, { ...frames, utteranceOfRow: minibatch.utteranceOfRow })
+          : sumUtterances(minibatch, outcomes)),
+      }
     }
     this.group.allReduce(gradients)
     return share
@@ -78,10 +83,15 @@ export class Learner {
 
   /** All processes must call this together. */
   tensors(): Tensors {
-    const tensors = new Map<string, StoredTensor>([...this.network.tensors(), ...this.priors.tensors(), ...this.optimizer.tensors()])
+    const tensors = new Map<string, StoredTensor>([
+      ...this.network.tensors(),
+      ...this.priors.tensors(),
+      ...this.optimizer.tensors(),
+    ])
     if (this.tally) tensors.set(tallyTensor, { shape: [this.tally.sums.length], data: this.tally.sums })
     this.group.allGather(this.objective.plan.carried.read()).forEach((carried, rank) => {
-      for (const [name, { rows, cols, data }] of Object.entries(carried)) tensors.set(carriedPrefix(rank) + name, { shape: [rows, cols], data })
+      for (const [name, { rows, cols, data }] of Object.entries(carried))
+        tensors.set(carriedPrefix(rank) + name, { shape: [rows, cols], data })
     })
     return tensors
   }
@@ -98,7 +108,10 @@ export class Learner {
     const prefix = carriedPrefix(this.group.rank)
     const carried = [...saved]
       .filter(([name]) => name.startsWith(prefix))
-      .map(([name, { shape, data }]): [string, Matrix] => [name.slice(prefix.length), { rows: shape[0], cols: shape[1], data }])
+      .map(([name, { shape, data }]): [string, Matrix] => [
+        name.slice(prefix.length),
+        { rows: shape[0], cols: shape[1], data },
+      ])
     this.objective.plan.carried.restore(Object.fromEntries(carried))
   }
 }
@@ -107,7 +120,10 @@ function sumRows({ frames }: Minibatch, rows: ScoredRows): Partial<Share> {
   return { rows, frames, objective: rows.logProbs.reduce((sum, logProb) => sum + logProb, 0) }
 }
 
-export function sumUtterances(minibatch: Minibatch, outcomes: readonly Outcome[]): Pick<Share, 'utterances' | 'frames' | 'objective'> {
+export function sumUtterances(
+  minibatch: Minibatch,
+  outcomes: readonly Outcome[],
+): Pick<Share, 'utterances' | 'frames' | 'objective'> {
   const utterances = minibatch.utterances.map(({ key, frames }, id) => ({ key, frames, ...outcomes[id] }))
   const scored = utterances.filter((utterance) => utterance.status === 'scored')
   return {

@@ -8,7 +8,11 @@ const cosineFloor = 0.02
 const leastGain = 0.01
 
 /** The rate of the next update. `epochShare` is how much of the epoch is done. */
-export function learningRate({ optimizer, epochs }: StageConfig, { epoch, updates, rateFactor }: StageProgress, epochShare: number): number {
+export function learningRate(
+  { optimizer, epochs }: StageConfig,
+  { epoch, updates, rateFactor }: StageProgress,
+  epochShare: number,
+): number {
   const warmup = Math.min(1, (updates + 1) / (optimizer.warmupSteps + 1))
   const cosine = (1 + Math.cos((Math.PI * (epoch - 1 + epochShare)) / epochs)) / 2
   const decay = optimizer.decay === 'cosine' ? cosineFloor + (1 - cosineFloor) * cosine : rateFactor
@@ -16,7 +20,11 @@ export function learningRate({ optimizer, epochs }: StageConfig, { epoch, update
 }
 
 /** The rate's factor after an epoch with this score; higher is better. */
-export function rateFactorAfter({ optimizer }: StageConfig, { rateFactor, lastScore }: StageProgress, score: number): number {
+export function rateFactorAfter(
+  { optimizer }: StageConfig,
+  { rateFactor, lastScore }: StageProgress,
+  score: number,
+): number {
   const gainedLittle = lastScore !== undefined && score - lastScore < leastGain * Math.abs(lastScore)
   return optimizer.decay === 'halving' && gainedLittle ? rateFactor / 2 : rateFactor
 }

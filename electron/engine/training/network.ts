@@ -23,11 +23,18 @@ export class Network {
     device: Device,
     readonly model: Model,
   ) {
-    this.weights = new Weights(device, model.outputs.map(({ logits }) => logits))
+    this.weights = new Weights(
+      device,
+      model.outputs.map(({ logits }) => logits),
+    )
   }
 
   /** With fresh weights. */
-  static async build(device: Device, { model, inputs, outputs }: NetworkShape, options: Omit<ModelOptions, 'inputs' | 'outputs'>): Promise<Network> {
+  static async build(
+    device: Device,
+    { model, inputs, outputs }: NetworkShape,
+    options: Omit<ModelOptions, 'inputs' | 'outputs'>,
+  ): Promise<Network> {
     return new Network(device, await buildModel(model, { ...options, inputs, outputs }))
   }
 
@@ -38,7 +45,12 @@ export class Network {
   /** Parameters and named constants, with row-major shapes. */
   tensors(): Map<string, StoredTensor> {
     const type = hostArrayTypes[this.model.precision]
-    return new Map(this.entries.map(({ name, shape, tensor }) => [name, { shape: shape.toReversed(), data: tensor.read(new type(tensor.size)) }]))
+    return new Map(
+      this.entries.map(({ name, shape, tensor }) => [
+        name,
+        { shape: shape.toReversed(), data: tensor.read(new type(tensor.size)) },
+      ]),
+    )
   }
 
   /** Takes every tensor of the same name and shape. Returns the names of the weights that found none. */
@@ -55,7 +67,9 @@ export class Network {
   restore(tensors: Tensors): void {
     const [missing] = this.load(tensors)
     if (missing !== undefined) {
-      throw new InputError(`The checkpoint has no weights that fit "${missing}". The corpus's sizes or the model's module have changed since; put them back.`)
+      throw new InputError(
+        `The checkpoint has no weights that fit "${missing}". The corpus's sizes or the model's module have changed since; put them back.`,
+      )
     }
   }
 
@@ -76,16 +90,22 @@ export class Network {
 
   /** The logits of each whole utterance of a minibatch, by sequence id: [output frames, classes]. */
   logitsOf(minibatch: Pick<Minibatch, 'features' | 'stateLayout'>, output = 0): Matrix[] {
-    const plan = (this.forwardPlan ??= new Plan(this.weights, { outputs: this.model.outputs.map(({ logits }) => logits) }))
+    const plan = (this.forwardPlan ??= new Plan(this.weights, {
+      outputs: this.model.outputs.map(({ logits }) => logits),
+    }))
     const { logits, classes } = this.model.outputs[output]
     this.feed(plan, minibatch)
     plan.forward({ retain: false })
     const [tensor, layout] = [plan.tensorOf(logits), plan.layoutOf(logits)]
-    return layout.sequences.toSorted((a, b) => a.id - b.id).map((sequence) => {
-      const { firstRow, rowStep, frames } = rowSpanOf(layout, sequence)
-      const data = tensor.rowRange(firstRow, frames, rowStep).read(new hostArrayTypes[this.model.precision](frames * classes))
-      return { rows: frames, cols: classes, data }
-    })
+    return layout.sequences
+      .toSorted((a, b) => a.id - b.id)
+      .map((sequence) => {
+        const { firstRow, rowStep, frames } = rowSpanOf(layout, sequence)
+        const data = tensor
+          .rowRange(firstRow, frames, rowStep)
+          .read(new hostArrayTypes[this.model.precision](frames * classes))
+        return { rows: frames, cols: classes, data }
+      })
   }
 
   dispose(): void {

@@ -1,5 +1,10 @@
 import { crossEntropyCriterion } from '../criteria/cross-entropy.ts'
-import type { CriterionInput, CriterionReport, FrameLabels, SequenceCriterion } from '../criteria/sequence-criterion.ts'
+import type {
+  CriterionInput,
+  CriterionReport,
+  FrameLabels,
+  SequenceCriterion,
+} from '../criteria/sequence-criterion.ts'
 import { Constant, elementTimes, plus } from '../graph/library.ts'
 import { applyCriterion } from '../graph/operations/criterion.ts'
 import { Plan, type PlanForwardOptions } from '../graph/plan.ts'
@@ -28,7 +33,11 @@ export class Objective {
     this.channels = streams.map(({ name }) => new SideChannel(name))
     const losses = streams.map(({ weight }, task) => {
       if (task === 0) return applyCriterion(criterion, [outputs[0].logits], this.channels[0])
-      const loss = applyCriterion(crossEntropyCriterion({ subsampling }), [outputs[task].logits], this.channels[task])
+      const loss = applyCriterion(
+        crossEntropyCriterion({ subsampling }),
+        [outputs[task].logits],
+        this.channels[task],
+      )
       return elementTimes(loss, new Constant([], weight, { dataType: precision }))
     })
     this.plan = new Plan(network.weights, { loss: losses.reduce((sum, loss) => plus(sum, loss)).output })
@@ -39,7 +48,9 @@ export class Objective {
     this.network.feed(this.plan, minibatch)
     this.streams.forEach(({ name }, task) => {
       const utterances = task === 0 && wholeUtterances ? minibatch.utterances : []
-      this.plan.feedSide(this.channels[task].with({ utterances, frameLabels: frameLabelsOf(minibatch, name) }))
+      this.plan.feedSide(
+        this.channels[task].with({ utterances, frameLabels: frameLabelsOf(minibatch, name) }),
+      )
     })
     this.plan.forward(options)
     return this.plan.reportOf(this.channels[0])

@@ -18,7 +18,10 @@ export interface Update {
 
 type SgdConfig = Extract<OptimizerConfig, { kind: 'sgd' }>
 
-function momentumOf({ momentum, momentumAs }: SgdConfig, { epoch, frames, configuredFrames }: Update): number {
+function momentumOf(
+  { momentum, momentumAs }: SgdConfig,
+  { epoch, frames, configuredFrames }: Update,
+): number {
   const value = valueInEpoch(momentum, epoch)
   switch (momentumAs) {
     case 'per-step':
@@ -41,7 +44,12 @@ export class Optimizer {
     private readonly weights: Weights,
   ) {
     const names = config.kind === 'sgd' ? ['velocity'] : ['mean', 'square']
-    this.slots = new Map(names.map((name) => [`training/${name}`, weights.device.zeros(1, weights.values.cols, weights.precision)]))
+    this.slots = new Map(
+      names.map((name) => [
+        `training/${name}`,
+        weights.device.zeros(1, weights.values.cols, weights.precision),
+      ]),
+    )
   }
 
   /** Applies `weights.gradients`, unless they are not finite. Returns whether it did. */
@@ -54,7 +62,12 @@ export class Optimizer {
     const clipped = config.clip === undefined ? 1 : this.clip(config.clip * frames, norm)
     const [first, second] = this.slots.values()
     if (config.kind === 'adam') {
-      device.kernels.adamStep(values, gradients, first, second, { ...config, rate, gradientScale: clipped / frames, step: update.number })
+      device.kernels.adamStep(values, gradients, first, second, {
+        ...config,
+        rate,
+        gradientScale: clipped / frames,
+        step: update.number,
+      })
       return true
     }
     const momentum = momentumOf(config, update)
@@ -72,7 +85,10 @@ export class Optimizer {
 
   tensors(): [string, StoredTensor][] {
     const type = hostArrayTypes[this.weights.precision]
-    return [...this.slots].map(([name, slot]) => [name, { shape: [slot.size], data: slot.read(new type(slot.size)) }])
+    return [...this.slots].map(([name, slot]) => [
+      name,
+      { shape: [slot.size], data: slot.read(new type(slot.size)) },
+    ])
   }
 
   restore(tensors: Tensors): void {

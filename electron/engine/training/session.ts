@@ -48,6 +48,9 @@ export function beginActivity(session: Session, activity: string): (share: numbe
 }
 
 /** Does `work` in the process that writes the run, and gives its result to all. */
-export async function onFirstRank<Result>({ group }: Session, work: () => Result | Promise<Result>): Promise<Result> {
+export async function onFirstRank<Result>(
+  { group }: Session,
+  work: () => Result | Promise<Result>,
+): Promise<Result> {
   return group.allGather(group.rank === 0 ? await work() : undefined)[0] as Result
 }

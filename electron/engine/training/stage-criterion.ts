@@ -24,11 +24,24 @@ export function logPriorsFor(config: CriterionConfig, priors: Float64Array): Flo
 }
 
 /** The criterion that a stage's settings name. */
-export function criterionOf(config: CriterionConfig, { subsampling, blank, hmm, logPriors }: CriterionSetting): SequenceCriterion {
+export function criterionOf(
+  config: CriterionConfig,
+  { subsampling, blank, hmm, logPriors }: CriterionSetting,
+): SequenceCriterion {
   if (config.kind === 'cross-entropy') return crossEntropyCriterion({ subsampling })
-  if (config.kind === 'ctc') return ctcCriterion({ blank, delay: config.delay, subsampling, logPriors: config.priorScale > 0 ? logPriors : undefined })
+  if (config.kind === 'ctc')
+    return ctcCriterion({
+      blank,
+      delay: config.delay,
+      subsampling,
+      logPriors: config.priorScale > 0 ? logPriors : undefined,
+    })
   if (subsampling > 1) {
-    throw new InputError(`${criterionTitles[config.kind]} needs a score for every frame, but the model gives one for every ${subsampling}. Set its subsampling to 1.`)
+    throw new InputError(
+      `${criterionTitles[config.kind]} needs a score for every frame, but the model gives one for every ${subsampling}. Set its subsampling to 1.`,
+    )
   }
-  return config.kind === 'beam' ? hmmBeamCriterion(config, hmm().senoneGraph(), logPriors) : latticeCriterion(config, hmm(), logPriors)
+  return config.kind === 'beam'
+    ? hmmBeamCriterion(config, hmm().senoneGraph(), logPriors)
+    : latticeCriterion(config, hmm(), logPriors)
 }

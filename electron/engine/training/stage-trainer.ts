@@ -32,8 +32,22 @@ const noTotals = (): EpochTotals => ({ objective: 0, frames: 0, framesRead: 0, s
 
 /** The state in which stage `results.length` begins. */
 export function stateAtStartOfStage(results: readonly number[], step: number): CheckpointState {
-  const progress = { epoch: 1, totals: noTotals(), updates: 0, failedSteps: 0, rateFactor: 1, finished: false }
-  return { formatVersion: runFormatVersion, stage: results.length, step, progress, results: [...results], logs: emptyLogs }
+  const progress = {
+    epoch: 1,
+    totals: noTotals(),
+    updates: 0,
+    failedSteps: 0,
+    rateFactor: 1,
+    finished: false,
+  }
+  return {
+    formatVersion: runFormatVersion,
+    stage: results.length,
+    step,
+    progress,
+    results: [...results],
+    logs: emptyLogs,
+  }
 }
 
 export class StageTrainer {
@@ -83,7 +97,11 @@ export class StageTrainer {
     })
     const epochShare = (): number => Math.min(1, progress.totals.framesRead / epoch.frames)
     const showProgress = (): void =>
-      sink.update({ activity: 'Training', step: this.state.step, ...this.pace.status(progress.epoch, epochShare(), epoch.frames) })
+      sink.update({
+        activity: 'Training',
+        step: this.state.step,
+        ...this.pace.status(progress.epoch, epochShare(), epoch.frames),
+      })
 
     showProgress()
     let clock = performance.now()
@@ -115,7 +133,13 @@ export class StageTrainer {
     const frames = shares.reduce((sum, share) => sum + share.frames, 0)
     const objective = shares.reduce((sum, share) => sum + share.objective, 0)
     const rate = learningRate(stage, progress, epochShare)
-    const update = { rate, frames, epoch: progress.epoch, number: progress.updates + 1, configuredFrames: this.configuredFrames() ?? frames }
+    const update = {
+      rate,
+      frames,
+      epoch: progress.epoch,
+      number: progress.updates + 1,
+      configuredFrames: this.configuredFrames() ?? frames,
+    }
     const applied = frames > 0 && Number.isFinite(objective) && this.work.learner.optimizer.step(update)
 
     progress.position = minibatch.position
@@ -137,7 +161,9 @@ export class StageTrainer {
   private configuredFrames(): number | undefined {
     const { minibatch } = this.stage
     const frames = minibatch.frames && valueInEpoch(minibatch.frames, this.progress.epoch)
-    return frames && minibatch.mode === 'truncated' ? frames * valueInEpoch(minibatch.channels, this.progress.epoch) : frames
+    return frames && minibatch.mode === 'truncated'
+      ? frames * valueInEpoch(minibatch.channels, this.progress.epoch)
+      : frames
   }
 
   private get moment(): { stage: string; epoch: number; step: number } {
@@ -159,21 +185,38 @@ export class StageTrainer {
     for (const utterance of utterances) this.record(utterance)
     if (!rows || !tally) return
     const complete = tally.add(rows)
-    if (this.stage.minibatch.mode === 'truncated') for (const utterance of complete) this.record(tally.take(utterance))
+    if (this.stage.minibatch.mode === 'truncated')
+      for (const utterance of complete) this.record(tally.take(utterance))
   }
 
   private recordFailedStep(shares: readonly Share[], anyScored: boolean): void {
     const utterances = shares.flatMap((share) => share.utterances)
     for (const { key, frames, ...outcome } of utterances) {
-      this.record({ key, frames, ...(outcome.status === 'skipped' ? outcome : skipped('its minibatch’s gradient was not finite')) })
+      this.record({
+        key,
+        frames,
+        ...(outcome.status === 'skipped' ? outcome : skipped('its minibatch’s gradient was not finite')),
+      })
     }
     if (!anyScored) return
-    const ofRows = shares.flatMap(({ rows }) => [...(rows?.utteranceOfRow ?? [])].filter((index) => index >= 0))
-    const keys = [...new Set([...utterances.map(({ key }) => key), ...ofRows.map((index) => this.work.corpus.utterances[index].key)])]
-    const named = keys.slice(0, 8).map(quoted).join(', ') + (keys.length > 8 ? ` and ${keys.length - 8} more` : '')
-    this.session.sink.note(`Step ${this.state.step} was not applied, as its loss or gradient was not finite. It had ${named}.`)
+    const ofRows = shares.flatMap(({ rows }) =>
+      [...(rows?.utteranceOfRow ?? [])].filter((index) => index >= 0),
+    )
+    const keys = [
+      ...new Set([
+        ...utterances.map(({ key }) => key),
+        ...ofRows.map((index) => this.work.corpus.utterances[index].key),
+      ]),
+    ]
+    const named =
+      keys.slice(0, 8).map(quoted).join(', ') + (keys.length > 8 ? ` and ${keys.length - 8} more` : '')
+    this.session.sink.note(
+      `Step ${this.state.step} was not applied, as its loss or gradient was not finite. It had ${named}.`,
+    )
     if (++this.progress.failedSteps >= mostFailedSteps) {
-      throw new InputError(`Stage "${this.stage.name}" has diverged: ${mostFailedSteps} steps in a row were not finite. Lower optimizer.rate or set optimizer.clip.`)
+      throw new InputError(
+        `Stage "${this.stage.name}" has diverged: ${mostFailedSteps} steps in a row were not finite. Lower optimizer.rate or set optimizer.clip.`,
+      )
     }
   }
 
@@ -182,7 +225,9 @@ export class StageTrainer {
     for (const utterance of work.learner.tally?.takeAll() ?? []) this.record(utterance)
     const { frames, seconds, skipped: skippedCount } = progress.totals
     if (frames === 0) {
-      throw new InputError(`Stage "${stage.name}" could score no utterance in epoch ${progress.epoch}; the records say why. If the scores are not finite, lower optimizer.rate.`)
+      throw new InputError(
+        `Stage "${stage.name}" could score no utterance in epoch ${progress.epoch}; the records say why. If the scores are not finite, lower optimizer.rate.`,
+      )
     }
     const objective = progress.totals.objective / frames
     const dev = await work.scoreHeldOut()
@@ -191,11 +236,16 @@ export class StageTrainer {
 
     // Error rates tie often, and the later epoch has then trained more.
     const score = dev?.errorRate === undefined ? dev?.objective : -dev.errorRate
-    if (score !== undefined && score >= (progress.best?.score ?? -Infinity)) progress.best = { epoch: progress.epoch, step: this.state.step, score }
+    if (score !== undefined && score >= (progress.best?.score ?? -Infinity))
+      progress.best = { epoch: progress.epoch, step: this.state.step, score }
     progress.rateFactor = rateFactorAfter(stage, progress, dev?.objective ?? objective)
     progress.lastScore = dev?.objective ?? objective
-    const hasStalled = progress.best !== undefined && progress.epoch - progress.best.epoch >= (stage.patience ?? Infinity)
-    if (hasStalled) this.session.sink.note(`Stage "${stage.name}" stopped early: epoch ${progress.best?.epoch} did best on held-out data.`)
+    const hasStalled =
+      progress.best !== undefined && progress.epoch - progress.best.epoch >= (stage.patience ?? Infinity)
+    if (hasStalled)
+      this.session.sink.note(
+        `Stage "${stage.name}" stopped early: epoch ${progress.best?.epoch} did best on held-out data.`,
+      )
     progress.finished = hasStalled || progress.epoch === stage.epochs
     progress.epoch++
     progress.position = undefined
@@ -205,7 +255,8 @@ export class StageTrainer {
   private save(): void {
     const { folder, job, syncLogs } = this.session
     const tensors = this.work.learner.tensors()
-    if (syncLogs) saveCheckpoint(folder, { state: { ...this.state, logs: syncLogs() }, tensors }, job.checkpoints.keep)
+    if (syncLogs)
+      saveCheckpoint(folder, { state: { ...this.state, logs: syncLogs() }, tensors }, job.checkpoints.keep)
     this.savedAt = performance.now()
   }
 }

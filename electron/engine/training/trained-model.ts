@@ -32,7 +32,10 @@ export interface TrainedModel {
 export function stageIndexOf(job: Job, name: string, folder: string): number {
   const index = job.stages.findIndex((stage) => stage.name === name)
   if (index >= 0) return index
-  throw new InputError(`the run has no stage ${quoted(name)}. Choose from: ${job.stages.map((stage) => stage.name).join(', ')}.`, { file: folder })
+  throw new InputError(
+    `the run has no stage ${quoted(name)}. Choose from: ${job.stages.map((stage) => stage.name).join(', ')}.`,
+    { file: folder },
+  )
 }
 
 export function findCheckpoint(folder: string, { stage, step }: CheckpointChoice): Checkpoint {
@@ -41,25 +44,39 @@ export function findCheckpoint(folder: string, { stage, step }: CheckpointChoice
   const index = stage === undefined ? all.at(-1)?.stage : stageIndexOf(job, stage, folder)
   const entries = all.filter((entry) => entry.stage === index)
   const newest = entries.at(-1)
-  if (!newest) throw new InputError(`${stage === undefined ? 'the run' : `stage ${quoted(stage)}`} has no checkpoint yet. Train it first.`, { file: folder })
+  if (!newest)
+    throw new InputError(
+      `${stage === undefined ? 'the run' : `stage ${quoted(stage)}`} has no checkpoint yet. Train it first.`,
+      { file: folder },
+    )
   const latest = step === undefined ? readCheckpoint(newest.file) : undefined
   const wanted = latest ? resultStepOf(latest.state) : step
   if (latest && wanted === newest.step) return latest
   const entry = entries.find((each) => each.step === wanted)
   if (entry) return readCheckpoint(entry.file)
-  throw new InputError(`there is no checkpoint at step ${wanted}. Choose from: ${entries.map((each) => each.step).join(', ')}.`, { file: folder })
+  throw new InputError(
+    `there is no checkpoint at step ${wanted}. Choose from: ${entries.map((each) => each.step).join(', ')}.`,
+    { file: folder },
+  )
 }
 
 export function priorsIn({ tensors }: Checkpoint): Float64Array {
   return new Float64Array(tensors.get(priorsTensor)?.data ?? [])
 }
 
-export async function openTrainedModel(folder: string, device: Device, options: CheckpointChoice & { readonly trustModule?: string } = {}): Promise<TrainedModel> {
+export async function openTrainedModel(
+  folder: string,
+  device: Device,
+  options: CheckpointChoice & { readonly trustModule?: string } = {},
+): Promise<TrainedModel> {
   const checkpoint = findCheckpoint(folder, options)
   const job = readJob(folder)
   const stage = job.stages[checkpoint.state.stage]
   const setup = readStageSetup(folder, stage.name)
-  const network = await Network.build(device, setup, { precision: job.precision, trustModule: options.trustModule })
+  const network = await Network.build(device, setup, {
+    precision: job.precision,
+    trustModule: options.trustModule,
+  })
   network.restore(checkpoint.tensors)
   return { job, stage, setup, step: checkpoint.state.step, network, priors: priorsIn(checkpoint) }
 }

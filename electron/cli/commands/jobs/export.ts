@@ -12,14 +12,29 @@ interface ExportOptions extends OutputOptions {
   readonly paths?: boolean
 }
 
-const columns = ['stage', 'epoch', 'step', 'key', 'frames', 'status', 'objective', 'dengamma', 'frameErrors', 'droppedFrames', 'goldFellOff', 'reason']
+const columns = [
+  'stage',
+  'epoch',
+  'step',
+  'key',
+  'frames',
+  'status',
+  'objective',
+  'dengamma',
+  'frameErrors',
+  'droppedFrames',
+  'goldFellOff',
+  'reason',
+]
 
 function* csvOf(records: Iterable<UtteranceRecord>, withPaths: boolean): Generator<string> {
   const header = withPaths ? [...columns, 'path'] : columns
   yield formatCsvRow(header)
   for (const record of records) {
     const cells: Partial<Record<string, string | number | number[]>> = record
-    yield formatCsvRow(header.map((column) => cells[column]).map((cell) => (Array.isArray(cell) ? cell.join(' ') : cell)))
+    yield formatCsvRow(
+      header.map((column) => cells[column]).map((cell) => (Array.isArray(cell) ? cell.join(' ') : cell)),
+    )
   }
 }
 

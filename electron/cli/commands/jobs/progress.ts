@@ -19,17 +19,28 @@ function describeEpoch({ stage, epoch, objective, frames, seconds, skipped, dev 
     dev?.errorRate !== undefined && `error rate ${dev.errorRate.toFixed(2)}%`,
     `${formatCount(frames / seconds)} frames/s`,
     skipped > 0 && `${skipped} skipped`,
-  ].filter(Boolean).join(', ')
+  ]
+    .filter(Boolean)
+    .join(', ')
 }
 
-function describeStatus({ activity, stage, epoch, activityProgress, framesPerSecond, secondsLeft }: RunStatus): string {
+function describeStatus({
+  activity,
+  stage,
+  epoch,
+  activityProgress,
+  framesPerSecond,
+  secondsLeft,
+}: RunStatus): string {
   const filled = Math.round(activityProgress * barCells)
   return [
     activity === 'Training' ? `${stage} epoch ${epoch}` : activity,
     `${'█'.repeat(filled)}${'░'.repeat(barCells - filled)} ${Math.floor(100 * activityProgress)}%`,
     framesPerSecond !== undefined && `${formatCount(framesPerSecond)} frames/s`,
     secondsLeft !== undefined && `${formatDuration(secondsLeft)} left`,
-  ].filter(Boolean).join('  ')
+  ]
+    .filter(Boolean)
+    .join('  ')
 }
 
 /** Shows a job on stderr: a line for each epoch and note and, in a terminal, a progress bar under them. */
@@ -52,7 +63,8 @@ export class ProgressDisplay {
     const moment = `${status.stage} ${status.epoch} ${status.state}`
     if (moment !== this.moment) this.showNewEpochs()
     this.moment = moment
-    if (process.stderr.isTTY && status.state === 'running') process.stderr.write(describeStatus(status).slice(0, (process.stderr.columns || 80) - 1))
+    if (process.stderr.isTTY && status.state === 'running')
+      process.stderr.write(describeStatus(status).slice(0, (process.stderr.columns || 80) - 1))
   }
 
   clear(): void {

@@ -21,20 +21,29 @@ interface TrainOptions extends ComputeOptions {
 }
 
 function defaultFolder({ name }: Job): string {
-  return path.join('runs', `${safeFileName(name)}-${new Date().toISOString().slice(0, 19).replace(/\D/g, '')}`)
+  return path.join(
+    'runs',
+    `${safeFileName(name)}-${new Date().toISOString().slice(0, 19).replace(/\D/g, '')}`,
+  )
 }
 
 /** A run keeps its own job. Only where it computes may change. */
 function jobOfResumedRun(folder: string, settings: readonly string[]): Job {
   const stored = readJob(folder)
   const asked = resolveJob(stored, settings)
-  const essence = (job: Job): unknown => JSON.parse(JSON.stringify({ ...job, device: undefined, threads: undefined }))
+  const essence = (job: Job): unknown =>
+    JSON.parse(JSON.stringify({ ...job, device: undefined, threads: undefined }))
   if (isDeepStrictEqual(essence(asked), essence(stored))) return asked
-  throw new InputError('these settings differ from the run’s. Resume without them, or start a new run from its weights with --set startFrom.run=FOLDER.', { file: folder })
+  throw new InputError(
+    'these settings differ from the run’s. Resume without them, or start a new run from its weights with --set startFrom.run=FOLDER.',
+    { file: folder },
+  )
 }
 
 function describeEnd({ folder, state }: RunSummary): string {
-  return state === 'finished' ? `Finished. The run is in ${folder}` : `Stopped and saved. To go on: latticework train --out ${folder} --resume`
+  return state === 'finished'
+    ? `Finished. The run is in ${folder}`
+    : `Stopped and saved. To go on: latticework train --out ${folder} --resume`
 }
 
 /** The first Ctrl-C or SIGTERM saves and stops; a second Ctrl-C ends the process at once. */
@@ -49,10 +58,20 @@ function stopOnSignals(control: JobControl): void {
 async function train(source: string | undefined, options: TrainOptions, command: Command): Promise<void> {
   const { out, set, resume, trustModule } = options
   if (resume && out === undefined) command.error('error: --resume needs --out, the run to go on with')
-  const resumed = resume && out !== undefined && (isRunFolder(out) || source === undefined) ? jobOfResumedRun(out, set) : undefined
+  const resumed =
+    resume && out !== undefined && (isRunFolder(out) || source === undefined)
+      ? jobOfResumedRun(out, set)
+      : undefined
   const job = resumed ?? loadJob(source ?? command.error('error: name a job file or a recipe'), set)
   const folder = out ?? defaultFolder(job)
-  const request = { job, folder, resume, device: options.device ?? job.device, threads: options.threads ?? job.threads, trustModule }
+  const request = {
+    job,
+    folder,
+    resume,
+    device: options.device ?? job.device,
+    threads: options.threads ?? job.threads,
+    trustModule,
+  }
 
   const control = new JobControl()
   const display = new ProgressDisplay(folder)

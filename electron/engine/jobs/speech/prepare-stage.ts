@@ -26,20 +26,35 @@ export function prepareStage(session: Session, _stageIndex: number): PreparedSta
   if (!train) return { corpus: job.corpus, leftOut: [] }
   const prepare = (set: string, data: string, speeds: number[]): PreparedFeatures => {
     const onProgress = beginActivity(session, 'Computing features')
-    const prepared = prepareFeatures({ data, config: { ...job.features, speeds }, out: path.join(folder, 'features', set), onProgress })
+    const prepared = prepareFeatures({
+      data,
+      config: { ...job.features, speeds },
+      out: path.join(folder, 'features', set),
+      onProgress,
+    })
     for (const note of prepared.notes) sink.note(note)
     return prepared
   }
   const training = prepare('train', train, job.features.speeds)
   const heldOut = dev ? prepare('dev', dev, [1]) : undefined
   return {
-    corpus: { ...job.corpus, features: training.features, transcripts: training.transcripts, devFeatures: heldOut?.features, devTranscripts: heldOut?.transcripts },
+    corpus: {
+      ...job.corpus,
+      features: training.features,
+      transcripts: training.transcripts,
+      devFeatures: heldOut?.features,
+      devTranscripts: heldOut?.transcripts,
+    },
     preparedFeatures: path.dirname(training.index),
     leftOut: training.skipped,
   }
 }
 
 /** Undefined if the stage has no held-out data to decode. Only the process that writes the run calls this. */
-export function errorRateMeterOf(_session: Session, _stageIndex: number, _setup: StageSetup): ErrorRateMeter | undefined {
+export function errorRateMeterOf(
+  _session: Session,
+  _stageIndex: number,
+  _setup: StageSetup,
+): ErrorRateMeter | undefined {
   return undefined
 }
