@@ -85,18 +85,11 @@ function byFields(rows: readonly string[][]): FileFormat {
     values.every((value) => Number(value) <= 1)
   if (all(isTopology)) return 'cntk-transitions'
   if (all((fields) => wholes(fields.slice(1)))) return 'kaldi-int-vectors'
-  if (
-    all(
-      (fields) =>
-        fields.length >= 5 &&
-        fields.length <= 8 &&
-        numbers(fields.slice(2, 4)) &&
-        !wholes(fields.slice(0, 2)),
-    )
-  )
-    return 'ctm'
-  if (all((fields) => fields.length >= 3 && wholes(fields.slice(0, 2)))) return 'lab'
-  return all((fields) => /^\d*\.\d+$/.test(fields[2]) && fields.length >= 5) ? 'ctm' : 'text'
+  // "0 100000 12 -3.5 a" is a label line whose state is a number.
+  const isWord = (fields: string[]): boolean =>
+    fields.length >= 5 && fields.length <= 8 && numbers(fields.slice(2, 4))
+  if (all(isWord) && !all((fields) => wholes(fields.slice(0, 3)))) return 'ctm'
+  return all((fields) => fields.length >= 3 && wholes(fields.slice(0, 2))) ? 'lab' : 'text'
 }
 
 function byText(text: string, whole: boolean, file: string): FileFormat {

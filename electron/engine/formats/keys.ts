@@ -1,11 +1,11 @@
 // Utterance keys: how they are made from names, kept unique, and matched between files.
 import { InputError, type Place } from '../schema/errors.ts'
 import { withForwardSlashes, withoutExtension } from './io/paths.ts'
-import { quoted } from './io/text.ts'
+import { detached, quoted } from './io/text.ts'
 
 /** The key of a name in an HTK list or MLF: folders stay, the extension goes. */
 export function keyOfName(name: string): string {
-  return withoutExtension(withForwardSlashes(name).replace(/\.gz$/i, '')).normalize('NFC')
+  return detached(withoutExtension(withForwardSlashes(name).replace(/\.gz$/i, '')).normalize('NFC'))
 }
 
 /** Gives a check to call on each key of a file; it throws at the second use of one. */

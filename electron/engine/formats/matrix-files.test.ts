@@ -153,6 +153,16 @@ it.each([
   expect(read(at('out/x.scp'))).toEqual(written)
 })
 
+it.each([encodeHtkFeatures(matrixOf(square)), kaldiMatrices.float])(
+  'reads floats in place, into shared memory too',
+  (content) => {
+    const memory = new Float32Array(new SharedArrayBuffer(24))
+    const into = memory.subarray(1, 5)
+    expect(loadMatrix(requireMatrices(put('u', content))[0], into).data).toBe(into)
+    expect([...memory]).toEqual([0, ...square.flat(), 0])
+  },
+)
+
 it('matches keys across folders only where that is unambiguous', () => {
   const find = keyMatcher(['u', 'dir/u', 'a/v', 'b/v', 'c/w', 'sa?_*', '__proto__'])
   const keys = ['dir/u', 'other/u', 'v', 'x/a/v', 'w', 'd/w', 'd/sa1_x', '__proto__', 'constructor']

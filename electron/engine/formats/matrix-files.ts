@@ -141,7 +141,7 @@ export function requireMatrices(file: string, options?: ScpOptions): readonly Ma
   return entries
 }
 
-function readRows(store: MatrixStore, span: Span): Matrix {
+function readRows(store: MatrixStore, span: Span, into?: Float32Array): Matrix {
   const { file, rows, cols } = store
   const requireSameSize = <Sized extends Omit<Matrix, 'data'>>(found: Sized): Sized => {
     if (found.rows === rows && found.cols === cols) return found
@@ -149,9 +149,11 @@ function readRows(store: MatrixStore, span: Span): Matrix {
   }
   switch (store.format) {
     case 'htk':
-      return withSource(file, (source) => htkFramesOf(source, store.header, span))
+      return withSource(file, (source) => htkFramesOf(source, store.header, span, into))
     case 'kaldi':
-      return readObjectAt(file, store.offset, (cursor) => requireSameSize(scanKaldiMatrix(cursor)).read(span))
+      return readObjectAt(file, store.offset, (cursor) =>
+        requireSameSize(scanKaldiMatrix(cursor)).read(span, into),
+      )
     case 'npy': {
       const { data } = requireSameSize(withSource(file, npyMatrixOf))
       return {
@@ -163,10 +165,16 @@ function readRows(store: MatrixStore, span: Span): Matrix {
   }
 }
 
-/** Doubles stay doubles; all else is float32. */
-export function loadMatrix({ store, frames, dim, firstRow, firstColumn }: MatrixEntry): Matrix {
+/**
+ * Doubles stay doubles; all else is float32. To save a copy, pass `into` with frames * dim elements:
+ * plain float32 is read straight into it, and the result's `data` is then `into` itself.
+ */
+export function loadMatrix(
+  { store, frames, dim, firstRow, firstColumn }: MatrixEntry,
+  into?: Float32Array,
+): Matrix {
   if (frames === 0 || dim === 0) return { rows: frames, cols: dim, data: new Float32Array(0) }
-  const stored = readRows(store, { first: firstRow, last: firstRow + frames - 1 })
+  const stored = readRows(store, { first: firstRow, last: firstRow + frames - 1 }, into)
   if (dim === stored.cols) return stored
   const data = stored.data.slice(0, frames * dim)
   for (let row = 0, at = firstColumn; row < frames; row++, at += stored.cols) {

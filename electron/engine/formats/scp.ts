@@ -3,7 +3,15 @@
 //   Kaldi:  key path | key path:offset, then optionally [first:last] or [first:last,firstColumn:lastColumn]
 import { InputError } from '../schema/errors.ts'
 import { isFile, listedPathResolver, type PathOptions, splitAlias } from './io/paths.ts'
-import { expected, parseCount, quoted, readLines, splitFirstField, type TextLine } from './io/text.ts'
+import {
+  detached,
+  expected,
+  parseCount,
+  quoted,
+  readLines,
+  splitFirstField,
+  type TextLine,
+} from './io/text.ts'
 import { keyOfName, uniqueKeys } from './keys.ts'
 import type { Span } from './matrix.ts'
 
@@ -66,7 +74,7 @@ function parseKaldiLine(line: TextLine, resolve: Resolve): ScpEntry {
   const offset = /:(\d+)$/.exec(place)
   const writtenPath = place.slice(0, offset?.index)
   return {
-    key: key.normalize('NFC'),
+    key: detached(key.normalize('NFC')),
     path: resolve(writtenPath),
     writtenPath,
     offset: offset ? parseCount(offset[1], 'a byte offset', line, Number.MAX_SAFE_INTEGER) : undefined,

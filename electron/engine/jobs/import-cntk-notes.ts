@@ -53,9 +53,13 @@ export class ImportNotes {
 
   /** Lists every item that nothing has read, in this block and in those that were opened from it. */
   leaveUnread(block: ConfigBlock): void {
+    // A variable is no setting, even if only items that were left out refer to it.
+    const variables = new Set(
+      block.items.flatMap(({ written }) => written.text.toLowerCase().match(/\$\w+\$/g) ?? []),
+    )
     for (const item of block.items) {
       const reason = reasons.find(([names]) => names.test(item.name))?.[1] ?? 'A job has no such setting.'
-      if (!item.used) this.leave(item, reason)
+      if (!item.used && !variables.has(`$${item.name.toLowerCase()}$`)) this.leave(item, reason)
       for (const inner of item.opened) this.leaveUnread(inner)
     }
   }

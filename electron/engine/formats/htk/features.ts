@@ -1,6 +1,14 @@
 // HTK parameter files: int32 frames, int32 period, uint16 bytes a frame, uint16 kind, then the frames.
 import { InputError } from '../../schema/errors.ts'
-import { type ByteSource, bytesOf, readRange, requireBytes, requireRoom, withSource } from '../io/bytes.ts'
+import {
+  type ByteSource,
+  bytesOf,
+  readFloats,
+  readRange,
+  requireBytes,
+  requireRoom,
+  withSource,
+} from '../io/bytes.ts'
 import { writeFileAtomically } from '../io/write.ts'
 import type { FloatMatrix, Matrix, Span } from '../matrix.ts'
 
@@ -117,14 +125,18 @@ export function htkChecksumHolds(source: ByteSource, header: HtkHeader): boolean
   return sum === (header.byteOrder === 'big' ? stored.readUInt16BE() : stored.readUInt16LE())
 }
 
-function readFloats(source: ByteSource, header: HtkHeader, offset: number, count: number): Float32Array {
-  const bytes = readRange(source, offset, 4 * count)
-  if (header.byteOrder === 'big') bytes.swap32()
-  return new Float32Array(bytes.buffer, 0, count)
+function inHostOrder(values: Float32Array, { byteOrder }: HtkHeader): Float32Array {
+  if (byteOrder === 'big') bytesOf(values).swap32()
+  return values
 }
 
-/** Reads only the frames asked for. */
-export function htkFramesOf(source: ByteSource, header: HtkHeader, span?: Span): FloatMatrix {
+/** Reads only the frames asked for. Uncompressed ones go straight into `into`, if it has their size. */
+export function htkFramesOf(
+  source: ByteSource,
+  header: HtkHeader,
+  span?: Span,
+  into?: Float32Array,
+): FloatMatrix {
   const { dim, valueBytes, dataOffset } = header
   const { first, last } = span ?? { first: 0, last: header.frames - 1 }
   if (span && !(first >= 0 && first <= last && last < header.frames)) {
@@ -136,14 +148,15 @@ export function htkFramesOf(source: ByteSource, header: HtkHeader, span?: Span):
   }
   const rows = last - first + 1
   const offset = dataOffset + first * dim * valueBytes
-  if (valueBytes === 4) return { rows, cols: dim, data: readFloats(source, header, offset, rows * dim) }
+  if (valueBytes === 4)
+    return { rows, cols: dim, data: inHostOrder(readFloats(source, offset, rows * dim, into), header) }
 
   requireRoom(source.file, 4 * rows * dim, 'this matrix')
   const bytes = readRange(source, offset, 2 * rows * dim)
   if (header.byteOrder === 'big') bytes.swap16()
   const data = new Float32Array(new Int16Array(bytes.buffer, 0, rows * dim))
   if (header.compressed) {
-    const scalesThenOffsets = readFloats(source, header, dataOffset - 8 * dim, 2 * dim)
+    const scalesThenOffsets = inHostOrder(readFloats(source, dataOffset - 8 * dim, 2 * dim), header)
     for (let row = 0, at = 0; row < rows; row++) {
       for (let col = 0; col < dim; col++, at++) {
         data[at] = Math.fround(data[at] + scalesThenOffsets[dim + col]) / scalesThenOffsets[col]

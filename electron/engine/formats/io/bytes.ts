@@ -45,6 +45,18 @@ export function readRange(source: ByteSource, offset: number, length: number): B
   return bytes
 }
 
+/** `count` floats, read straight into `into` if that has their length. */
+export function readFloats(
+  source: ByteSource,
+  offset: number,
+  count: number,
+  into?: Float32Array,
+): Float32Array {
+  if (into?.length !== count) return new Float32Array(readRange(source, offset, 4 * count).buffer)
+  source.readInto(bytesOf(into), offset)
+  return into
+}
+
 export function bytesOf(values: ArrayBufferView): Buffer {
   return Buffer.from(values.buffer, values.byteOffset, values.byteLength)
 }

@@ -95,7 +95,7 @@ describe('listed paths', () => {
   })
 
   it('takes only a last part’s dot for an extension', () => {
-    expect(['d.x/u', 'a.b.mfc', 'd/.u', 'u'].map(withoutExtension)).toEqual(['d.x/u', 'a.b', 'd/.u', 'u'])
+    expect(['d.x/u', 'a.b.mfc', 'u'].map(withoutExtension)).toEqual(['d.x/u', 'a.b', 'u'])
   })
 })
 

@@ -1,3 +1,5 @@
+import { detached } from './text.ts'
+
 type Numbers = Int32Array | Float32Array | Float64Array
 
 /** A typed array that grows, for parsers that must not allocate on a header's word. */
@@ -32,8 +34,10 @@ export class NameTable {
   private readonly ids = new Map<string, number>()
 
   idOf(name: string): number {
-    let id = this.ids.get(name)
-    if (id === undefined) this.ids.set(name, (id = this.names.push(name) - 1))
+    const known = this.ids.get(name)
+    if (known !== undefined) return known
+    const id = this.names.push(detached(name)) - 1
+    this.ids.set(this.names[id], id)
     return id
   }
 }

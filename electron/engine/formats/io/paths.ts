@@ -18,7 +18,7 @@ export const withForwardSlashes = (text: string): string => text.replaceAll('\\'
 /** The extension is a last dot and what follows, if no `/`, `\` or `:` follows. */
 export function withoutExtension(name: string): string {
   const dot = name.lastIndexOf('.')
-  return dot <= 0 || /[/\\:]/.test(name.slice(dot)) || /[/\\]/.test(name[dot - 1]) ? name : name.slice(0, dot)
+  return dot <= 0 || /[/\\:]/.test(name.slice(dot)) ? name : name.slice(0, dot)
 }
 
 /** In lower case, with its dot, and looking past `.gz`. */

@@ -130,6 +130,11 @@ export function splitFirstField(text: string): [string, string] {
   return gap ? [text.slice(0, gap.index), text.slice(gap.index + gap[0].length)] : [text, '']
 }
 
+/** A piece of a line keeps the line's whole block in memory. Copy any piece that outlives the reading. */
+export function detached(text: string): string {
+  return Buffer.from(text).toString()
+}
+
 /** Users' text for a message: quoted, and cut if long. */
 export function quoted(text: string): string {
   return JSON.stringify(text.length > 120 ? `${text.slice(0, 120)}...` : text)

@@ -4,7 +4,7 @@
 //   CM2 CM3   min, range, rows, columns, then 16 or 8 bits a value by row
 //   CM        the same header, four 16-bit percentiles a column, then 8 bits a value by column
 // As text: [, a row a line, ].
-import { bytesOf, readRange, requireRoom } from '../io/bytes.ts'
+import { bytesOf, readFloats, readRange, requireRoom } from '../io/bytes.ts'
 import type { ByteCursor } from '../io/cursor.ts'
 import { floatList } from '../io/number-list.ts'
 import { formatFloat32, splitFields, toNumber } from '../io/text.ts'
@@ -28,8 +28,8 @@ export interface StoredMatrix {
   readonly form: BinaryForm | 'text'
   readonly rows: number
   readonly cols: number
-  /** Call while the file is open, with a span that lies inside the matrix. */
-  readonly read: (rows?: Span) => Matrix
+  /** Call while the file is open, with a span that lies inside the matrix. Floats may go into `into`. */
+  readonly read: (rows?: Span, into?: Float32Array) => Matrix
 }
 
 function scanText(cursor: ByteCursor): StoredMatrix {
@@ -112,16 +112,17 @@ function scanBinary(cursor: ByteCursor): StoredMatrix {
     }
     return data
   }
-  const read = ({ first, last }: Span = { first: 0, last: rows - 1 }): Matrix => {
+  const read = ({ first, last }: Span = { first: 0, last: rows - 1 }, into?: Float32Array): Matrix => {
     const count = last - first + 1
     requireRoom(source.file, 4 * count * cols, 'this matrix')
     if (form === 'CM') return { rows: count, cols, data: readColumns(first, count) }
-    const { buffer } = readRange(source, dataOffset + first * rowBytes, count * rowBytes)
+    const offset = dataOffset + first * rowBytes
+    if (valueBytes[form] === 4)
+      return { rows: count, cols, data: readFloats(source, offset, count * cols, into) }
+    const { buffer } = readRange(source, offset, count * rowBytes)
     const data = compressed
       ? scaled(form === 'CM2' ? new Uint16Array(buffer) : new Uint8Array(buffer))
-      : valueBytes[form] === 4
-        ? new Float32Array(buffer)
-        : new Float64Array(buffer)
+      : new Float64Array(buffer)
     return { rows: count, cols, data }
   }
   return { form, rows, cols, read }
