@@ -81,24 +81,21 @@ function withFeaturesOfRecordings(
   let { corpus } = job
   if (corpus.train) {
     const { features, transcripts, skipped, notes } = prepare(corpus.train, 'training', job.features.speeds)
-    corpus = { ...corpus, features, transcripts: corpus.transcripts ?? transcripts }
+    corpus = { ...corpus, features, transcripts }
     for (const one of skipped) findings.skipped.push(one)
     findings.notes.push(...notes)
   }
   if (corpus.dev) {
     const { features, transcripts, skipped } = prepare(corpus.dev, 'held-out', [1])
-    corpus = { ...corpus, devFeatures: features, devTranscripts: corpus.devTranscripts ?? transcripts }
+    corpus = { ...corpus, devFeatures: features, devTranscripts: transcripts }
     for (const { key, reason } of skipped) findings.notes.push(`${heldOutNote}${key}: ${reason}`)
   }
   return corpus
 }
 
-function subsamplingOf({ model }: Job): number {
-  return 'subsampling' in model ? model.subsampling : 1
-}
-
 function requestOf(job: Job, stage: StageConfig): CorpusRequest {
-  const request = corpusRequestOf(job, stage, subsamplingOf(job))
+  const model = stage.model ?? job.model
+  const request = corpusRequestOf(job, stage, 'subsampling' in model ? model.subsampling : 1)
   const { train, labels, labelFiles } = job.corpus
   // A job that starts from recordings makes its own alignments and lattices, from the transcripts' phones.
   const alignsItself = train && !labels && !labelFiles && stage.criterion.kind !== 'ctc'
@@ -191,7 +188,9 @@ function summarize(job: Job, byStage: readonly Findings[]): CorpusCheck {
     }
   })
   const notes = new Set(byStage.flatMap((findings) => findings.notes))
-  if (job.model.kind === 'module' && job.stages.some(({ criterion }) => criterion.kind === 'ctc')) {
+  if (
+    job.stages.some(({ criterion, model = job.model }) => criterion.kind === 'ctc' && model.kind === 'module')
+  ) {
     notes.add('The model’s module was not run, so CTC targets were checked as if it did not subsample')
   }
   return {

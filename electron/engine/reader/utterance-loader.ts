@@ -43,7 +43,7 @@ export function openLatticesFor({ needs, corpus }: CorpusRequest): LatticeSource
 function loadFeatures(entry: MatrixEntry, mostFrames: number, allocate?: Allocate): Matrix {
   const frames = Math.min(entry.frames, mostFrames)
   const room = allocate?.(frames * entry.dim)
-  const matrix = loadMatrix(frames === entry.frames ? entry : { ...entry, frames })
+  const matrix = loadMatrix(frames === entry.frames ? entry : { ...entry, frames }, room)
   if (!room || matrix.data === room || matrix.data instanceof Float64Array) return matrix
   room.set(matrix.data)
   return { rows: frames, cols: entry.dim, data: room }

@@ -1,0 +1,33 @@
+import { checkCorpus } from '../../../engine/diagnosis/corpus-check.ts'
+import { loadJob } from '../../../engine/jobs/load-job.ts'
+import type { CorpusCheck } from '../../../engine/schema/corpus.ts'
+import { type AddCommand, addCommand, type OutputOptions, settingsOption } from '../../options.ts'
+import { formatTable, printResult, warn } from '../../output.ts'
+
+function describe({ utterances, stages, problems, notes, errors }: CorpusCheck): string {
+  const rows = problems.map(({ key, frames, stages, reason }) => [
+    key,
+    String(frames ?? ''),
+    stages.join(', '),
+    reason,
+  ])
+  const table = rows.length > 0 ? [formatTable(['Utterance', 'Frames', 'Stages', 'Reason'], rows), ''] : []
+  const totals = stages.map(
+    (stage) =>
+      `${stage.name}: ${stage.utterances} of ${utterances} utterances can be used, with ${stage.frames} frames`,
+  )
+  const verdict = errors.length > 0 ? ['The job cannot start.'] : []
+  return [...table, ...notes, ...(utterances > 0 ? totals : []), ...verdict].join('\n')
+}
+
+export const addCheckCommand: AddCommand = (program) => {
+  addCommand(program, 'check', 'read a job’s whole corpus, and list what cannot be trained on')
+    .argument('<job>', 'a YAML file, or the name of a recipe')
+    .addOption(settingsOption())
+    .action((source: string, options: OutputOptions & { readonly set: string[] }) => {
+      const result = checkCorpus(loadJob(source, options.set))
+      printResult(options, result, describe)
+      for (const error of result.errors) warn(error)
+      if (result.errors.length > 0) process.exitCode = 1
+    })
+}
