@@ -8,6 +8,7 @@ const { folder, put } = testFolders()()
 
 const forms = {
   CRLF: (text) => text.replaceAll('\n', '\r\n'),
+  CR: (text) => text.replaceAll('\n', '\r'),
   'no final newline': (text) => text.trimEnd(),
   'blank lines at both ends': (text) => `\n${text}\n \n\n`,
   'trailing spaces': (text) => text.replaceAll('\n', ' \t\n'),

@@ -97,6 +97,15 @@ describe('importing a CNTK config', () => {
     })
   })
 
+  it('gives a later action its own model where that differs', () => {
+    const reader = 'reader=[f=[scpFile=$Data$/train.scp]; l=[mlfFile=$Data$/train.mlf]]'
+    const { job } = imported(
+      'command=speech:more',
+      `more=[action=train; ${reader}; SGD=[maxEpochs=1; learningRatesPerMB=1; dropoutRate=0.1]]`,
+    )
+    expect(job.stages.map(({ model }) => model)).toEqual([undefined, { ...job.model, dropout: 0.1 }])
+  })
+
   it('reads the form with deserializers', () => {
     const streams = [
       '[ type=HTKFeatureDeserializer; input=[ f=[ dim=33; contextWindow=11; scpFile=a ] ] ]',

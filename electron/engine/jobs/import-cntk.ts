@@ -47,7 +47,7 @@ function required(command: ConfigItem, name: string): ConfigItem {
   return item
 }
 
-/** A job has one corpus, reader and model for all its stages. Where actions differ, the last wins. */
+/** A job has one corpus, reader and device for all its stages. Where actions differ, the last wins. */
 function mergeInto(
   shared: object,
   later: object,
@@ -105,6 +105,22 @@ function stageName(command: string, taken: readonly { name: string }[]): string 
   return name
 }
 
+interface Network {
+  /** Undefined if the action's network is in another language. */
+  readonly model: ModelConfigInput | undefined
+  readonly dropout: number
+}
+
+/** One model a stage. A stage with none of its own keeps the one before; a stand-in starts the line. */
+function modelsOf(networks: readonly Network[], recurrent: boolean): ModelConfigInput[] {
+  const standIn: ModelConfigInput = recurrent ? { kind: 'lstm' } : { kind: 'dnn', activation: 'sigmoid' }
+  let current = networks.find(({ model }) => model)?.model ?? standIn
+  return networks.map(({ model, dropout }) => {
+    current = model ?? current
+    return { ...current, ...(dropout > 0 && { dropout }) }
+  })
+}
+
 const mostStages = 1000
 
 /** `overrides` are `name=value` items, as on CNTK's command line. */
@@ -114,7 +130,8 @@ export function importCntkConfig(file: string, overrides: readonly string[] = []
   const commands = trainingCommands(config, file, notes)
   if (commands.length > mostStages)
     throw new InputError(`has over ${mostStages} commands. Run fewer.`, { file })
-  const shared: { model?: ModelConfigInput; dropout?: number } & ReturnType<typeof machineOf> = {}
+  const machine: ReturnType<typeof machineOf> = {}
+  const networks: Network[] = []
   const corpus: JobInput['corpus'] = {}
   const reader: NonNullable<JobInput['reader']> = {}
   const stages: JobInput['stages'] = []
@@ -126,22 +143,20 @@ export function importCntkConfig(file: string, overrides: readonly string[] = []
     const heldOutItem = action.find('cvReader')
     const heldOut = heldOutItem && importReader(heldOutItem, notes).corpus
     const dev = { devFeatures: heldOut?.features, devLabels: heldOut?.labels, devLattices: heldOut?.lattices }
-    const own = {
-      ...machineOf(action, notes),
-      model: importModel(action, notes),
-      dropout: dropoutOf(sgdItem.block(), notes),
-    }
     mergeInto(corpus, { ...imported.corpus, ...dev }, 'corpus.', command, notes)
     mergeInto(reader, imported.reader, 'reader.', command, notes)
-    mergeInto(shared, own, '', command, notes)
+    mergeInto(machine, machineOf(action, notes), '', command, notes)
+    networks.push({ model: importModel(action, notes), dropout: dropoutOf(sgdItem.block(), notes) })
     stages.push(importStage(stageName(command.name, stages), sgdItem, readerItem.block(), imported, notes))
   }
   notes.leaveUnread(config)
 
-  const { model: given, dropout, ...machine } = shared
   const recurrent = stages.some(({ minibatch }) => minibatch?.mode === 'truncated')
-  const standIn: ModelConfigInput = recurrent ? { kind: 'lstm' } : { kind: 'dnn', activation: 'sigmoid' }
-  const model = { ...(given ?? standIn), ...(dropout ? { dropout } : {}) }
+  const models = modelsOf(networks, recurrent)
+  const [model] = models
+  stages.forEach((stage, index) => {
+    if (!isDeepStrictEqual(models[index], model)) stage.model = models[index]
+  })
   const job: JobInput = {
     version: jobFormatVersion,
     name: keyOfFile(file),

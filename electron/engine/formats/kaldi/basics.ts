@@ -8,6 +8,7 @@ export const binaryMark = '\0B'
 export const fstMagic = '\xd6\xfd\xb2\x7e'
 const longestToken = 4096
 
+export const endsLine = (byte: number): boolean => byte === 10 || byte === 13
 export const isSpace = (byte: number): boolean => byte === 32 || (byte >= 9 && byte <= 13)
 
 export function unexpected(cursor: ByteCursor, what: string, found: string, offset?: number): InputError {
@@ -49,8 +50,8 @@ export function requireToken(cursor: ByteCursor, wanted: string): void {
 
 /** The fields up to the end of the line, which is passed. */
 export function readLineFields(cursor: ByteCursor): string[] {
-  const text = cursor.until((byte) => byte === 10).toString('latin1')
-  if (cursor.remaining > 0) cursor.skip(1)
+  const text = cursor.until(endsLine).toString('latin1')
+  if (cursor.remaining > 0) cursor.skip(cursor.peek(2) === '\r\n' ? 2 : 1)
   return splitFields(text.trim())
 }
 

@@ -12,6 +12,7 @@ import type { Matrix, Span } from '../matrix.ts'
 import {
   binaryMark,
   encodeSizedInt,
+  endsLine,
   readSizedInt,
   readToken,
   requireCount,
@@ -20,6 +21,7 @@ import {
   unexpected,
 } from './basics.ts'
 
+const closingBracket = 93
 const valueBytes = { FM: 4, DM: 8, FV: 4, DV: 8, CM: 1, CM2: 2, CM3: 1 } as const
 type BinaryForm = keyof typeof valueBytes
 
@@ -40,7 +42,7 @@ function scanText(cursor: ByteCursor): StoredMatrix {
   let [rows, cols] = [0, 0]
   for (let closed = false; !closed;) {
     const start = cursor.offset
-    const row = cursor.until((byte) => byte === 10 || byte === 93).toString('latin1')
+    const row = cursor.until((byte) => endsLine(byte) || byte === closingBracket).toString('latin1')
     if (cursor.remaining === 0) throw unexpected(cursor, 'the ] that ends the matrix', '')
     closed = cursor.ascii(1) === ']'
     const fields = splitFields(row.trim())
