@@ -1,9 +1,11 @@
 // The public library. Whatever a layer's public.ts exports keeps working in every later release.
 export { InputError } from './schema/errors.ts'
 export * from './backend/public.ts'
+export * from './criteria/public.ts'
 export * from './features/public.ts'
 export * from './formats/public.ts'
 export * from './graph/public.ts'
+export * from './jobs/public.ts'
 export * from './models/public.ts'
 export * from './reader/public.ts'
 export * from './search/public.ts'

@@ -1,5 +1,6 @@
 import type { CtcUtterance } from '../backend/sequence-kernels.ts'
 import type { CtcTarget } from '../reader/corpus-types.ts'
+import { whyTargetCannotFit } from '../reader/ctc-targets.ts'
 import { InputError } from '../schema/errors.ts'
 import { encodePath, type Outcome, skipped } from '../schema/outcome.ts'
 import {
@@ -61,11 +62,8 @@ function deadlinesOf(
   return deadlines
 }
 
-function whyNoPath({ labels, frames, deadlines }: CtcUtterance): string {
-  const repeats = labels.filter((label, index) => index > 0 && label === labels[index - 1]).length
-  if (frames < labels.length + repeats)
-    return `needs ${labels.length + repeats} frames, has ${frames} (${labels.length} labels, ${repeats} repeats)`
-  return deadlines ? 'no path meets the delay constraint' : 'scores of -infinity block every path'
+function whyNoPath({ labels, frames, deadlines }: CtcUtterance, blank: number): string {
+  return whyTargetCannotFit(labels, frames, blank) ?? (deadlines ? 'has no path that meets the delay constraint' : 'has every path blocked by a score of -infinity')
 }
 
 /** Connectionist temporal classification on logits. The objective is the log probability of the target. */
@@ -93,7 +91,7 @@ export function ctcCriterion(options: CtcOptions = {}): SequenceCriterion {
 
       const outcomes = utterances.map((utterance, id): Outcome => {
         if (Number.isNaN(logTotals[id])) return unusableScores
-        if (logTotals[id] === -Infinity) return skipped(whyNoPath(utterance))
+        if (logTotals[id] === -Infinity) return skipped(whyNoPath(utterance, blank))
         const path = utterance.bestStates.map((state) =>
           state % 2 === 0 ? blank : utterance.labels[state >> 1],
         )

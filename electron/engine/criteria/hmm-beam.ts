@@ -74,7 +74,7 @@ export function hmmBeamCriterion(
         for (let frame = 0; frame < span.frames; frame++) labels[span.firstRow + frame * span.rowStep] = -1
         return Number.isNaN(cost)
           ? unusableScores
-          : skipped(`the HMMs do not allow the reference’s state at frame ${forbiddenFrame}`)
+          : skipped(`has a reference state at frame ${forbiddenFrame} that the HMMs do not allow there`)
       })
 
       if (gradient) {

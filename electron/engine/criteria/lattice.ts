@@ -1,7 +1,6 @@
 import { latticeFigure, latticeFigureCount, type LatticeUtterance } from '../backend/sequence-kernels.ts'
 import type { HmmData } from '../reader/corpus-types.ts'
-import type { LatticeCriterionConfig } from '../schema/criterion.ts'
-import { criterionTitles } from '../schema/criterion.ts'
+import { criterionTitles, type LatticeCriterionConfig } from '../schema/criterion.ts'
 import { InputError } from '../schema/errors.ts'
 import { encodePath, type Outcome, skipped } from '../schema/outcome.ts'
 import {
@@ -10,8 +9,11 @@ import {
   required,
   type SequenceCriterion,
   unusableScores,
+  type UtteranceDetail,
   wholeUtterances,
 } from './sequence-criterion.ts'
+
+export const noUnitMarks = skipped('cannot be realigned: the fifth field of its MLF does not mark its phones with known units')
 
 function outcomeOf(
   { frames, labels, bestPath }: LatticeUtterance,
@@ -21,12 +23,12 @@ function outcomeOf(
   const logTotal = figures[latticeFigure.logTotal]
   const referenceScore = figures[latticeFigure.referenceScore]
   if (Number.isNaN(logTotal) || logTotal === Infinity) return unusableScores
-  if (logTotal === -Infinity) return skipped('the lattice has no complete path that the HMMs allow')
+  if (logTotal === -Infinity) return skipped('has no complete path through its lattice that the HMMs allow')
   if (!Number.isFinite(referenceScore)) {
     return skipped(
       config.realign
-        ? 'a reference phone cannot be realigned: its HMM allows no path of that length'
-        : 'the reference has a score of -infinity',
+        ? 'has a reference phone that cannot be realigned: its HMM allows no path of that length'
+        : 'has a score of -infinity on its reference',
     )
   }
   const best = { frameErrors: countDifferences(bestPath, labels), path: encodePath(bestPath) }
@@ -79,32 +81,35 @@ export function latticeCriterion(
           `The scores have ${logits.cols} classes, but the HMMs have ${hmm.senoneCount} senones. Use the files of one model.`,
         )
       }
-      const utterances = wholeUtterances(name, layout, input.utterances.length).map((span, id) => {
+      const all = wholeUtterances(name, layout, input.utterances.length).map((span, id) => {
         const { lattice, reference, referenceUnits = null, referencePhones } = input.utterances[id]
+        // The kernel treats the rows of an utterance that it is not given as gaps.
+        if (config.realign && !referencePhones) return undefined
         return {
           ...span,
           lattice: required(lattice, name, 'a lattice'),
           reference: required(reference, name, 'a reference alignment'),
           referenceUnits,
-          realignPhones: config.realign
-            ? required(referencePhones, 'Realignment', 'unit marks (the fifth field of the MLF)')
-            : null,
+          realignPhones: config.realign && referencePhones ? referencePhones : null,
           labels: new Int32Array(span.frames),
           bestPath: new Int32Array(span.frames),
           arcPosteriors: input.detailed && lattice ? new Float32Array(lattice.arcFrom.length) : null,
         }
       })
+      const utterances = all.filter((utterance) => utterance !== undefined)
       const gamma = scratch(logits.rows, logits.cols)
       const figures = new Float64Array(utterances.length * latticeFigureCount)
       kernels.lattice({ ...settings, logits, utterances, gamma, gradient, figures })
 
-      const figuresOf = (id: number): Float64Array => figures.subarray(id * latticeFigureCount)
-      const outcomes = utterances.map((utterance, id) => outcomeOf(utterance, figuresOf(id), config))
-      const details = utterances.map(({ labels, arcPosteriors }, id) => ({
-        labels,
-        arcPosteriors: arcPosteriors ?? undefined,
-        logTotal: figuresOf(id)[latticeFigure.logTotal],
-      }))
+      const details: UtteranceDetail[] = []
+      let scored = 0
+      const outcomes = all.map((utterance, id) => {
+        details[id] = {}
+        if (!utterance) return noUnitMarks
+        const own = figures.subarray(scored++ * latticeFigureCount)
+        details[id] = { labels: utterance.labels, arcPosteriors: utterance.arcPosteriors ?? undefined, logTotal: own[latticeFigure.logTotal] }
+        return outcomeOf(utterance, own, config)
+      })
       // CNTK's error signal is by the scores themselves, and Kaldi's by the scaled scores.
       if (input.detailed && settings.smbr && !isKaldi)
         kernels.scale(gamma, settings.acousticScale, gamma, false)

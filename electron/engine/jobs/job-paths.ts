@@ -25,13 +25,14 @@ function mapPaths(schema: z.core.$ZodType, value: unknown, map: (path: string) =
   return value
 }
 
-/** Makes every path absolute. A relative one starts at the first of `folders` where it exists, or else at the first. */
-export function resolveJobPaths(job: Job, folders: readonly string[]): Job {
+/**
+ * Makes every path absolute. A relative one starts at the working folder or, if it exists only there, at the job's own
+ * folder; `...` always stands for the latter.
+ */
+export function resolveJobPaths(job: Job, jobFolder = process.cwd()): Job {
   return mapPaths(Job, job, (written) => {
-    const expanded = written.replace(/^~(?=$|[/\\])/, os.homedir())
-    const candidates = folders.flatMap((folder) =>
-      [expanded, withForwardSlashes(expanded)].map((form) => path.resolve(folder, form)),
-    )
+    const expanded = written.replace(/^(~|\.\.\.)(?=$|[/\\])/, (mark) => (mark === '~' ? os.homedir() : path.resolve(jobFolder)))
+    const candidates = ['.', jobFolder].flatMap((folder) => [expanded, withForwardSlashes(expanded)].map((form) => path.resolve(folder, form)))
     return candidates.find((candidate) => fs.existsSync(candidate)) ?? candidates[0]
   }) as Job
 }

@@ -84,7 +84,7 @@ function describeProblem({ path: key, message }: JobProblem, source?: JobFile): 
 export function resolveJob(input: unknown, settings: readonly string[] = [], source?: JobFile): Job {
   const { job, problems } = checkJob(applySettings(input, settings))
   if (!job) throw new InputError(problems.map((problem) => describeProblem(problem, source)).join('\n'))
-  return resolveJobPaths(job, [process.cwd(), ...(source ? [path.dirname(source.file)] : [])])
+  return resolveJobPaths(job, source && path.dirname(source.file))
 }
 
 /** Reads a YAML job or a built-in recipe, with `key=value` settings laid over it. */

@@ -75,9 +75,10 @@ export class RunWriter implements RunSink {
     }
   }
 
-  /** Makes a new run in a folder that is empty or not there yet. */
+  /** Training needs a folder that is empty or not there yet. Scores may go beside other files, and replace earlier scores. */
   static create(folder: string, job: Job, kind: RunManifest['kind'], listener?: StatusListener): RunWriter {
-    requireUnused(folder)
+    if (kind === 'training') requireUnused(folder)
+    else requireNoOtherRun(folder)
     fs.mkdirSync(folder, { recursive: true })
     return withLock(folder, (lock) => {
       const writer = new RunWriter(folder, lock, emptyLogs, [], listener)
@@ -211,4 +212,9 @@ function requireUnused(folder: string): void {
   const isAbandoned = names.includes('writer.lock') && names.every((name) => leftoverOfCreate.test(name))
   if (names.length > 0 && !isAbandoned)
     throw new InputError('is not empty. Choose a new folder for the run.', { file: folder })
+}
+
+function requireNoOtherRun(folder: string): void {
+  const isTaken = isRunFolder(folder) ? readManifest(folder).kind !== 'scores' : fs.existsSync(runFile(folder, 'job'))
+  if (isTaken) throw new InputError('holds a training run or a job.yaml, which would be overwritten. Choose another folder.', { file: folder })
 }

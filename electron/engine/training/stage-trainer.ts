@@ -195,7 +195,7 @@ export class StageTrainer {
       this.record({
         key,
         frames,
-        ...(outcome.status === 'skipped' ? outcome : skipped('its minibatch’s gradient was not finite')),
+        ...(outcome.status === 'skipped' ? outcome : skipped('was in a minibatch whose gradient was not finite')),
       })
     }
     if (!anyScored) return

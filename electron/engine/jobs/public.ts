@@ -1,0 +1,8 @@
+export { readRecords } from '../runs/logs.ts'
+export { type RunSummary, type StageSummary, summarizeRun } from '../runs/summary.ts'
+export type { Job, JobInput } from '../schema/job.ts'
+export type { EpochRecord, RunStatus, UtteranceRecord } from '../schema/run.ts'
+export { JobControl } from '../training/control.ts'
+export { runJobInThread } from './job-thread.ts'
+export { loadJob, recipeNames, resolveJob } from './load-job.ts'
+export { type JobOptions, type JobRequest, runJob } from './run-job.ts'

@@ -1,0 +1,13 @@
+// stages/scores/scores.json, in a folder made by `latticework score`: what its job has no keys for.
+import { z } from 'zod'
+
+export const StoredScores = z.object({
+  /** CTC's target, for a lone matrix, and the first frame of each label. */
+  labels: z.array(z.int()).optional(),
+  starts: z.array(z.int()).optional(),
+  /** A recording, for a lone matrix, or a data folder. */
+  audio: z.string().optional(),
+  /** From one row of the scores to the next. */
+  frameSeconds: z.number().positive().default(0.01),
+})
+export type StoredScores = z.output<typeof StoredScores>
