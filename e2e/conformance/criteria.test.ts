@@ -13,15 +13,40 @@ describe.skipIf(!hasReferenceData)('on the host', () => {
     expect(sequences).toHaveLength(expected.length)
     expected.forEach(({ cost, gradients, validExpansions, goldAsExtraPath }, index) => {
       expect(sequences[index]).toMatchObject({ validExpansions, goldAsExtraPath })
-      expect(sequences[index].gradients.map((rows) => rows.map((row) => row.length))).toEqual(gradients.map((rows) => rows.map((row) => row.length)))
-      expectClose([sequences[index].cost, ...sequences[index].gradients.flat(2)], [cost, ...gradients.flat(2)], 1e-9)
+      expect(sequences[index].gradients.map((rows) => rows.map((row) => row.length))).toEqual(
+        gradients.map((rows) => rows.map((row) => row.length)),
+      )
+      expectClose(
+        [sequences[index].cost, ...sequences[index].gradients.flat(2)],
+        [cost, ...gradients.flat(2)],
+        1e-9,
+      )
     })
   })
 
   it('scores Kaldi’s text matrix and text lattice with a binary model', () => {
     const file = (part) => referenceFile('golden/kaldi', part)
-    const inputs = ['--scores', file('one.loglik.txt'), '--lattices', file('one.lat.txt'), '--reference', file('ali.ark')]
-    const { utterances: [result] } = latticeworkJson(['score', 'lattice', ...inputs, '--kaldi-model', referenceFile('an4/kaldi/final.mdl')])
-    expectClose([result.logTotal], [readJson('kaldi', 'expected.json').utterances[result.key].totalLogLik], 3e-4)
+    const inputs = [
+      '--scores',
+      file('one.loglik.txt'),
+      '--lattices',
+      file('one.lat.txt'),
+      '--reference',
+      file('ali.ark'),
+    ]
+    const {
+      utterances: [result],
+    } = latticeworkJson([
+      'score',
+      'lattice',
+      ...inputs,
+      '--kaldi-model',
+      referenceFile('an4/kaldi/final.mdl'),
+    ])
+    expectClose(
+      [result.logTotal],
+      [readJson('kaldi', 'expected.json').utterances[result.key].totalLogLik],
+      3e-4,
+    )
   })
 })

@@ -11,13 +11,17 @@ export const readJson = (...parts) => JSON.parse(fs.readFileSync(referenceFile('
 /** Without the data there is one case, to be reported as skipped. */
 export function goldenCases(kind) {
   if (!hasReferenceData) return [`${kind} cases`]
-  return fs.readdirSync(referenceFile('golden', kind), { withFileTypes: true }).filter((entry) => entry.isDirectory()).map(({ name }) => name)
+  return fs
+    .readdirSync(referenceFile('golden', kind), { withFileTypes: true })
+    .filter((entry) => entry.isDirectory())
+    .map(({ name }) => name)
 }
 
 export function expectClose(actual, expected, tolerance) {
   expect(actual.length).toBe(expected.length)
   let largest = 0
-  for (let index = 0; index < expected.length; index++) largest = Math.max(largest, Math.abs(actual[index] - expected[index]))
+  for (let index = 0; index < expected.length; index++)
+    largest = Math.max(largest, Math.abs(actual[index] - expected[index]))
   expect(largest).toBeLessThanOrEqual(tolerance)
 }
 
@@ -27,7 +31,12 @@ function logProbOfPath({ shape: [, classes], data }, classOfFrame) {
   return classOfFrame.reduce((sum, chosen, frame) => {
     const row = data.subarray(frame * classes, (frame + 1) * classes)
     const largest = row.reduce((a, b) => Math.max(a, b))
-    return sum + row[chosen] - largest - Math.log(row.reduce((total, logit) => total + Math.exp(logit - largest), 0))
+    return (
+      sum +
+      row[chosen] -
+      largest -
+      Math.log(row.reduce((total, logit) => total + Math.exp(logit - largest), 0))
+    )
   }, 0)
 }
 
@@ -35,7 +44,12 @@ function logProbOfPath({ shape: [, classes], data }, classOfFrame) {
 export function describeGoldenCriteria(title, newFolder, run = {}) {
   const score = (args) => {
     const out = newFolder()
-    return { out, ...latticeworkJson(['score', ...args, '--out', out, ...(run.args ?? [])], { env: { ...process.env, ...run.env } }) }
+    return {
+      out,
+      ...latticeworkJson(['score', ...args, '--out', out, ...(run.args ?? [])], {
+        env: { ...process.env, ...run.env },
+      }),
+    }
   }
 
   describe.skipIf(!hasReferenceData)(title, () => {
@@ -43,7 +57,19 @@ export function describeGoldenCriteria(title, newFolder, run = {}) {
       const file = (part) => referenceFile('golden/ctc', name, part)
       const { blank, delayConstraint, labels, starts, loss, pathLogProb } = readJson('ctc', name, 'case.json')
       const delay = delayConstraint >= 0 ? ['--delay', delayConstraint, '--starts', starts.join(' ')] : []
-      const { out, utterances: [result] } = score(['ctc', '--scores', file('logits.npy'), '--labels', labels.join(' '), '--blank', blank, ...delay])
+      const {
+        out,
+        utterances: [result],
+      } = score([
+        'ctc',
+        '--scores',
+        file('logits.npy'),
+        '--labels',
+        labels.join(' '),
+        '--blank',
+        blank,
+        ...delay,
+      ])
       expectClose(arrayOf(out, 'logits', 'gamma'), readNpy(file('posterior.npy')).data, 1e-6)
       expect(result.status).toBe(loss === null ? 'skipped' : 'scored')
       if (loss === null) return
@@ -51,7 +77,8 @@ export function describeGoldenCriteria(title, newFolder, run = {}) {
       expectClose([result.loss], [loss], tolerance)
       const best = arrayOf(out, 'logits', 'path')
       expect([...best].filter((label, frame) => label !== blank && label !== best[frame - 1])).toEqual(labels)
-      if (pathLogProb !== undefined) expectClose([logProbOfPath(readNpy(file('logits.npy')), best)], [pathLogProb], tolerance)
+      if (pathLogProb !== undefined)
+        expectClose([logProbOfPath(readNpy(file('logits.npy')), best)], [pathLogProb], tolerance)
     })
 
     it.each(goldenCases('lattice'))('lattice criteria equal CNTK: %s', (name) => {
@@ -60,16 +87,37 @@ export function describeGoldenCriteria(title, newFolder, run = {}) {
       readJson('lattice', name, 'expected.json').forEach(({ params, utterances: expected }, runIndex) => {
         for (const form of runIndex === 0 ? forms : [forms[runIndex % forms.length]]) {
           const { out, utterances } = score([
-            ...['lattice', '--scores', file('loglik.scp'), '--lattices', file(form), '--reference', file('ref.mlf')],
-            ...['--states', file('state.list'), '--tying', file('model.overalltying'), '--transitions', file('model.transprob')],
+            ...[
+              'lattice',
+              '--scores',
+              file('loglik.scp'),
+              '--lattices',
+              file(form),
+              '--reference',
+              file('ref.mlf'),
+            ],
+            ...[
+              '--states',
+              file('state.list'),
+              '--tying',
+              file('model.overalltying'),
+              '--transitions',
+              file('model.transprob'),
+            ],
             ...['--amf', params.amf, '--lmf', params.lmf, '--wp', params.wp, '--boost', params.bMMIfactor],
             ...(params.sMBRmode ? ['--smbr'] : []),
             ...(params.doreferencealign ? ['--realign'] : []),
           ])
-          expect(utterances.map(({ key, frames }) => [key, frames])).toEqual(expected.map(({ key, frames }) => [key, frames]))
+          expect(utterances.map(({ key, frames }) => [key, frames])).toEqual(
+            expected.map(({ key, frames }) => [key, frames]),
+          )
           expected.forEach(({ key, frames, dengamma, objective, gamma, refAlignment }, index) => {
             expectClose([utterances[index].dengamma], [dengamma], 5e-5)
-            expectClose([utterances[index].objective], [params.sMBRmode ? dengamma * frames : objective], 5e-5 * frames)
+            expectClose(
+              [utterances[index].objective],
+              [params.sMBRmode ? dengamma * frames : objective],
+              5e-5 * frames,
+            )
             expectClose(arrayOf(out, key, 'gamma'), readNpy(file(gamma)).data, 2e-4)
             if (refAlignment) expect([...arrayOf(out, key, 'path')]).toEqual(refAlignment)
           })
@@ -84,12 +132,31 @@ export function describeGoldenCriteria(title, newFolder, run = {}) {
     ])('%s equals Kaldi', (_, flags, ours, theirs, tolerance, gamma, gammaTolerance) => {
       const file = (part) => referenceFile('golden/kaldi', part)
       const expected = readJson('kaldi', 'expected.json').utterances
-      const inputs = ['--scores', file('loglik.ark'), '--lattices', file('lat.ark'), '--reference', file('ali.ark')]
-      const { out, utterances } = score(['lattice', ...inputs, '--kaldi-model', file('trans.mdl'), '--silence-phones', 1, ...flags])
+      const inputs = [
+        '--scores',
+        file('loglik.ark'),
+        '--lattices',
+        file('lat.ark'),
+        '--reference',
+        file('ali.ark'),
+      ]
+      const { out, utterances } = score([
+        'lattice',
+        ...inputs,
+        '--kaldi-model',
+        file('trans.mdl'),
+        '--silence-phones',
+        1,
+        ...flags,
+      ])
       expect(utterances.map(({ key }) => key).sort()).toEqual(Object.keys(expected).sort())
       for (const result of utterances) {
         expectClose([result[ours]], [expected[result.key][theirs]], tolerance)
-        expectClose(arrayOf(out, result.key, 'gamma'), readNpy(file(expected[result.key][gamma])).data, gammaTolerance)
+        expectClose(
+          arrayOf(out, result.key, 'gamma'),
+          readNpy(file(expected[result.key][gamma])).data,
+          gammaTolerance,
+        )
       }
     })
   })

@@ -14,7 +14,10 @@ const seconds = (frames) => (frames / 100).toFixed(2)
 function makeUtterance(random) {
   const timed = (phone) => ({ phone, states: [0, 1, 2].map(() => 1 + random.below(4)) })
   const said = Array.from({ length: 2 + random.below(3) }, () => words[random.below(words.length)])
-  return ['<s>', ...said, '</s>'].map((word) => ({ word, phones: (lexicon[word] ?? 'sil').split(' ').map(timed) }))
+  return ['<s>', ...said, '</s>'].map((word) => ({
+    word,
+    phones: (lexicon[word] ?? 'sil').split(' ').map(timed),
+  }))
 }
 
 const framesOf = ({ states }) => states[0] + states[1] + states[2]
@@ -39,8 +42,12 @@ function slfOf(utterance) {
     frame += own.reduce((sum, phone) => sum + framesOf(phone), 0)
     nodes.push(`I=${node + 1} t=${seconds(frame)}`)
     for (const rival of lexicon[word] ? words : [word]) {
-      const units = (lexicon[rival] ?? 'sil').split(' ').map((phone, place) => `${phone},${seconds(framesOf(own[place]))}:`)
-      arcs.push(`J=${arcs.length} S=${node} E=${node + 1} W=${rival} a=0 l=${lexicon[word] ? -1.609 : 0} d=:${units.join('')}`)
+      const units = (lexicon[rival] ?? 'sil')
+        .split(' ')
+        .map((phone, place) => `${phone},${seconds(framesOf(own[place]))}:`)
+      arcs.push(
+        `J=${arcs.length} S=${node} E=${node + 1} W=${rival} a=0 l=${lexicon[word] ? -1.609 : 0} d=:${units.join('')}`,
+      )
     }
   })
   return ['VERSION=1.0', `N=${nodes.length} L=${arcs.length}`, ...nodes, ...arcs]
@@ -66,7 +73,8 @@ export function writeLatticeCorpus(folder, { utterances = 24, seed = 1, noise = 
     for (const { phone, states } of utterance.flatMap((word) => word.phones)) {
       states.forEach((frames, state) => {
         const centre = centres[senones.indexOf(`${phone}_s${state + 2}`)]
-        for (let frame = 0; frame < frames; frame++) values.push(...centre.map((mean) => mean + noise * random.normal()))
+        for (let frame = 0; frame < frames; frame++)
+          values.push(...centre.map((mean) => mean + noise * random.normal()))
       })
     }
     scp.push(`${key}.mfc=.../features.htk[${first},${values.length / dim - 1}]`)
@@ -74,15 +82,25 @@ export function writeLatticeCorpus(folder, { utterances = 24, seed = 1, noise = 
     write(`lattices/${key}.lat`, slfOf(utterance))
     transcripts[key] = utterance.slice(1, -1).map(({ word }) => word)
   }
-  writeHtkFeatures(path.join(folder, 'features.htk'), { rows: values.length / dim, cols: dim, data: Float32Array.from(values) })
+  writeHtkFeatures(path.join(folder, 'features.htk'), {
+    rows: values.length / dim,
+    cols: dim,
+    data: Float32Array.from(values),
+  })
   const files = {
     features: write('train.scp', scp),
     labels: write('train.mlf', mlf),
     states: write('state.list', senones),
-    tying: write('model.overalltying', phones.map((phone) => `${phone} T3 ${phone}_s2 ${phone}_s3 ${phone}_s4`)),
+    tying: write(
+      'model.overalltying',
+      phones.map((phone) => `${phone} T3 ${phone}_s2 ${phone}_s3 ${phone}_s4`),
+    ),
     transitions: write('model.transprob', ['T3 3 1 0 0 0 0.6 0.4 0 0 0 0.6 0.4 0 0 0 0.6 0.4']),
     lattices: path.join(folder, 'lattices'),
   }
-  const text = write('text', Object.entries(transcripts).map(([key, said]) => [key, ...said].join(' ')))
+  const text = write(
+    'text',
+    Object.entries(transcripts).map(([key, said]) => [key, ...said].join(' ')),
+  )
   return { files, settings: Object.entries(files).map(([key, file]) => `${key}=${file}`), text, transcripts }
 }

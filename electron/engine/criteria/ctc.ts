@@ -4,6 +4,7 @@ import { whyTargetCannotFit } from '../reader/ctc-targets.ts'
 import { InputError } from '../schema/errors.ts'
 import { encodePath, type Outcome, skipped } from '../schema/outcome.ts'
 import {
+  countDifferences,
   lossOf,
   required,
   type SequenceCriterion,
@@ -63,7 +64,12 @@ function deadlinesOf(
 }
 
 function whyNoPath({ labels, frames, deadlines }: CtcUtterance, blank: number): string {
-  return whyTargetCannotFit(labels, frames, blank) ?? (deadlines ? 'has no path that meets the delay constraint' : 'has every path blocked by a score of -infinity')
+  return (
+    whyTargetCannotFit(labels, frames, blank) ??
+    (deadlines
+      ? 'has no path that meets the delay constraint'
+      : 'has every path blocked by a score of -infinity')
+  )
 }
 
 /** Connectionist temporal classification on logits. The objective is the log probability of the target. */
@@ -88,6 +94,8 @@ export function ctcCriterion(options: CtcOptions = {}): SequenceCriterion {
       const posteriors = input.detailed ? scratch(logits.rows, logits.cols) : null
       const logTotals = new Float64Array(utterances.length)
       kernels.ctc({ logits, blank, logPriors, utterances, posteriors, gradient, logTotals })
+      const freeBest = new Int32Array(logits.rows)
+      kernels.argmax(logits, freeBest)
 
       const outcomes = utterances.map((utterance, id): Outcome => {
         if (Number.isNaN(logTotals[id])) return unusableScores
@@ -95,7 +103,11 @@ export function ctcCriterion(options: CtcOptions = {}): SequenceCriterion {
         const path = utterance.bestStates.map((state) =>
           state % 2 === 0 ? blank : utterance.labels[state >> 1],
         )
-        return { status: 'scored', objective: logTotals[id], path: encodePath(path) }
+        const frameErrors = countDifferences(
+          path,
+          path.map((_, frame) => freeBest[utterance.firstRow + frame * utterance.rowStep]),
+        )
+        return { status: 'scored', objective: logTotals[id], frameErrors, path: encodePath(path) }
       })
       const details = utterances.map(({ deadlines }) => ({ deadlines: deadlines ?? undefined }))
       return { loss: lossOf(outcomes), report: { outcomes, details, gamma: posteriors ?? undefined } }

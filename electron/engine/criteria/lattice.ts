@@ -13,7 +13,9 @@ import {
   wholeUtterances,
 } from './sequence-criterion.ts'
 
-export const noUnitMarks = skipped('cannot be realigned: the fifth field of its MLF does not mark its phones with known units')
+export const noUnitMarks = skipped(
+  'cannot be realigned: the fifth field of its MLF does not mark its phones with known units',
+)
 
 function outcomeOf(
   { frames, labels, bestPath }: LatticeUtterance,
@@ -107,7 +109,11 @@ export function latticeCriterion(
         details[id] = {}
         if (!utterance) return noUnitMarks
         const own = figures.subarray(scored++ * latticeFigureCount)
-        details[id] = { labels: utterance.labels, arcPosteriors: utterance.arcPosteriors ?? undefined, logTotal: own[latticeFigure.logTotal] }
+        details[id] = {
+          labels: utterance.labels,
+          arcPosteriors: utterance.arcPosteriors ?? undefined,
+          logTotal: own[latticeFigure.logTotal],
+        }
         return outcomeOf(utterance, own, config)
       })
       // CNTK's error signal is by the scores themselves, and Kaldi's by the scaled scores.

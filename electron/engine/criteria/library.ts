@@ -46,9 +46,18 @@ const latticeOf = (hmm: Hmm, { logPriors, ...settings }: LatticeOptions): Sequen
   latticeCriterion(parseSettings(settings) as LatticeCriterionConfig, hmm, logPriors)
 
 const hmmBeamOf = (hmm: Hmm, { logPriors, ...settings }: HmmBeamOptions): SequenceCriterion =>
-  hmmBeamCriterion(parseSettings({ ...settings, kind: 'beam' }) as CriterionOfKind<'beam'>, hmm.senoneGraph(), logPriors)
+  hmmBeamCriterion(
+    parseSettings({ ...settings, kind: 'beam' }) as CriterionOfKind<'beam'>,
+    hmm.senoneGraph(),
+    logPriors,
+  )
 
-function scoreOn(given: Device | undefined, criterion: SequenceCriterion, scores: Matrix, supervision: Supervision): UtteranceScore {
+function scoreOn(
+  given: Device | undefined,
+  criterion: SequenceCriterion,
+  scores: Matrix,
+  supervision: Supervision,
+): UtteranceScore {
   const device = given ?? openDevice({ device: 'cpu', threads: 1 })
   try {
     return scoreAlone(device, criterion, scores, supervision)
@@ -59,13 +68,21 @@ function scoreOn(given: Device | undefined, criterion: SequenceCriterion, scores
 
 /** Reads HMMs from CNTK's three files, or from a Kaldi model. The family decides the conventions of scoring. */
 export function readHmm(
-  files: { readonly states: string; readonly tying: string; readonly transitions: string } | { readonly kaldiModel: string; readonly silencePhones?: readonly number[] },
+  files:
+    | { readonly states: string; readonly tying: string; readonly transitions: string }
+    | { readonly kaldiModel: string; readonly silencePhones?: readonly number[] },
 ): Hmm {
-  return 'kaldiModel' in files ? kaldiHmm(readTransitionModel(files.kaldiModel), files.silencePhones) : cntkHmm(readHmmSet(files))
+  return 'kaldiModel' in files
+    ? kaldiHmm(readTransitionModel(files.kaldiModel), files.silencePhones)
+    : cntkHmm(readHmmSet(files))
 }
 
 /** The target in frame labels whose boundaries are marked: a frame whose largest value is exactly 2 starts a label. */
-export function ctcTargetOfFrameLabels({ rows, cols, data }: Matrix): Required<Pick<CtcTarget, 'labels' | 'starts'>> {
+export function ctcTargetOfFrameLabels({
+  rows,
+  cols,
+  data,
+}: Matrix): Required<Pick<CtcTarget, 'labels' | 'starts'>> {
   const [labels, starts]: number[][] = [[], []]
   for (let frame = 0; frame < rows; frame++) {
     const row = data.subarray(frame * cols, (frame + 1) * cols)
@@ -80,27 +97,53 @@ export function ctcTargetOfFrameLabels({ rows, cols, data }: Matrix): Required<P
  * One utterance's lattice and reference, for `scoreLattice` and `latticeLoss`. The reference has a senone for each frame
  * or, with Kaldi's HMMs, a transition-id. Realignment needs `phones`, named by their units.
  */
-export function latticeTarget(hmm: Hmm, lattice: WordLattice | KaldiLattice, reference: Int32Array, phones?: readonly NamedSegment[]): Supervision {
-  if (hmm.convention === 'kaldi' && 'transitionIds' in lattice) return { lattice: compileKaldiLattice(lattice, hmm).lattice, ...referenceOfAlignment(reference, hmm) }
+export function latticeTarget(
+  hmm: Hmm,
+  lattice: WordLattice | KaldiLattice,
+  reference: Int32Array,
+  phones?: readonly NamedSegment[],
+): Supervision {
+  if (hmm.convention === 'kaldi' && 'transitionIds' in lattice)
+    return { lattice: compileKaldiLattice(lattice, hmm).lattice, ...referenceOfAlignment(reference, hmm) }
   if (hmm.convention === 'cntk' && 'units' in lattice) {
-    return { lattice: compileWordLattice(lattice, hmm).lattice, reference, referencePhones: phones && referencePhonesOf(phones, hmm) }
+    return {
+      lattice: compileWordLattice(lattice, hmm).lattice,
+      reference,
+      referencePhones: phones && referencePhonesOf(phones, hmm),
+    }
   }
   throw new InputError('A Kaldi lattice needs a Kaldi model, and an SLF or CNTK lattice a CNTK one.')
 }
 
 /** CTC on logits, [frames, classes]. The loss is minus the outcome's objective. */
-export function scoreCtc(logits: Matrix, target: { readonly labels: ArrayLike<number>; readonly starts?: ArrayLike<number> }, { device, ...options }: CtcOptions & OnDevice = {}): UtteranceScore {
+export function scoreCtc(
+  logits: Matrix,
+  target: { readonly labels: ArrayLike<number>; readonly starts?: ArrayLike<number> },
+  { device, ...options }: CtcOptions & OnDevice = {},
+): UtteranceScore {
   const { labels, starts } = target
-  return scoreOn(device, ctcCriterion(options), logits, { target: { labels: Int32Array.from(labels), starts: starts && Int32Array.from(starts) } })
+  return scoreOn(device, ctcCriterion(options), logits, {
+    target: { labels: Int32Array.from(labels), starts: starts && Int32Array.from(starts) },
+  })
 }
 
 /** MMI, boosted MMI or sMBR on log-likelihoods, [frames, senones]. */
-export function scoreLattice(scores: Matrix, target: Supervision, hmm: Hmm, { device, ...options }: LatticeOptions & OnDevice = { kind: 'mmi' }): UtteranceScore {
+export function scoreLattice(
+  scores: Matrix,
+  target: Supervision,
+  hmm: Hmm,
+  { device, ...options }: LatticeOptions & OnDevice = { kind: 'mmi' },
+): UtteranceScore {
   return scoreOn(device, latticeOf(hmm, options), scores, target)
 }
 
 /** Cross entropy over a beam search through the HMMs, with a senone for each frame as gold. */
-export function scoreHmmBeam(scores: Matrix, reference: Int32Array, hmm: Hmm, { device, ...options }: HmmBeamOptions & OnDevice = {}): UtteranceScore {
+export function scoreHmmBeam(
+  scores: Matrix,
+  reference: Int32Array,
+  hmm: Hmm,
+  { device, ...options }: HmmBeamOptions & OnDevice = {},
+): UtteranceScore {
   return scoreOn(device, hmmBeamOf(hmm, options), scores, { reference })
 }
 
@@ -119,7 +162,11 @@ export function ctcLoss(logits: Operand, options?: CtcOptions): CriterionNode {
   return nodeOf(ctcCriterion(options), [logits])
 }
 
-export function latticeLoss(logits: Operand, hmm: Hmm, options: LatticeOptions = { kind: 'mmi' }): CriterionNode {
+export function latticeLoss(
+  logits: Operand,
+  hmm: Hmm,
+  options: LatticeOptions = { kind: 'mmi' },
+): CriterionNode {
   return nodeOf(latticeOf(hmm, options), [logits])
 }
 
@@ -128,6 +175,9 @@ export function hmmBeamLoss(logits: Operand, hmm: Hmm, options: HmmBeamOptions =
 }
 
 /** `scores` has an operand of shape [1] for each expansion, whose sequences hold their rows end to end. */
-export function crossEntropyOverBeamLoss(scores: readonly Operand[], beamSize: number): CriterionNode<readonly (readonly ExpansionLayout[])[], BeamCost[]> {
+export function crossEntropyOverBeamLoss(
+  scores: readonly Operand[],
+  beamSize: number,
+): CriterionNode<readonly (readonly ExpansionLayout[])[], BeamCost[]> {
   return nodeOf(beamExpansionsCriterion(beamSize), scores)
 }

@@ -1,8 +1,27 @@
 export type { BeamCost } from '../backend/beam-kernels.ts'
 export type { Hmm } from '../reader/lattices/hmm.ts'
 export { decodePath, type Outcome } from '../schema/outcome.ts'
-export { type BeamExpansion, type BeamResult, crossEntropyOverBeam, type ExpansionLayout } from './beam-expansions.ts'
+export {
+  type BeamExpansion,
+  type BeamResult,
+  crossEntropyOverBeam,
+  type ExpansionLayout,
+} from './beam-expansions.ts'
 export type { CtcOptions } from './ctc.ts'
-export { type CriterionNode, crossEntropyOverBeamLoss, ctcLoss, ctcTargetOfFrameLabels, hmmBeamLoss, type HmmBeamOptions, latticeLoss, type LatticeOptions, latticeTarget, readHmm, scoreCtc, scoreHmmBeam, scoreLattice } from './library.ts'
+export {
+  type CriterionNode,
+  crossEntropyOverBeamLoss,
+  ctcLoss,
+  ctcTargetOfFrameLabels,
+  hmmBeamLoss,
+  type HmmBeamOptions,
+  latticeLoss,
+  type LatticeOptions,
+  latticeTarget,
+  readHmm,
+  scoreCtc,
+  scoreHmmBeam,
+  scoreLattice,
+} from './library.ts'
 export type { UtteranceScore } from './score-alone.ts'
 export type { CriterionInput, CriterionReport } from './sequence-criterion.ts'

@@ -12,9 +12,23 @@ export function frameMatrixOf({ rows, cols, data }: Matrix, factor = 1): FrameMa
   return { rows, cols, data: factor === 1 ? values : values.map((value) => factor * value) }
 }
 
-export function referenceOf({ supervision, words, segments }: Material, score: UtteranceScore | undefined, featureSeconds: number, subsampling: number): Reference {
-  const spansOf = (tier: readonly NamedSegment[] | undefined, labelOf: (name: string) => string): Span[] | undefined =>
-    tier?.length ? tier.map(({ name, firstFrame, frames }) => ({ label: labelOf(name), start: firstFrame * featureSeconds, end: (firstFrame + frames) * featureSeconds })) : undefined
+export function referenceOf(
+  { supervision, words, segments }: Material,
+  score: UtteranceScore | undefined,
+  featureSeconds: number,
+  subsampling: number,
+): Reference {
+  const spansOf = (
+    tier: readonly NamedSegment[] | undefined,
+    labelOf: (name: string) => string,
+  ): Span[] | undefined =>
+    tier?.length
+      ? tier.map(({ name, firstFrame, frames }) => ({
+          label: labelOf(name),
+          start: firstFrame * featureSeconds,
+          end: (firstFrame + frames) * featureSeconds,
+        }))
+      : undefined
   const { target, reference } = isSkipped(supervision) ? {} : supervision
   const realigned = score?.outcome.status === 'scored' ? score.labels : undefined
   return {
@@ -29,7 +43,10 @@ export function referenceOf({ supervision, words, segments }: Material, score: U
 }
 
 /** A path's posterior is the product of each arc's share of what enters its end node. */
-function bestPathArcs({ nodes, arcFrom, arcTo }: LabelledLattice['lattice'], posteriors: Float32Array): Uint8Array {
+function bestPathArcs(
+  { nodes, arcFrom, arcTo }: LabelledLattice['lattice'],
+  posteriors: Float32Array,
+): Uint8Array {
   const entering = new Float64Array(nodes)
   arcTo.forEach((node, arc) => (entering[node] += posteriors[arc]))
   const bestScore = new Float64Array(nodes).fill(-Infinity, 1)
@@ -43,7 +60,11 @@ function bestPathArcs({ nodes, arcFrom, arcTo }: LabelledLattice['lattice'], pos
   return onPath
 }
 
-export function latticeArcsOf({ lattice, nodeFrames, arcWord, wordNames }: LabelledLattice, unitNames: readonly string[], posterior: Float32Array): LatticeArcs {
+export function latticeArcsOf(
+  { lattice, nodeFrames, arcWord, wordNames }: LabelledLattice,
+  unitNames: readonly string[],
+  posterior: Float32Array,
+): LatticeArcs {
   const { arcFrom, arcTo, arcSegmentStart, arcSegments, segments } = lattice
   const hasWords = wordNames.length > 0
   const phones = unitNames.map(phoneOfUnitName)

@@ -41,10 +41,13 @@ export interface SubjectSource {
 export function openStoredSubjects(folder: string, job: Job): SubjectSource {
   const stored = readStoredScores(folder)
   const set = openScoreSet(job.corpus, job.stages[0].criterion, stored)
-  const recordings = stored.audio && isFolder(stored.audio) ? readDataFolder(stored.audio).utterances : undefined
+  const recordings =
+    stored.audio && isFolder(stored.audio) ? readDataFolder(stored.audio).utterances : undefined
   const find = keyMatcher(recordings?.map(({ key }) => key) ?? [])
   const audioOf = (key: string): AudioSource | undefined => {
-    const recording = recordings ? recordings[find(key) ?? -1] : stored.audio && { file: stored.audio, start: undefined, end: undefined }
+    const recording = recordings
+      ? recordings[find(key) ?? -1]
+      : stored.audio && { file: stored.audio, start: undefined, end: undefined }
     return recording ? { file: recording.file, start: recording.start, end: recording.end } : undefined
   }
   return {
@@ -52,22 +55,37 @@ export function openStoredSubjects(folder: string, job: Job): SubjectSource {
     subsampling: 1,
     subject(key) {
       const material = set.load(key)
-      return { ...material, scores: material.matrix, audio: audioOf(key), featureSeconds: stored.frameSeconds }
+      return {
+        ...material,
+        scores: material.matrix,
+        audio: audioOf(key),
+        featureSeconds: stored.frameSeconds,
+      }
     },
     close: () => set.corpus?.close(),
   }
 }
 
-export async function openTrainedSubjects(folder: string, job: Job, stageIndex: number, device: Device, trustModule?: string): Promise<SubjectSource> {
+export async function openTrainedSubjects(
+  folder: string,
+  job: Job,
+  stageIndex: number,
+  device: Device,
+  trustModule?: string,
+): Promise<SubjectSource> {
   const stage = job.stages[stageIndex]
   const setup = readStageSetup(folder, stage.name)
   const network = await Network.build(device, setup, { precision: job.precision, trustModule })
   const { subsampling } = network.model
   const request = corpusRequestOf({ corpus: setup.corpus, reader: job.reader }, stage, subsampling)
-  const corpus = surveyCorpus(request)
+  const { corpus } = surveyCorpus(request)
   /** Has the utterances that the stage skips. */
   let bare: Corpus | undefined
-  const prepared = new Map(setup.preparedFeatures ? readPreparedFeatures(setup.preparedFeatures)?.utterances.map((each) => [each.key, each]) : [])
+  const prepared = new Map(
+    setup.preparedFeatures
+      ? readPreparedFeatures(setup.preparedFeatures)?.utterances.map((each) => [each.key, each])
+      : [],
+  )
   let loaded: { step: number; priors: Float64Array } | undefined
 
   const loadWeights = (asked?: number): { step: number; priors: Float64Array } => {
@@ -84,7 +102,9 @@ export async function openTrainedSubjects(folder: string, job: Job, stageIndex: 
     subject(key, step) {
       const weights = loadWeights(step)
       const material = materialOf(corpus, key)
-      const source = isSkipped(material.supervision) ? (bare ??= surveyCorpus({ ...request, needs: 'nothing', wholeUtterances: false })) : corpus
+      const source = isSkipped(material.supervision)
+        ? (bare ??= surveyCorpus({ ...request, needs: 'nothing', wholeUtterances: false }).corpus)
+        : corpus
       const features = source === corpus ? material.matrix : materialOf(source, key).matrix
       const recording = prepared.get(key)
       return {

@@ -10,10 +10,19 @@ import type { Evidence, EvidenceRequest, EvidenceSource, FrameMatrix, WhatIf } f
 import { criterionOf, logPriorsFor } from '../training/stage-criterion.ts'
 import { stageIndexOf } from '../training/trained-model.ts'
 import { frameMatrixOf, latticeArcsOf, referenceOf } from './evidence-parts.ts'
-import { openStoredSubjects, openTrainedSubjects, type Subject, type SubjectSource } from './evidence-subjects.ts'
+import {
+  openStoredSubjects,
+  openTrainedSubjects,
+  type Subject,
+  type SubjectSource,
+} from './evidence-subjects.ts'
 import { isSkipped } from './utterance-material.ts'
 
-function withWhatIf(config: CriterionConfig, { amf, lmf, wp, boost, delay }: WhatIf, { supervision }: Subject): CriterionConfig {
+function withWhatIf(
+  config: CriterionConfig,
+  { amf, lmf, wp, boost, delay }: WhatIf,
+  { supervision }: Subject,
+): CriterionConfig {
   if (config.kind === 'ctc') {
     const hasStarts = !isSkipped(supervision) && supervision.target?.starts !== undefined
     return hasStarts ? { ...config, delay: delay ?? config.delay } : config
@@ -35,23 +44,38 @@ function softmaxOf(device: Device, { rows, cols, data }: Matrix): FrameMatrix {
 
 function droppedFramesOf(config: CriterionConfig, { gamma, labels }: UtteranceScore): Uint8Array | undefined {
   if (!('frameDropThreshold' in config) || !gamma || !labels) return undefined
-  return Uint8Array.from(labels, (label, frame) => Number(gamma.data[frame * gamma.cols + label] < config.frameDropThreshold))
+  return Uint8Array.from(labels, (label, frame) =>
+    Number(gamma.data[frame * gamma.cols + label] < config.frameDropThreshold),
+  )
 }
 
-function evidenceOf(device: Device, source: SubjectSource, staged: CriterionConfig, { key, step, whatIf = {} }: EvidenceRequest): Evidence {
+function evidenceOf(
+  device: Device,
+  source: SubjectSource,
+  staged: CriterionConfig,
+  { key, step, whatIf = {} }: EvidenceRequest,
+): Evidence {
   const subject = source.subject(key, step)
   const { scores, supervision, priors, featureSeconds } = subject
   const { subsampling, blank, classNames, corpus } = source
   const criterion = withWhatIf(staged, whatIf, subject)
   const scoreWith = (config: CriterionConfig): UtteranceScore | undefined => {
     if (!scores || isSkipped(supervision)) return undefined
-    const setting = { subsampling, blank, hmm: () => corpus?.hmm ?? requireHmm({}), logPriors: priors && logPriorsFor(config, priors) }
+    const setting = {
+      subsampling,
+      blank,
+      hmm: () => corpus?.hmm ?? requireHmm({}),
+      logPriors: priors && logPriorsFor(config, priors),
+    }
     return scoreAlone(device, criterionOf(config, setting), scores, supervision)
   }
   const score = scoreWith(criterion)
   const scored = score?.outcome.status === 'scored' ? score : undefined
   // sMBR's own gamma is its error signal; the posteriors are those of MMI with the same settings.
-  const occupancy = criterion.kind === 'smbr' && scored ? scoreWith({ ...criterion, kind: 'boosted-mmi', frameDropThreshold: 0 })?.gamma : scored?.gamma
+  const occupancy =
+    criterion.kind === 'smbr' && scored
+      ? scoreWith({ ...criterion, kind: 'boosted-mmi', frameDropThreshold: 0 })?.gamma
+      : scored?.gamma
   const hmm = blank === undefined ? corpus?.hmm : null
   const lattice = scored?.arcPosteriors && corpus?.lattices?.loadLabelled(key)
   return {
@@ -69,11 +93,17 @@ function evidenceOf(device: Device, source: SubjectSource, staged: CriterionConf
     occupancy: occupancy && frameMatrixOf(occupancy),
     errorSignal: scored && frameMatrixOf(scored.gradient, -1),
     dropped: scored && droppedFramesOf(criterion, scored),
-    lattice: lattice && hmm && scored.arcPosteriors ? latticeArcsOf(lattice, hmm.unitNames, scored.arcPosteriors) : undefined,
+    lattice:
+      lattice && hmm && scored.arcPosteriors
+        ? latticeArcsOf(lattice, hmm.unitNames, scored.arcPosteriors)
+        : undefined,
   }
 }
 
-export function openEvidence(folder: string, { trustModule }: { readonly trustModule?: string } = {}): Promise<EvidenceSource> {
+export function openEvidence(
+  folder: string,
+  { trustModule }: { readonly trustModule?: string } = {},
+): Promise<EvidenceSource> {
   const job = readJob(folder)
   const isStored = readManifest(folder).kind === 'scores'
   // One utterance is little work, and training may want the GPU and the other cores.
@@ -82,7 +112,11 @@ export function openEvidence(folder: string, { trustModule }: { readonly trustMo
   return Promise.resolve({
     async evidence(request) {
       const index = stageIndexOf(job, request.stage, folder)
-      const source = sources.get(index) ?? (isStored ? openStoredSubjects(folder, job) : await openTrainedSubjects(folder, job, index, device, trustModule))
+      const source =
+        sources.get(index) ??
+        (isStored
+          ? openStoredSubjects(folder, job)
+          : await openTrainedSubjects(folder, job, index, device, trustModule))
       sources.set(index, source)
       return evidenceOf(device, source, job.stages[index].criterion, request)
     },

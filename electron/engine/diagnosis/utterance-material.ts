@@ -19,7 +19,10 @@ export function isSkipped(supervision: Supervision | Skipped): supervision is Sk
 export function materialOf(corpus: Corpus, key: string): Material {
   const index = corpus.indexOf(key)
   if (index === undefined) {
-    return { supervision: skipped(corpus.skipped.find((each) => each.key === key)?.reason ?? 'is not in the corpus'), words: [] }
+    return {
+      supervision: skipped(corpus.skipped.find((each) => each.key === key)?.reason ?? 'is not in the corpus'),
+      words: [],
+    }
   }
   const loaded = corpus.loader.load(index)
   if ('reason' in loaded) return { supervision: loaded, words: [] }

@@ -31,8 +31,12 @@ function mapPaths(schema: z.core.$ZodType, value: unknown, map: (path: string) =
  */
 export function resolveJobPaths(job: Job, jobFolder = process.cwd()): Job {
   return mapPaths(Job, job, (written) => {
-    const expanded = written.replace(/^(~|\.\.\.)(?=$|[/\\])/, (mark) => (mark === '~' ? os.homedir() : path.resolve(jobFolder)))
-    const candidates = ['.', jobFolder].flatMap((folder) => [expanded, withForwardSlashes(expanded)].map((form) => path.resolve(folder, form)))
+    const expanded = written.replace(/^(~|\.\.\.)(?=$|[/\\])/, (mark) =>
+      mark === '~' ? os.homedir() : path.resolve(jobFolder),
+    )
+    const candidates = ['.', jobFolder].flatMap((folder) =>
+      [expanded, withForwardSlashes(expanded)].map((form) => path.resolve(folder, form)),
+    )
     return candidates.find((candidate) => fs.existsSync(candidate)) ?? candidates[0]
   }) as Job
 }

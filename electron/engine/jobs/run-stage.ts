@@ -25,12 +25,12 @@ function setupOf({ job }: Session, stage: StageConfig, prepared: PreparedStage, 
   return {
     corpus: prepared.corpus,
     model: stage.model ?? job.model,
-    inputs: corpus.inputs.map(({ name, dim }) => ({ name, dim })),
+    inputs: corpus.inputs.map(({ name, dim, context }) => ({ name, dim, context })),
     outputs: corpus.labelStreams.map(({ name, count, targets, classNames, ctc }) => ({
       name,
       classes: targets?.cols ?? count,
       classNames,
-      blank: ctc?.blank,
+      ...ctc,
     })),
     preparedFeatures: prepared.preparedFeatures,
   }

@@ -37,7 +37,8 @@ export type ScoredFile = Outcome & {
 
 function writeArrays(folder: string, key: string, { outcome, gamma, labels }: UtteranceScore): void {
   const fileOf = (kind: string): string => path.join(folder, `${safeFileName(key)}.${kind}.npy`)
-  if (gamma) writeNpy(fileOf('gamma'), { shape: [gamma.rows, gamma.cols], data: Float32Array.from(gamma.data) })
+  if (gamma)
+    writeNpy(fileOf('gamma'), { shape: [gamma.rows, gamma.cols], data: Float32Array.from(gamma.data) })
   if (outcome.status === 'skipped') return
   const states = labels ?? decodePath(outcome.path ?? [])
   writeNpy(fileOf('path'), { shape: [states.length], data: states })
@@ -45,12 +46,19 @@ function writeArrays(folder: string, key: string, { outcome, gamma, labels }: Ut
 
 /** What is a reason to skip one utterance of many is an error when it is all there is. */
 function checkWorthwhile(results: readonly ScoredFile[], { corpus, labels }: ScoreRequest): void {
-  const allFor = (reason: string): boolean => results.every((result) => result.status === 'skipped' && result.reason === reason)
+  const allFor = (reason: string): boolean =>
+    results.every((result) => result.status === 'skipped' && result.reason === reason)
   if (labels && (allFor(unusableScores.reason) || results[0].frames === 0)) {
-    throw new InputError('the scores are empty, or hold NaN, +infinity, or a frame that is all -infinity. Give finite logits.', { file: corpus.features ?? '' })
+    throw new InputError(
+      'the scores are empty, or hold NaN, +infinity, or a frame that is all -infinity. Give finite logits.',
+      { file: corpus.features ?? '' },
+    )
   }
   if (allFor(noUnitMarks.reason)) {
-    throw new InputError('does not mark phones with units of the tying file, in a fifth field. Add the marks, or do not realign.', { file: corpus.labels ?? '' })
+    throw new InputError(
+      'does not mark phones with units of the tying file, in a fifth field. Add the marks, or do not realign.',
+      { file: corpus.labels ?? '' },
+    )
   }
 }
 
@@ -63,30 +71,54 @@ function record(writer: RunWriter, results: readonly ScoredFile[], seconds: numb
     objective += result.objective
     frames += result.frames
   })
-  if (frames > 0) writer.epoch({ ...moment, step: results.length, objective: objective / frames, frames, seconds, skipped })
-  writer.close({ ...moment, step: results.length, state: 'finished', activity: 'Scored', activityProgress: 1, progress: 1 })
+  if (frames > 0)
+    writer.epoch({ ...moment, step: results.length, objective: objective / frames, frames, seconds, skipped })
+  writer.close({
+    ...moment,
+    step: results.length,
+    state: 'finished',
+    activity: 'Scored',
+    activityProgress: 1,
+    progress: 1,
+  })
 }
 
 export function scoreFiles(device: Device, request: ScoreRequest): ScoredFile[] {
   const started = performance.now()
   const { criterion: config, out } = request
   const name = keyOfFile(request.corpus.features ?? '') || scoresStage
-  const job = resolveJobPaths(Job.parse({ name, corpus: request.corpus, stages: [{ name: scoresStage, criterion: config, epochs: 1 }] }))
+  const job = resolveJobPaths(
+    Job.parse({
+      name,
+      corpus: request.corpus,
+      stages: [{ name: scoresStage, criterion: config, epochs: 1 }],
+    }),
+  )
   const stored = StoredScores.parse({ ...request, audio: request.audio && path.resolve(request.audio) })
   const set = openScoreSet(request.corpus, config, stored)
   let writer: RunWriter | undefined
   try {
-    const criterion = criterionOf(config, { subsampling: 1, blank: set.blank, hmm: () => set.corpus?.hmm ?? requireHmm(job.corpus) })
+    const criterion = criterionOf(config, {
+      subsampling: 1,
+      blank: set.blank,
+      hmm: () => set.corpus?.hmm ?? requireHmm(job.corpus),
+    })
     if (out !== undefined) {
       writer = RunWriter.create(out, job, 'scores')
       writeStoredScores(out, stored)
     }
     const results = set.utterances.map(({ key, frames }): ScoredFile => {
       const { matrix, supervision } = set.load(key)
-      if (isSkipped(supervision) || !matrix) return { key, frames, ...(isSkipped(supervision) ? supervision : unusableScores) }
+      if (isSkipped(supervision) || !matrix)
+        return { key, frames, ...(isSkipped(supervision) ? supervision : unusableScores) }
       const score = scoreAlone(device, criterion, matrix, supervision)
       if (out !== undefined) writeArrays(out, key, score)
-      return { key, frames: matrix.rows, logTotal: score.outcome.status === 'scored' ? score.logTotal : undefined, ...score.outcome }
+      return {
+        key,
+        frames: matrix.rows,
+        logTotal: score.outcome.status === 'scored' ? score.logTotal : undefined,
+        ...score.outcome,
+      }
     })
     checkWorthwhile(results, request)
     if (writer) record(writer, results, (performance.now() - started) / 1000)

@@ -215,6 +215,12 @@ function requireUnused(folder: string): void {
 }
 
 function requireNoOtherRun(folder: string): void {
-  const isTaken = isRunFolder(folder) ? readManifest(folder).kind !== 'scores' : fs.existsSync(runFile(folder, 'job'))
-  if (isTaken) throw new InputError('holds a training run or a job.yaml, which would be overwritten. Choose another folder.', { file: folder })
+  const isTaken = isRunFolder(folder)
+    ? readManifest(folder).kind !== 'scores'
+    : fs.existsSync(runFile(folder, 'job'))
+  if (isTaken)
+    throw new InputError(
+      'holds a training run or a job.yaml, which would be overwritten. Choose another folder.',
+      { file: folder },
+    )
 }

@@ -10,7 +10,7 @@ export const Scored = z.object({
   objective: z.number(),
   /** Lattice criteria: the lattice's log total a frame or, for sMBR, the expected frame accuracy. */
   dengamma: z.number().optional(),
-  /** Frames where the best path leaves the reference. */
+  /** Frames where the best path leaves the reference; for CTC, where the likeliest class is not the best path's. */
   frameErrors: z.int().optional(),
   /** MMI: frames that gave no gradient because the lattice lacks the reference there. */
   droppedFrames: z.int().optional(),

@@ -6,7 +6,7 @@ import type { Minibatch, MinibatchReader } from '../reader/minibatch.ts'
 import { resultStepOf, saveCheckpoint } from '../runs/checkpoints.ts'
 import { emptyLogs } from '../runs/run-writer.ts'
 import type { CheckpointState, EpochTotals, StageProgress } from '../schema/checkpoint.ts'
-import { InputError } from '../schema/errors.ts'
+import { InputError, isUserError } from '../schema/errors.ts'
 import { valueInEpoch } from '../schema/fields.ts'
 import { type Outcome, skipped } from '../schema/outcome.ts'
 import { type EpochRecord, runFormatVersion } from '../schema/run.ts'
@@ -29,6 +29,11 @@ export interface StageWork {
 
 const mostFailedSteps = 20
 const noTotals = (): EpochTotals => ({ objective: 0, frames: 0, framesRead: 0, seconds: 0, skipped: 0 })
+
+function listKeys(keys: readonly string[]): string {
+  const shown = keys.slice(0, 8).map(quoted)
+  return shown.join(', ') + (keys.length > shown.length ? ` and ${keys.length - shown.length} more` : '')
+}
 
 /** The state in which stage `results.length` begins. */
 export function stateAtStartOfStage(results: readonly number[], step: number): CheckpointState {
@@ -126,7 +131,7 @@ export class StageTrainer {
     const dropoutSeed = (Math.imul(job.seed, 0x9e3779b1) + step * group.ranks + group.rank) >>> 0
     const isDue = performance.now() - this.savedAt >= job.checkpoints.everySeconds * 1000
     const shares = group.allGather({
-      ...this.work.learner.computeGradient(minibatch, dropoutSeed),
+      ...this.computeGradient(minibatch, dropoutSeed),
       stop: control.isStopped,
       checkpoint: control.takeCheckpointRequest() || control.isPaused || isDue,
     })
@@ -156,6 +161,20 @@ export class StageTrainer {
       this.recordFailedStep(shares, frames > 0)
     }
     return { stop: shares.some(({ stop }) => stop), checkpoint: shares.some(({ checkpoint }) => checkpoint) }
+  }
+
+  private computeGradient(minibatch: Minibatch, seed: number): Share {
+    try {
+      return this.work.learner.computeGradient(minibatch, seed)
+    } catch (error) {
+      if (!isUserError(error)) throw error
+      const { channels, steps } = minibatch.layout
+      const utterances =
+        minibatch.utterances.length > 0 ? `: ${listKeys(minibatch.utterances.map(({ key }) => key))}` : ''
+      throw new InputError(
+        `Stage "${this.stage.name}", step ${this.state.step} (${channels * steps} rows${utterances}): ${error.message}`,
+      )
+    }
   }
 
   private configuredFrames(): number | undefined {
@@ -195,7 +214,9 @@ export class StageTrainer {
       this.record({
         key,
         frames,
-        ...(outcome.status === 'skipped' ? outcome : skipped('was in a minibatch whose gradient was not finite')),
+        ...(outcome.status === 'skipped'
+          ? outcome
+          : skipped('was in a minibatch whose gradient was not finite')),
       })
     }
     if (!anyScored) return
@@ -208,10 +229,8 @@ export class StageTrainer {
         ...ofRows.map((index) => this.work.corpus.utterances[index].key),
       ]),
     ]
-    const named =
-      keys.slice(0, 8).map(quoted).join(', ') + (keys.length > 8 ? ` and ${keys.length - 8} more` : '')
     this.session.sink.note(
-      `Step ${this.state.step} was not applied, as its loss or gradient was not finite. It had ${named}.`,
+      `Step ${this.state.step} was not applied, as its loss or gradient was not finite. It had ${listKeys(keys)}.`,
     )
     if (++this.progress.failedSteps >= mostFailedSteps) {
       throw new InputError(

@@ -6,19 +6,35 @@ import { InputError, messageOf } from '../../../engine/schema/errors.ts'
 import { addComputeCommand, type ComputeOptions } from '../../options.ts'
 import { formatTable, printResult } from '../../output.ts'
 
-const Expansion = z.object({ scores: z.array(z.array(z.number())), candidates: z.array(z.array(z.int32())), gold: z.int32() })
-const BeamCase = z.object({ beamSize: z.int32().min(1), sequences: z.array(z.object({ expansions: z.array(Expansion) })) })
+const Expansion = z.object({
+  scores: z.array(z.array(z.number())),
+  candidates: z.array(z.array(z.int32())),
+  gold: z.int32(),
+})
+const BeamCase = z.object({
+  beamSize: z.int32().min(1),
+  sequences: z.array(z.object({ expansions: z.array(Expansion) })),
+})
 
 function scoreCase(file: string): BeamResult[] {
   const text = readText(file)
   try {
     const { beamSize, sequences } = BeamCase.parse(JSON.parse(text))
-    return crossEntropyOverBeam(sequences.map(({ expansions }) => expansions), beamSize)
+    return crossEntropyOverBeam(
+      sequences.map(({ expansions }) => expansions),
+      beamSize,
+    )
   } catch (error) {
     if (error instanceof InputError) throw new InputError(error.message, { file })
     if (!(error instanceof z.ZodError || error instanceof SyntaxError)) throw error
-    const problem = error instanceof z.ZodError ? `${error.issues[0].path.join('.')}: ${error.issues[0].message}` : messageOf(error)
-    throw new InputError(`${problem}. Expected { beamSize, sequences: [{ expansions: [{ scores, candidates, gold }] }] }.`, { file })
+    const problem =
+      error instanceof z.ZodError
+        ? `${error.issues[0].path.join('.')}: ${error.issues[0].message}`
+        : messageOf(error)
+    throw new InputError(
+      `${problem}. Expected { beamSize, sequences: [{ expansions: [{ scores, candidates, gold }] }] }.`,
+      { file },
+    )
   }
 }
 
@@ -29,7 +45,11 @@ export function addBeamCommand(score: Command): void {
       printResult(options, { sequences: scoreCase(file) }, ({ sequences }) =>
         formatTable(
           ['sequence', 'cost', 'gold'],
-          sequences.map(({ cost, goldAsExtraPath, validExpansions }, index) => [String(index), cost.toFixed(6), goldAsExtraPath ? `fell off in expansion ${validExpansions - 1}` : 'stayed on the beam']),
+          sequences.map(({ cost, goldAsExtraPath, validExpansions }, index) => [
+            String(index),
+            cost.toFixed(6),
+            goldAsExtraPath ? `fell off in expansion ${validExpansions - 1}` : 'stayed on the beam',
+          ]),
         ),
       )
     })

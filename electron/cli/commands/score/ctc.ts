@@ -19,25 +19,56 @@ const noDelay = -1
 
 function scoreCtc(options: CtcOptions, command: Command): void {
   const { scores, labels, starts, text, tokens, lexicon, blank, delay, frameSeconds } = options
-  if (!labels && !(text && tokens)) command.error('error: give the target, as --labels or as --text with --tokens')
-  if (delay > noDelay && !starts && labels?.length !== 0) command.error('error: --delay needs --labels and --starts')
-  if (delay < noDelay) throw new InputError(`The delay is ${delay}. Give 0 or more frames, or -1 for no limit.`)
-  if (blank !== undefined && blank < 0) throw new InputError(`The blank is ${blank}, but classes count from 0.`)
-  const criterion = CriterionConfig.parse({ kind: 'ctc', blank, delay: delay === noDelay ? undefined : delay })
+  if (!labels && !(text && tokens))
+    command.error('error: give the target, as --labels or as --text with --tokens')
+  if (delay > noDelay && !starts && labels?.length !== 0)
+    command.error('error: --delay needs --labels and --starts')
+  if (delay < noDelay)
+    throw new InputError(`The delay is ${delay}. Give 0 or more frames, or -1 for no limit.`)
+  if (blank !== undefined && blank < 0)
+    throw new InputError(`The blank is ${blank}, but classes count from 0.`)
+  const criterion = CriterionConfig.parse({
+    kind: 'ctc',
+    blank,
+    delay: delay === noDelay ? undefined : delay,
+  })
   const corpus = { features: scores, transcripts: text, tokens, lexicon }
-  const request = { corpus, criterion, labels, starts: starts ?? (labels?.length === 0 ? [] : undefined), frameSeconds }
+  const request = {
+    corpus,
+    criterion,
+    labels,
+    starts: starts ?? (labels?.length === 0 ? [] : undefined),
+    frameSeconds,
+  }
   scoreAndPrint(options, request, ({ objective }) => ({ loss: -objective, objective }))
 }
 
 export function addCtcCommand(score: Command): void {
   addScoresCommand(score, 'ctc', 'CTC loss, occupancy and best path', 'logits')
-    .addOption(new Option('--labels <ids>', 'the target of a lone matrix, such as "3 1 1"').argParser(integerList).conflicts(['text', 'tokens']))
+    .addOption(
+      new Option('--labels <ids>', 'the target of a lone matrix, such as "3 1 1"')
+        .argParser(integerList)
+        .conflicts(['text', 'tokens']),
+    )
     .option('--text <file>', 'transcripts: Kaldi text, or an MLF')
     .option('--tokens <file>', 'the name of each class, one a line')
     .option('--lexicon <file>', 'pronunciations, if the tokens are phones')
-    .option('--blank <class>', 'the blank (default: a token named <blank> or <blk>, or the last class)', integer)
-    .option('--delay <frames>', 'how far a label may trail its reference segment; -1 for no limit', integer, noDelay)
+    .option(
+      '--blank <class>',
+      'the blank (default: a token named <blank> or <blk>, or the last class)',
+      integer,
+    )
+    .option(
+      '--delay <frames>',
+      'how far a label may trail its reference segment; -1 for no limit',
+      integer,
+      noDelay,
+    )
     .option('--starts <frames>', 'the first frame of each label, for --delay', integerList)
-    .option('--frame-seconds <seconds>', 'from one row of scores to the next, for the window (default: 0.01)', positiveNumber)
+    .option(
+      '--frame-seconds <seconds>',
+      'from one row of scores to the next, for the window (default: 0.01)',
+      positiveNumber,
+    )
     .action(scoreCtc)
 }

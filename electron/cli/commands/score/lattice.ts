@@ -23,23 +23,59 @@ interface LatticeOptions extends ScoreOptions {
 const kaldiAcousticScale = 0.1
 
 function scoreLattice(options: LatticeOptions, command: Command): void {
-  const { scores, lattices, reference, states, tying, transitions, kaldiModel, silencePhones, lmf, wp, realign, boost, smbr } = options
-  if (!kaldiModel && !(states && tying && transitions)) command.error('error: give the HMMs, as --states, --tying and --transitions, or as --kaldi-model')
+  const {
+    scores,
+    lattices,
+    reference,
+    states,
+    tying,
+    transitions,
+    kaldiModel,
+    silencePhones,
+    lmf,
+    wp,
+    realign,
+    boost,
+    smbr,
+  } = options
+  if (!kaldiModel && !(states && tying && transitions))
+    command.error('error: give the HMMs, as --states, --tying and --transitions, or as --kaldi-model')
   if (silencePhones?.some((phone) => phone < 1)) command.error('error: phone ids count from 1')
   const amf = kaldiModel ? 1 / (options.acousticScale ?? kaldiAcousticScale) : options.amf
   const kind = smbr || boost > 0 ? { kind: smbr ? 'smbr' : 'boosted-mmi', boost } : { kind: 'mmi' }
   const criterion = CriterionConfig.parse({ ...kind, amf, lmf, wp, realign })
-  const corpus = { features: scores, labels: reference, lattices, states, tying, transitions, kaldiModel, silencePhones }
-  scoreAndPrint(options, { corpus, criterion }, ({ dengamma, objective, logTotal, droppedFrames }) => ({ dengamma, objective, logTotal, droppedFrames }))
+  const corpus = {
+    features: scores,
+    labels: reference,
+    lattices,
+    states,
+    tying,
+    transitions,
+    kaldiModel,
+    silencePhones,
+  }
+  scoreAndPrint(options, { corpus, criterion }, ({ dengamma, objective, logTotal, droppedFrames }) => ({
+    dengamma,
+    objective,
+    logTotal,
+    droppedFrames,
+  }))
 }
 
 export function addLatticeCommand(score: Command): void {
-  const cntk = (flags: string, description: string): Option => new Option(flags, description).helpGroup('CNTK and HTK systems:').conflicts('kaldiModel')
-  const kaldi = (flags: string, description: string): Option => new Option(flags, description).helpGroup('Kaldi systems:').conflicts('tying')
+  const cntk = (flags: string, description: string): Option =>
+    new Option(flags, description).helpGroup('CNTK and HTK systems:').conflicts('kaldiModel')
+  const kaldi = (flags: string, description: string): Option =>
+    new Option(flags, description).helpGroup('Kaldi systems:').conflicts('tying')
   addScoresCommand(score, 'lattice', 'MMI, boosted MMI or sMBR over denominator lattices', 'log-likelihoods')
     .requiredOption('--lattices <path>', 'a CNTK toc, a folder of SLF files, or a Kaldi archive')
     .requiredOption('--reference <file>', 'a state-level MLF, or Kaldi alignments')
-    .option('--boost <factor>', 'boosted MMI’s factor', numberThat((value) => value >= 0, 'a number, 0 or more'), 0)
+    .option(
+      '--boost <factor>',
+      'boosted MMI’s factor',
+      numberThat((value) => value >= 0, 'a number, 0 or more'),
+      0,
+    )
     .option('--smbr', 'state-level minimum Bayes risk; the gamma file then holds the error signal')
     .addOption(cntk('--states <file>', 'senone names, one a line'))
     .addOption(cntk('--tying <file>', 'each unit’s topology and senones'))
@@ -49,7 +85,12 @@ export function addLatticeCommand(score: Command): void {
     .addOption(cntk('--wp <score>', 'word penalty (default: 0)').argParser(anyNumber))
     .addOption(cntk('--realign', 'realign the states inside each reference phone'))
     .addOption(kaldi('--kaldi-model <file>', 'the transition model, such as final.mdl'))
-    .addOption(kaldi('--acoustic-scale <factor>', `multiplies acoustic scores (default: ${kaldiAcousticScale})`).argParser(positiveNumber))
+    .addOption(
+      kaldi(
+        '--acoustic-scale <factor>',
+        `multiplies acoustic scores (default: ${kaldiAcousticScale})`,
+      ).argParser(positiveNumber),
+    )
     .addOption(kaldi('--silence-phones <ids>', 'such as 1:2').argParser(integerList))
     .action(scoreLattice)
 }
