@@ -9,6 +9,7 @@ export { dense, type DenseActivation, times } from './operations/linear.ts'
 export { lstm, type LstmWeights } from './operations/lstm.ts'
 export { layerNorm, logSoftmax, normalize } from './operations/normalization.ts'
 export { classificationError, crossEntropyWithSoftmax, reduceSum } from './operations/reductions.ts'
+export { unstack } from './operations/unstack.ts'
 export { contextWindow, subsample } from './operations/window.ts'
 export type { Primitive } from './primitive.ts'
 export type {

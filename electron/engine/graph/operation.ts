@@ -32,6 +32,8 @@ export type TimeBehaviour =
   | { readonly kind: 'delay'; readonly offset: number }
   /** On frames t * stride + offset. A stride above 1 makes a new dynamic axis. */
   | { readonly kind: 'window'; readonly offsets: readonly number[]; readonly stride: number }
+  /** On frame floor(t / factor) of a subsampled axis. The output is on the axis that was subsampled. */
+  | { readonly kind: 'unstack'; readonly factor: number }
   /** On all earlier frames, or with `reverse` all later ones. */
   | { readonly kind: 'recurrent'; readonly reverse: boolean }
   /** The output has no dynamic axis. With `anyAxes` the operands' axes may differ. */

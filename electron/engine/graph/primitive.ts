@@ -83,5 +83,12 @@ function outputAxes({ name, time }: Operation, operands: readonly VariableType[]
   if (time.kind !== 'frame' && axes.length !== 1) {
     throw invalidArgument(`${name}: the operand must have exactly one dynamic axis, but has ${axes.length}.`)
   }
+  if (time.kind === 'unstack') {
+    const suffix = `/${time.factor}`
+    if (axes[0].endsWith(suffix)) return [axes[0].slice(0, -suffix.length)]
+    throw invalidArgument(
+      `${name}: the operand must have been subsampled by ${time.factor}, but is on the axis "${axes[0]}".`,
+    )
+  }
   return time.kind === 'window' && time.stride > 1 ? [`${axes[0]}/${time.stride}`] : axes
 }

@@ -12,7 +12,7 @@ import {
   run,
   sequences,
 } from '../graph/testing/graphs.ts'
-import { ModelConfig } from '../schema/model.ts'
+import { ModelConfig, outputSubsampling } from '../schema/model.ts'
 import { buildModel } from './model.ts'
 import { functionOf, smallModels } from './testing/models.ts'
 
@@ -48,6 +48,7 @@ it.each([
   [{ kind: 'dnn' }, [1, false, false, false]],
   [{ kind: 'tdnn', subsampling: 3 }, [3, false, true, true]],
   [{ kind: 'tdnn', offsets: [[-2, 0]] }, [1, false, true, false]],
+  [{ kind: 'tdnn', subsampling: 3, fullRate: true }, [1, false, true, true]],
   [{ kind: 'lstm' }, [1, true, true, false]],
   [{ kind: 'lstm', subsampling: 2 }, [2, true, true, true]],
   [{ kind: 'blstm' }, [1, true, true, true]],
@@ -57,6 +58,7 @@ it.each([
     streams,
   )
   expect([subsampling, recurrent, needsNeighbours, needsWholeUtterances]).toEqual(expected)
+  expect(outputSubsampling(ModelConfig.parse(config))).toBe(subsampling)
 })
 
 it("gives a TDNN's layers their offsets and dilations", async () => {

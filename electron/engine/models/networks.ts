@@ -28,7 +28,9 @@ export function outputLayer(
   // Sigmoid units vary little, so the layer above them needs the same gain as they do.
   const isAboveSigmoid = config.kind === 'dnn' && config.activation === 'sigmoid'
   const weights = isAboveSigmoid ? { deviation: initialDeviation.sigmoid(config.width, classes) } : undefined
-  return layers.dense(`output.${name}`, hidden, classes, { weights })
+  const frames = config.kind !== 'dnn' && config.fullRate ? config.subsampling : 1
+  const logits = layers.dense(`output.${name}`, hidden, frames * classes, { weights })
+  return frames > 1 ? graph.unstack(logits, frames) : logits
 }
 
 function withDropout(name: string, x: graph.Operand, rate: number): graph.Operand {

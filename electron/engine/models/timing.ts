@@ -26,6 +26,7 @@ function needsWholeSequence(time: TimeBehaviour): boolean {
       return time.stride > 1 || time.offsets.some((offset) => offset > 0)
     case 'recurrent':
       return time.reverse
+    case 'unstack':
     case 'total':
       return true
   }

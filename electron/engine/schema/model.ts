@@ -6,11 +6,18 @@ const width = z.int().min(1).max(16384)
 const subsampling = z.int().min(1).max(16)
 const dropout = z.number().min(0).lt(1)
 const dropoutHelp = 'Share of hidden units zeroed in training'
+const fullRate = z
+  .boolean()
+  .default(false)
+  .describe(
+    'Subsample only the hidden layers: the output layer scores every input frame, as frame labels and lattices need',
+  )
 
 const recurrentKeys = {
   layers: layers.default(3).describe('Recurrent layers'),
   width: width.default(256).describe('Cells in a layer, in each direction'),
-  subsampling: subsampling.default(1).describe('Input frames stacked into one output frame'),
+  subsampling: subsampling.default(1).describe('Input frames stacked into one hidden frame'),
+  fullRate,
   dropout: dropout.default(0).describe(dropoutHelp),
 }
 
@@ -41,7 +48,8 @@ export const ModelConfig = z.discriminatedUnion('kind', [
       .min(1)
       .default([1])
       .describe("Multiplies each layer's offsets; the last holds for later layers"),
-    subsampling: subsampling.default(1).describe('Input frames to an output frame; the first layer does it'),
+    subsampling: subsampling.default(1).describe('Input frames to a hidden frame; the first layer does it'),
+    fullRate,
     layerNorm: z.boolean().default(true).describe('Normalise each hidden frame'),
     residual: z
       .boolean()
@@ -63,3 +71,8 @@ export const ModelConfig = z.discriminatedUnion('kind', [
 export type ModelConfig = z.output<typeof ModelConfig>
 /** A model as a user writes it. */
 export type ModelConfigInput = z.input<typeof ModelConfig>
+
+/** Input frames to an output frame, as far as the settings tell: a module's is known only once it is built. */
+export function outputSubsampling(config: ModelConfig): number {
+  return 'subsampling' in config && !config.fullRate ? config.subsampling : 1
+}

@@ -44,6 +44,7 @@ const operations = {
   contextWindow: () => g.contextWindow(input([2]), [-2, 0, 1, 3]),
   subsample: () => g.subsample(input([2]), 2),
   'subsample with offsets': () => g.subsample(g.subsample(input([2]), 2, { offsets: [-1, 0, 1] }), 2),
+  unstack: () => g.unstack(g.tanh(g.subsample(input([2]), 3, { offsets: [-1, 0, 2] })), 3),
   normalize: () => g.normalize(input([3]), parameter([3]), parameter([3])),
   layerNorm: () => g.layerNorm(input([4])),
   logSoftmax: () => g.logSoftmax(input([4])),

@@ -84,6 +84,16 @@ describe('values', () => {
     ])
   })
 
+  it('unstacks to the frame rate before subsampling', () => {
+    const frames = counting.map((steps) => steps.flatMap((value) => [value, -value]))
+    expect(valuesOf([2], frames, (x) => g.unstack(g.subsample(x, 3, { offsets: [0, 1, 2] }), 3))).toEqual(
+      frames,
+    )
+    expect(
+      valuesOf([1], counting, (x) => g.minus(x, g.unstack(g.subsample(x, 2, { offsets: [0, 0] }), 2))),
+    ).toEqual([[0, 1, 0, 1, 0], [0, 1, 0], [0]])
+  })
+
   it('slices and splices the last axis', () => {
     expect(
       valuesOf([2, 3], [[1, 2, 3, 4, 5, 6]], (x) => g.splice([g.slice(x, 2, 3), g.slice(x, 0, 1)])),

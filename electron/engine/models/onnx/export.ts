@@ -47,7 +47,12 @@ export function exportOnnx(model: Model, options: OnnxOptions = {}): Uint8Array 
     const { operands, attributes } = variable.owner
     const input = (operand: number): string => nameOf(operands[operand])
     const stored = (operand: number): FloatArray => elementsOf(operands[operand])
-    names.set(variable, translate({ writer, operands, attributes, size: variable.shape[0], input, stored }))
+    const isOnAxis = ({ dynamicAxes }: Variable): boolean => dynamicAxes[0] === variable.dynamicAxes[0]
+    const sameLength = (): string => nameOf([...names.keys()].filter(isOnAxis)[0])
+    names.set(
+      variable,
+      translate({ writer, operands, attributes, size: variable.shape[0], sameLength, input, stored }),
+    )
   }
 
   const frames = model.subsampling > 1 ? 'outputFrames' : 'frames'

@@ -10,6 +10,8 @@ export interface Translation {
   readonly attributes: Readonly<Record<string, unknown>>
   /** Of one output frame. */
   readonly size: number
+  /** The name of some earlier value that has as many frames as the output. */
+  readonly sameLength: () => string
   /** The ONNX name of an operand. */
   readonly input: (operand: number) => string
   /** The elements of an operand that must be a parameter or constant. */
@@ -62,6 +64,11 @@ export const translators: Readonly<Record<string, Translator | undefined>> = {
     writer.node('Concat', [...operands.keys()].map(input), { axis: 1 }),
   ContextWindow: window,
   Subsample: window,
+  Unstack({ writer, size, input, sameLength }) {
+    const padded = writer.node('Reshape', [input(0), writer.integers([-1, size])])
+    const frames = writer.node('Shape', [sameLength()], { end: 1 })
+    return writer.node('Slice', [padded, writer.integers([0]), frames, writer.integers([0])])
+  },
   LSTM: lstm,
 }
 

@@ -6,6 +6,8 @@ export const smallModels = {
   'tanh dnn with dropout': { kind: 'dnn', layers: 1, width: 4, activation: 'tanh', dropout: 0.2 },
   tdnn: { kind: 'tdnn', layers: 3, width: 6, dilations: [1, 1, 2], dropout: 0.1 },
   'subsampled tdnn': { kind: 'tdnn', layers: 2, width: 6, subsampling: 3, residual: false, layerNorm: false },
+  'full-rate tdnn': { kind: 'tdnn', layers: 2, width: 4, subsampling: 3, fullRate: true },
+  'full-rate lstm': { kind: 'lstm', layers: 1, width: 2, subsampling: 2, fullRate: true },
   lstm: { kind: 'lstm', layers: 2, width: 3 },
   'subsampled blstm': { kind: 'blstm', layers: 2, width: 2, subsampling: 2, dropout: 0.1 },
 }

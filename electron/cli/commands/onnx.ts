@@ -1,0 +1,69 @@
+import { openDevice } from '../../engine/backend/device.ts'
+import { hostArrayTypes } from '../../engine/backend/tensor.ts'
+import { writeFileAtomically } from '../../engine/formats/io/write.ts'
+import { exportOnnx } from '../../engine/models/onnx/export.ts'
+import {
+  type CheckpointChoice,
+  openTrainedModel,
+  type TrainedModel,
+} from '../../engine/training/trained-model.ts'
+import {
+  type AddCommand,
+  addCommand,
+  integerFrom,
+  type OutputOptions,
+  trustModuleOption,
+} from '../options.ts'
+import { printResult } from '../output.ts'
+
+interface OnnxCommandOptions extends OutputOptions, CheckpointChoice {
+  readonly out: string
+  readonly trustModule?: string
+}
+
+function onnxOf({ job, stage, setup, step, network: { model, weights }, priors }: TrainedModel): Uint8Array {
+  const [first] = setup.outputs
+  // Under a label-to-target map the priors are of classes, and the outputs are not.
+  const hasPriors = priors.length === first.classes && !setup.corpus.labelTargets
+  const metadata: Record<string, string> = { job: job.name, stage: stage.name, step: String(step) }
+  if (setup.preparedFeatures) metadata.featureSettings = JSON.stringify(job.features)
+  for (const { name, classNames, blank } of setup.outputs) {
+    metadata[`${name}.classNames`] = JSON.stringify(classNames)
+    if (blank !== undefined) metadata[`${name}.blank`] = String(blank)
+  }
+  return exportOnnx(model, {
+    context: Object.fromEntries(setup.inputs.map(({ name, context }) => [name, context])),
+    logPriors: hasPriors ? { [first.name]: priors.map(Math.log) } : {},
+    metadata,
+    read(variable) {
+      const tensor = weights.tensorOf(variable)
+      return tensor.read(new hostArrayTypes[model.precision](tensor.size))
+    },
+  })
+}
+
+async function writeOnnx(folder: string, options: OnnxCommandOptions): Promise<void> {
+  const device = openDevice({ device: 'cpu', threads: 1 })
+  try {
+    const trained = await openTrainedModel(folder, device, options)
+    const bytes = onnxOf(trained)
+    writeFileAtomically(options.out, bytes)
+    printResult(
+      options,
+      { out: options.out, stage: trained.stage.name, step: trained.step, bytes: bytes.length },
+      ({ out, stage, step }) => `Wrote the model of stage ${stage}, step ${step}, to ${out}`,
+    )
+  } finally {
+    device.close()
+  }
+}
+
+export const addOnnxCommand: AddCommand = (program) => {
+  addCommand(program, 'onnx', 'save a run’s model as ONNX, with its context, normalisation and priors')
+    .argument('<run>', 'the run folder')
+    .requiredOption('--out <file>', 'the .onnx file to write')
+    .option('--stage <name>', 'the stage whose model to take (default: the last)')
+    .option('--step <step>', 'a checkpoint’s step (default: the stage’s best)', integerFrom(0))
+    .addOption(trustModuleOption())
+    .action(writeOnnx)
+}
