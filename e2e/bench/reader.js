@@ -1,5 +1,5 @@
 // How fast the reader is, and how much memory it takes, on a generated corpus in the page cache.
-//   npm run build && node e2e/bench/reader.js [hours]
+//   npm run build && node e2e/bench/reader.js [hours] [frames|utterances|truncated|stacked ...]
 // Needs 65 MB of temporary disk for each hour (default 100). Exits with 1 if a target is missed.
 import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
@@ -19,7 +19,7 @@ const cases = [
   { name: 'utterances', minibatch: { mode: 'utterances', utterances: 16, bucket: 128 } },
   { name: 'truncated', minibatch: { mode: 'truncated', frames: 20, channels: 64 } },
   {
-    name: 'frames, 11 stacked',
+    name: 'stacked',
     minibatch: { mode: 'frames', frames: 1024 },
     context: [5, 5],
     untargeted: true,
@@ -92,29 +92,32 @@ const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'latticework-bench-'))
 try {
   generate(folder)
   const plain = plainReadSpeed(folder)
-  const rows = cases.map((one) => {
-    const [small, large] = ['small', 'large'].map((size) => sweep(folder, size, one))
-    const speed = large.frames / large.seconds
-    const growth = large.peakBytes / small.peakBytes
-    const isMet =
-      large.frames === hours * framesInHour &&
-      (one.untargeted || speed >= targets.framesPerSecond) &&
-      large.peakBytes < targets.peakBytes &&
-      growth <= targets.growth
-    if (!isMet) process.exitCode = 1
-    const rounded = (value) => Number(value.toPrecision(3))
-    return {
-      mode: one.name,
-      'open, s': rounded(large.openSeconds),
-      'M frames/s': rounded(speed / 1e6),
-      'M frames/CPU s': rounded(large.frames / large.cpuSeconds / 1e6),
-      'of plain reads': rounded(speed / plain),
-      [`MB, ${hours} h`]: rounded(large.peakBytes / 1e6),
-      [`MB, ${hours / 10} h`]: rounded(small.peakBytes / 1e6),
-      growth: rounded(growth),
-      targets: isMet ? 'met' : 'MISSED',
-    }
-  })
+  const asked = process.argv.slice(3)
+  const rows = cases
+    .filter(({ name }) => asked.length === 0 || asked.includes(name))
+    .map((one) => {
+      const [small, large] = ['small', 'large'].map((size) => sweep(folder, size, one))
+      const speed = large.frames / large.seconds
+      const growth = large.peakBytes / small.peakBytes
+      const isMet =
+        large.frames === hours * framesInHour &&
+        (one.untargeted || speed >= targets.framesPerSecond) &&
+        large.peakBytes < targets.peakBytes &&
+        growth <= targets.growth
+      if (!isMet) process.exitCode = 1
+      const rounded = (value) => Number(value.toPrecision(3))
+      return {
+        mode: one.name,
+        'open, s': rounded(large.openSeconds),
+        'M frames/s': rounded(speed / 1e6),
+        'M frames/CPU s': rounded(large.frames / large.cpuSeconds / 1e6),
+        'of plain reads': rounded(speed / plain),
+        [`MB, ${hours} h`]: rounded(large.peakBytes / 1e6),
+        [`MB, ${hours / 10} h`]: rounded(small.peakBytes / 1e6),
+        growth: rounded(growth),
+        targets: isMet ? 'met' : 'MISSED',
+      }
+    })
   console.table(rows)
 } finally {
   fs.rmSync(folder, { recursive: true })

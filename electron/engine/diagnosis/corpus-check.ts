@@ -9,6 +9,7 @@ import { corpusRequestOf, heldOutRequest } from '../reader/requests.ts'
 import type { CorpusCheck, CorpusConfig, CorpusProblem } from '../schema/corpus.ts'
 import { isUserError } from '../schema/errors.ts'
 import type { Job } from '../schema/job.ts'
+import { outputSubsampling } from '../schema/model.ts'
 import type { StageConfig } from '../schema/stage.ts'
 import { pathChecker } from './corpus-check-paths.ts'
 
@@ -94,8 +95,7 @@ function withFeaturesOfRecordings(
 }
 
 function requestOf(job: Job, stage: StageConfig): CorpusRequest {
-  const model = stage.model ?? job.model
-  const request = corpusRequestOf(job, stage, 'subsampling' in model ? model.subsampling : 1)
+  const request = corpusRequestOf(job, stage, outputSubsampling(stage.model ?? job.model))
   const { train, labels, labelFiles } = job.corpus
   // A job that starts from recordings makes its own alignments and lattices, from the transcripts' phones.
   const alignsItself = train && !labels && !labelFiles && stage.criterion.kind !== 'ctc'

@@ -92,10 +92,7 @@ export class MinibatchSource {
 
     const packed = pipeline.packer.read()
     if (!packed) return null
-    const utterances =
-      epoch.request.minibatch.mode === 'frames'
-        ? []
-        : Array.from(packed.ids, (id) => this.cache.get(id).supervised as MinibatchUtterance)
+    const utterances = this.utterancesOf(packed.ids, epoch.request)
     const reasonOf = (id: number): string => (this.cache.get(id).supervised as Skipped).reason
     const minibatch = pipeline.streams.minibatchOf(packed, utterances, reasonOf)
     this.moveWindow(epoch, pipeline.timeline, packed.position)
@@ -110,6 +107,16 @@ export class MinibatchSource {
   dispose(): void {
     this.pipeline?.packer.dispose()
     this.pipeline = this.epoch = undefined
+  }
+
+  private utterancesOf(ids: Int32Array, { minibatch: { mode } }: EpochRequest): MinibatchUtterance[] {
+    if (mode === 'frames') return []
+    const { keys, frames } = this.index
+    return Array.from(ids, (index) =>
+      mode === 'truncated'
+        ? { index, key: keys[index], frames: frames[index] }
+        : (this.cache.get(index).supervised as MinibatchUtterance),
+    )
   }
 
   private checkMode({ minibatch: { mode } }: EpochRequest): void {

@@ -56,7 +56,7 @@ export interface Minibatch {
   readonly features: Readonly<Record<string, FloatArray>>
   /** By stream name. CTC's tokens are not here but in `utterances`. */
   readonly labels: Readonly<Record<string, MinibatchLabels>>
-  /** One for each of `layout.sequences`, whose ids are indices here. Empty in frame mode. */
+  /** One for each of `layout.sequences`, whose ids are indices here. Empty in frame mode, and only whole utterances come with their supervision. */
   readonly utterances: readonly MinibatchUtterance[]
   /** Each row's place in `Corpus.utterances`; -1 in gaps. */
   readonly utteranceOfRow: Int32Array

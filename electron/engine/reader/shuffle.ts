@@ -18,15 +18,20 @@ export function randomFrom(...keys: number[]): RandomBelow {
   }
 }
 
-/** Fisher-Yates, in place. */
-export function shuffle(items: Int32Array, random: RandomBelow): Int32Array {
+/** Fisher-Yates, in place. `companions` gets the same permutation. */
+export function shuffle(items: Int32Array, random: RandomBelow, companions?: Int32Array): Int32Array {
   for (let last = items.length - 1; last > 0; last--) {
     const other = random(last + 1)
-    const item = items[last]
-    items[last] = items[other]
-    items[other] = item
+    swap(items, last, other)
+    if (companions) swap(companions, last, other)
   }
   return items
+}
+
+function swap(items: Int32Array, one: number, other: number): void {
+  const item = items[one]
+  items[one] = items[other]
+  items[other] = item
 }
 
 export function countUpTo(count: number): Int32Array {

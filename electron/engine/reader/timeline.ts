@@ -136,12 +136,13 @@ export class Timeline {
       }
     }
     const lengths = utterances.map((utterance) => this.utteranceFrames[utterance])
-    const random = (): RandomBelow => randomFrom(this.options.seed, block.sweep, block.begin)
-    const items =
+    const random = randomFrom(this.options.seed, block.sweep, block.begin)
+    const { members, offsets } =
       this.options.items === 'frames'
         ? this.orderFrames(lengths, block.end - block.begin, random)
-        : this.orderUtterances(lengths, random())
-    return { ...block, utterances, chunkPlaces, ...items }
+        : this.orderUtterances(lengths, random)
+    const { sweep, begin, end, chunks } = block
+    return { sweep, begin, end, chunks, utterances, chunkPlaces, members, offsets }
   }
 
   /** How far an item may move. Only a chunk that is larger than half the window makes this bind. */
@@ -152,7 +153,7 @@ export class Timeline {
   private orderFrames(
     lengths: Int32Array,
     frames: number,
-    newRandom: () => RandomBelow,
+    random: RandomBelow,
   ): Pick<BlockOrder, 'members' | 'offsets'> {
     const members = new Int32Array(frames)
     const offsets = new Int32Array(frames)
@@ -164,10 +165,8 @@ export class Timeline {
     }
     if (this.options.randomize === 'none') return { members, offsets }
     const run = Math.min(this.reach, frames)
-    // The same draws give both arrays the same permutation.
-    for (const column of [members, offsets]) {
-      const random = newRandom()
-      for (let first = 0; first < frames; first += run) shuffle(column.subarray(first, first + run), random)
+    for (let first = 0; first < frames; first += run) {
+      shuffle(members.subarray(first, first + run), random, offsets.subarray(first, first + run))
     }
     return { members, offsets }
   }

@@ -51,26 +51,27 @@ function loadFeatures(entry: MatrixEntry, mostFrames: number, allocate?: Allocat
 
 /** The first frame with a value that float32 cannot hold; -1 if there is none. */
 function firstBadFrame({ cols, data }: Matrix): number {
-  if (data instanceof Float32Array && areAllFinite(data)) return -1
+  if (data instanceof Float32Array && Number.isFinite(sumOf(data))) return -1
   const at = data.findIndex((value) => !Number.isFinite(Math.fround(value)))
   return at < 0 ? at : Math.floor(at / cols)
 }
 
 /** Finite float32 values cannot overflow a double's sum. Four sums run several times faster than one. */
-function areAllFinite(values: Float32Array): boolean {
+function sumOf(values: Float32Array): number {
+  const { length } = values
   let first = 0
   let second = 0
   let third = 0
   let fourth = 0
   let at = 0
-  for (const end = values.length - 3; at < end; at += 4) {
+  while (at < length % 4) first += values[at++]
+  for (; at < length; at += 4) {
     first += values[at]
     second += values[at + 1]
     third += values[at + 2]
     fourth += values[at + 3]
   }
-  while (at < values.length) first += values[at++]
-  return Number.isFinite(first + second + third + fourth)
+  return first + second + third + fourth
 }
 
 export class UtteranceLoader {

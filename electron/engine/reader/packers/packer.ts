@@ -111,19 +111,24 @@ export abstract class Packer<Config extends PackerConfig = PackerConfig> {
     if (!this.config) throw new Error('Configure the packer before reading from it.')
     const plan = this.plan(this.config)
     if (!plan) return null
-    const { arrangements, stateLayout = arrangements[0].layout, ...rest } = plan
+    const { arrangements, ids, unusable, globalSamples, position, endOfSweep, endOfEpoch } = plan
     const buffers = this.buffers[this.turn]
     this.turn = (this.turn + 1) % this.bufferSets
     return {
-      ...rest,
+      ids,
+      unusable,
+      globalSamples,
+      position,
+      endOfSweep,
+      endOfEpoch,
       streams: arrangements.map(({ layout, rows }, stream) => ({
         layout,
         data: this.write(stream, rows, buffers[stream]),
       })),
-      stateLayout,
+      stateLayout: plan.stateLayout ?? arrangements[0].layout,
       idOfRow: arrangements[0].rows.ids,
       sampleOfRow: arrangements[0].rows.samples,
-      keyOf: (sequenceId) => this.keyOf(plan.ids, sequenceId),
+      keyOf: (sequenceId) => this.keyOf(ids, sequenceId),
     }
   }
 

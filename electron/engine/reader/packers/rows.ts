@@ -90,13 +90,13 @@ export function writeDense(job: StreamJob): FloatArray {
 export function writeClasses(job: StreamJob): Int32Array {
   const { data, samples } = job.rows
   const out = new Int32Array(job.buffer.reserve(data.length * 4), 0, data.length)
-  // Apart from the look-ups, the reads can wait for memory side by side.
-  const sources = data.map((streams) => (streams?.[job.stream] as SparseSequence | undefined)?.indices)
+  const { stream } = job
   for (let row = 0; row < out.length; row++) {
-    const indices = sources[row]
-    out[row] = indices ? indices[samples[row]] : -1
+    const streams = data[row]
+    out[row] = streams ? (streams[stream] as SparseSequence).indices[samples[row]] : -1
   }
-  for (let row = 0; row < out.length; row++) if (sources[row]) checkedIndex(job, out[row])
+  // Checked apart, so that the reads above can wait for memory side by side.
+  for (let row = 0; row < out.length; row++) if (data[row]) checkedIndex(job, out[row])
   return out
 }
 

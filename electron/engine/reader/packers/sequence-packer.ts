@@ -38,12 +38,12 @@ export class SequencePacker extends Packer<SequencePackerConfig> {
     if (all.length === 0) return null
     const own = config.distribution === 'chunks' ? byLane[config.rank] : splitAmongRanks(all, config)
 
-    const sequences: (LoadedSequence & Taken)[] = []
+    const sequences: (LoadedSequence & Pick<Taken, 'channel'>)[] = []
     const unusable: number[] = []
     for (const taken of own) {
       const { id, first } = taken.ref
       const data = this.enumerator.load(id)
-      if (data) sequences.push({ ...taken, id, first, data })
+      if (data) sequences.push({ channel: taken.channel, id, first, data })
       else unusable.push(id)
     }
     const shared = new Map<string, Plan['arrangements'][number]>()
