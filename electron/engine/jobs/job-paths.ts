@@ -26,17 +26,19 @@ function mapPaths(schema: z.core.$ZodType, value: unknown, map: (path: string) =
 }
 
 /**
- * Makes every path absolute. A relative one starts at the working folder or, if it exists only there, at the job's own
+ * A job's path, made absolute. A relative one starts at the working folder or, if it exists only there, at the job's own
  * folder; `...` always stands for the latter.
  */
-export function resolveJobPaths(job: Job, jobFolder = process.cwd()): Job {
-  return mapPaths(Job, job, (written) => {
-    const expanded = written.replace(/^(~|\.\.\.)(?=$|[/\\])/, (mark) =>
-      mark === '~' ? os.homedir() : path.resolve(jobFolder),
-    )
-    const candidates = ['.', jobFolder].flatMap((folder) =>
-      [expanded, withForwardSlashes(expanded)].map((form) => path.resolve(folder, form)),
-    )
-    return candidates.find((candidate) => fs.existsSync(candidate)) ?? candidates[0]
-  }) as Job
+export function resolveJobPath(written: string, jobFolder = process.cwd()): string {
+  const expanded = written.replace(/^(~|\.\.\.)(?=$|[/\\])/, (mark) =>
+    mark === '~' ? os.homedir() : path.resolve(jobFolder),
+  )
+  const candidates = ['.', jobFolder].flatMap((folder) =>
+    [expanded, withForwardSlashes(expanded)].map((form) => path.resolve(folder, form)),
+  )
+  return candidates.find((candidate) => fs.existsSync(candidate)) ?? candidates[0]
+}
+
+export function resolveJobPaths(job: Job, jobFolder?: string): Job {
+  return mapPaths(Job, job, (written) => resolveJobPath(written, jobFolder)) as Job
 }

@@ -73,6 +73,7 @@ export interface Reference {
 export interface LatticeArcs {
   /** An arc's word or, in a lattice without words, its phones. */
   readonly labels: readonly string[]
+  readonly hasWords: boolean
   /** An index into `labels`. */
   readonly label: Int32Array
   readonly fromNode: Int32Array

@@ -1,8 +1,30 @@
 // One utterance as the inspector draws it: evidence, turned into tiers and pictures on one time axis.
 import { z } from 'zod'
 import type { CriterionConfig } from './criterion.ts'
-import type { Span } from './evidence.ts'
+import { EvidenceRequest, type Span } from './evidence.ts'
 import type { Outcome } from './outcome.ts'
+
+/** An utterance of a run. With `record`, the outcome and the model's tiers are those of that moment of training. */
+export const RunSubject = z.strictObject({
+  kind: z.literal('run'),
+  folder: z.string(),
+  ...EvidenceRequest.shape,
+  /** Counts the run's records from 0. Unless `step` is given, heat maps come from the nearest checkpoint. */
+  record: z.int().min(0).optional(),
+})
+export type RunSubject = z.output<typeof RunSubject>
+
+/** An utterance of an MLF, CTM or TextGrid. `audio` is its recording, or a folder of recordings named by key. */
+export const AnnotationSubject = z.strictObject({
+  kind: z.literal('annotation'),
+  file: z.string(),
+  audio: z.string().optional(),
+  key: z.string(),
+})
+export type AnnotationSubject = z.output<typeof AnnotationSubject>
+
+export const Subject = z.discriminatedUnion('kind', [RunSubject, AnnotationSubject])
+export type Subject = z.output<typeof Subject>
 
 export interface Segment extends Span {
   /** From 0 to 1: the model's mean belief in the label over the segment. */
@@ -15,6 +37,8 @@ export interface Tier {
   /** `reference` is the corpus's word; `aligned`, the transcript as the model places it; `recognised`, its free choice. */
   readonly source: 'reference' | 'aligned' | 'recognised'
   readonly level: 'words' | 'phones' | 'letters' | 'states'
+  /** A name that the tier came with, as in a TextGrid. */
+  readonly title?: string
   /** In time order, and never overlapping. */
   readonly segments: readonly Segment[]
 }

@@ -36,6 +36,7 @@ export type RunCursor = z.output<typeof RunCursor>
 export interface CheckpointMoment {
   readonly step: number
   readonly stage: string
+  /** The epoch that it was taken in, or at the end of; 0 before the stage's first step. */
   readonly epoch: number
 }
 
@@ -54,7 +55,7 @@ export interface RunUpdate {
 }
 
 /** A line in the list of runs. */
-export interface RunSummary {
+export interface RunListing {
   readonly folder: string
   readonly job: Job
   readonly status: RunStatus

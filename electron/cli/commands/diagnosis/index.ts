@@ -1,3 +1,4 @@
 import type { AddCommand } from '../../options.ts'
+import { addSuspectsCommand } from './suspects.ts'
 
-export const diagnosisCommands: readonly AddCommand[] = []
+export const diagnosisCommands: readonly AddCommand[] = [addSuspectsCommand]

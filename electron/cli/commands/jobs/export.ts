@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import type { Command } from 'commander'
-import { formatCsvRow } from '../../../engine/formats/csv.ts'
 import { readRecords } from '../../../engine/runs/logs.ts'
+import { csvOf } from '../../../engine/runs/records-csv.ts'
 import { readJob } from '../../../engine/runs/run-folder.ts'
 import type { UtteranceRecord } from '../../../engine/schema/run.ts'
 import { stageIndexOf } from '../../../engine/training/trained-model.ts'
@@ -10,32 +10,6 @@ import { addCommand, type OutputOptions } from '../../options.ts'
 interface ExportOptions extends OutputOptions {
   readonly stage?: string
   readonly paths?: boolean
-}
-
-const columns = [
-  'stage',
-  'epoch',
-  'step',
-  'key',
-  'frames',
-  'status',
-  'objective',
-  'dengamma',
-  'frameErrors',
-  'droppedFrames',
-  'goldFellOff',
-  'reason',
-]
-
-function* csvOf(records: Iterable<UtteranceRecord>, withPaths: boolean): Generator<string> {
-  const header = withPaths ? [...columns, 'path'] : columns
-  yield formatCsvRow(header)
-  for (const record of records) {
-    const cells: Partial<Record<string, string | number | number[]>> = record
-    yield formatCsvRow(
-      header.map((column) => cells[column]).map((cell) => (Array.isArray(cell) ? cell.join(' ') : cell)),
-    )
-  }
 }
 
 /** Utterances that were skipped have no objective, so they are listed apart. */

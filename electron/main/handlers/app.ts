@@ -1,0 +1,59 @@
+import path from 'node:path'
+import { app, BrowserWindow, nativeTheme } from 'electron'
+import { detectFormat, type FileFormat, formatDescriptions } from '../../engine/formats/detect.ts'
+import { extensionOf, isFolder } from '../../engine/formats/io/paths.ts'
+import { writeFileAtomically } from '../../engine/formats/io/write.ts'
+import { isRunFolder } from '../../engine/runs/run-folder.ts'
+import { InputError } from '../../engine/schema/errors.ts'
+import type { PathContent } from '../../protocol/requests.ts'
+import { pickPath, saveAs } from '../dialogs.ts'
+import type { HandlersOf } from '../ipc.ts'
+import type { Settings } from '../settings.ts'
+
+const formatsOf: Partial<Record<PathContent, readonly FileFormat[]>> = {
+  scores: ['npy', 'htk', 'kaldi-matrix', 'kaldi-matrices', 'htk-scp', 'kaldi-scp'],
+  annotation: ['textgrid', 'mlf', 'lab', 'ctm'],
+  audio: ['wav', 'flac', 'sphere'],
+}
+
+function identify(file: string): PathContent {
+  if (isFolder(file)) return isRunFolder(file) ? 'run' : 'recordings'
+  if (['.yaml', '.yml'].includes(extensionOf(file))) return 'job'
+  const format = detectFormat(file)
+  const content = (Object.keys(formatsOf) as PathContent[]).find((content) =>
+    formatsOf[content]?.includes(format),
+  )
+  if (content) return content
+  throw new InputError(
+    `the window cannot show this (${formatDescriptions[format]}). Open a run folder, a job, scores or an alignment.`,
+    { file },
+  )
+}
+
+/** The paths on the command line, after the program and, in a checkout, the app's own folder. */
+function launchPaths(): string[] {
+  const paths = process.argv
+    .slice(1)
+    .filter((argument) => !argument.startsWith('-'))
+    .map((argument) => path.resolve(argument))
+  return app.isPackaged
+    ? paths
+    : paths.slice(paths.indexOf(path.resolve(app.getAppPath())) + 1 || paths.length)
+}
+
+export function appHandlers(settings: Settings): HandlersOf<'app' | 'path'> {
+  const unopened = launchPaths()
+  return {
+    'app/launch-paths': () => unopened.splice(0),
+    'app/theme'({ theme }) {
+      nativeTheme.themeSource = theme
+      settings.change({ theme })
+    },
+    async 'app/save-picture'({ name, area }) {
+      const picture = await BrowserWindow.getAllWindows()[0].webContents.capturePage(area)
+      return saveAs(name, 'png', (file) => writeFileAtomically(file, picture.toPNG()))
+    },
+    'path/pick': ({ kind, title }) => pickPath(kind, title),
+    'path/identify': ({ path }) => identify(path),
+  }
+}

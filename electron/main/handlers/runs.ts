@@ -1,0 +1,45 @@
+import path from 'node:path'
+import { shell } from 'electron'
+import { runFile } from '../../engine/runs/run-folder.ts'
+import {
+  correctionsFile,
+  readCorrections,
+  writeCorrections,
+} from '../../engine/runs/view/corrections-file.ts'
+import { saveAs } from '../dialogs.ts'
+import type { HandlersOf } from '../ipc.ts'
+import type { JobHost } from '../job-host.ts'
+import type { RunLibrary } from '../run-library.ts'
+import { inOwnThread, type WorkerClient } from '../workers/client.ts'
+
+export function runHandlers(
+  jobs: JobHost,
+  library: RunLibrary,
+  runs: WorkerClient<'runs'>,
+  ranker: WorkerClient<'runs'>,
+): HandlersOf<'run' | 'runs' | 'corrections'> {
+  return {
+    'runs/list': async () => ({ home: library.home, runs: await runs.call('listings', library.folders()) }),
+    'runs/move-home': ({ folder }) => library.moveHome(folder),
+    async 'run/update'({ folder, cursor }) {
+      const wasOurs = jobs.has(folder)
+      const update = await runs.call('update', folder, cursor)
+      if (!cursor) library.remember(folder)
+      const error = update.status.error ?? jobs.failureOf(folder)
+      return { ...update, status: { ...update.status, error }, isOurs: wasOurs || jobs.has(folder) }
+    },
+    'run/control': ({ folder, action }) => jobs[action](folder),
+    'run/checkpoint': ({ folder }) => jobs.checkpoint(folder),
+    'run/reveal': ({ folder }) => shell.showItemInFolder(runFile(folder, 'records')),
+    'run/suspects': ({ folder }) => ranker.call('suspects', folder),
+    'run/export': ({ folder }) =>
+      saveAs(path.basename(folder), 'csv', (file) =>
+        inOwnThread('runs', (worker) => worker.call('exportRecords', folder, file)),
+      ),
+    'corrections/read': ({ folder }) => ({
+      file: correctionsFile(folder),
+      utterances: readCorrections(folder),
+    }),
+    'corrections/write': ({ folder, utterances }) => writeCorrections(folder, utterances),
+  }
+}

@@ -1,0 +1,33 @@
+import { app, type Event } from 'electron'
+import { confirm } from './dialogs.ts'
+import type { JobHost } from './job-host.ts'
+
+/** Quitting with a job running asks first, and stops the job at a checkpoint. A signal does not ask. */
+export function guardQuitting(jobs: JobHost): void {
+  let isLeaving = false
+
+  async function stopAndQuit(): Promise<void> {
+    await jobs.stopAll()
+    app.quit()
+  }
+
+  async function askThenQuit(): Promise<void> {
+    isLeaving = true
+    const detail = 'Quitting stops it and saves a checkpoint. You can resume it later from where it stopped.'
+    if (await confirm('A job is still running.', detail, 'Stop and Quit', 'Keep Training'))
+      await stopAndQuit()
+    isLeaving = false
+  }
+
+  function intercept(event: Event): void {
+    if (!jobs.isBusy) return
+    event.preventDefault()
+    if (!isLeaving) void askThenQuit()
+  }
+
+  app.on('before-quit', intercept)
+  // On macOS the app, and its jobs, outlive the window.
+  if (process.platform !== 'darwin')
+    app.on('browser-window-created', (_event, window) => window.on('close', intercept))
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => void stopAndQuit())
+}

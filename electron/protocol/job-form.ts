@@ -1,0 +1,45 @@
+import { z } from 'zod'
+
+/** A job while it is being written: any JSON object, valid or not. */
+export const Draft = z.record(z.string(), z.json())
+export type Draft = z.output<typeof Draft>
+export type DraftValue = Draft[string]
+
+/** The keys that lead to a value of a job, such as `['stages', 0, 'epochs']`. */
+export type KeyPath = readonly (string | number)[]
+
+/** The part of JSON Schema that the job's schema turns into. */
+export interface FieldSchema {
+  readonly type?: string
+  readonly description?: string
+  readonly default?: DraftValue
+  readonly const?: DraftValue
+  readonly enum?: readonly (string | number)[]
+  readonly path?: 'file' | 'folder' | 'file-or-folder'
+  readonly properties?: Readonly<Record<string, FieldSchema>>
+  readonly required?: readonly string[]
+  readonly items?: FieldSchema | false
+  readonly oneOf?: readonly FieldSchema[]
+}
+
+export interface Recipe {
+  readonly name: string
+  readonly draft: Draft
+  /** The corpus keys that the user has to fill in, or may. */
+  readonly corpusKeys: readonly string[]
+}
+
+export interface JobForm {
+  readonly schema: FieldSchema
+  readonly recipes: readonly Recipe[]
+}
+
+export interface DraftProblem {
+  readonly path: KeyPath
+  readonly message: string
+}
+
+export interface DraftReview {
+  readonly problems: readonly DraftProblem[]
+  readonly yaml: string
+}

@@ -1,0 +1,122 @@
+// Every request that the window can make. The main process checks each payload against its schema here.
+import { z } from 'zod'
+import type { CorpusCheck } from '../engine/schema/corpus.ts'
+import { Correction } from '../engine/schema/corrections.ts'
+import {
+  alignmentFormats,
+  type Inspection,
+  mapKinds,
+  type MapTile,
+  type Sound,
+  Subject,
+  TimeWindow,
+  type WaveformTile,
+} from '../engine/schema/inspection.ts'
+import { RunCursor, type RunListing, type RunUpdate, type Suspect } from '../engine/schema/view.ts'
+import { Draft, type DraftReview, type JobForm } from './job-form.ts'
+
+export const themeChoices = ['system', 'light', 'dark'] as const
+export type ThemeChoice = (typeof themeChoices)[number]
+
+/** What a dropped or chosen path holds. */
+export type PathContent = 'run' | 'job' | 'recordings' | 'scores' | 'annotation' | 'audio'
+
+/** Longer sounds are fetched and played a piece at a time. */
+export const longestSoundSeconds = 60
+
+const path = z.string().min(1)
+const pixels = z.int().min(0)
+const nothing = z.strictObject({})
+const ofRun = z.strictObject({ folder: path })
+const ofDraft = z.strictObject({ draft: Draft })
+const ofWindow = z.strictObject({ subject: Subject, window: TimeWindow })
+
+export const requestSchemas = {
+  'app/launch-paths': nothing,
+  'app/theme': z.strictObject({ theme: z.enum(themeChoices) }),
+  'app/save-picture': z.strictObject({
+    name: z.string(),
+    area: z.strictObject({ x: pixels, y: pixels, width: pixels, height: pixels }),
+  }),
+  'path/pick': z.strictObject({ kind: z.enum(['file', 'folder']), title: z.string() }),
+  'path/identify': z.strictObject({ path }),
+  'job/form': nothing,
+  'job/review': ofDraft,
+  'job/check': ofDraft,
+  'job/open': z.strictObject({ file: path }),
+  'job/save': ofDraft,
+  'job/start': ofDraft,
+  'job/start-demo': nothing,
+  'runs/list': nothing,
+  'runs/move-home': ofRun,
+  'run/update': ofRun.extend({ cursor: RunCursor.optional() }),
+  'run/control': ofRun.extend({ action: z.enum(['pause', 'resume', 'stop']) }),
+  'run/checkpoint': ofRun,
+  'run/reveal': ofRun,
+  'run/suspects': ofRun,
+  'run/export': ofRun,
+  'corrections/read': ofRun,
+  'corrections/write': ofRun.extend({ utterances: z.array(Correction) }),
+  'scores/open': z.strictObject({
+    scores: path,
+    transcripts: path,
+    tokens: path,
+    audio: path.optional(),
+    blank: z.int().min(0).optional(),
+    frameMs: z.number().positive(),
+  }),
+  'annotation/keys': z.strictObject({ file: path }),
+  'utterance/open': z.strictObject({ subject: Subject }),
+  'utterance/map': ofWindow.extend({ kind: z.enum(mapKinds) }),
+  'utterance/waveform': ofWindow,
+  'utterance/sound': z.strictObject({ subject: Subject, start: z.number().min(0), end: z.number().min(0) }),
+  'utterance/export': z.strictObject({ subject: Subject, format: z.enum(alignmentFormats) }),
+} satisfies Record<keyof Responses, z.ZodType>
+
+/** The path that the user chose in a dialog; undefined if they cancelled. */
+type ChosenPath = string | undefined
+
+export interface SavedCorrections {
+  readonly file: string
+  readonly utterances: readonly Correction[]
+}
+
+export interface Responses {
+  'app/launch-paths': string[]
+  'app/theme': void
+  'app/save-picture': ChosenPath
+  'path/pick': ChosenPath
+  'path/identify': PathContent
+  'job/form': JobForm
+  'job/review': DraftReview
+  'job/check': CorpusCheck
+  'job/open': Draft
+  'job/save': ChosenPath
+  /** The new run's folder. */
+  'job/start': string
+  'job/start-demo': string
+  /** Newest first. New runs go under `home`. */
+  'runs/list': { home: string; runs: RunListing[] }
+  'runs/move-home': void
+  /** `isOurs`: this app is the run's writer, and so can pause and stop it. */
+  'run/update': RunUpdate & { isOurs: boolean }
+  'run/control': void
+  /** The step of a new checkpoint of the live weights. */
+  'run/checkpoint': number
+  'run/reveal': void
+  'run/suspects': Suspect[]
+  'run/export': ChosenPath
+  'corrections/read': SavedCorrections
+  'corrections/write': void
+  /** The folder of a run that holds the scores. */
+  'scores/open': string
+  'annotation/keys': string[]
+  'utterance/open': Inspection
+  'utterance/map': MapTile
+  'utterance/waveform': WaveformTile
+  'utterance/sound': Sound
+  'utterance/export': ChosenPath
+}
+
+export type Channel = keyof Responses
+export type Payload<Name extends Channel> = z.output<(typeof requestSchemas)[Name]>

@@ -1,0 +1,190 @@
+import { GitCompareArrows } from 'lucide-react'
+import { type ReactNode, useMemo, useState } from 'react'
+import type { Draft, RunSubject } from '../../electron/protocol/index.ts'
+import { EmptyState } from '../controls/empty-state.tsx'
+import { Select } from '../controls/select.tsx'
+import { Split } from '../controls/split.tsx'
+import { rowAfter, VirtualList } from '../controls/virtual-list.tsx'
+import { axisStyle, Chart, chartGrid, type ChartOption, Legend } from '../drawing/chart.tsx'
+import { formatFigure } from '../drawing/format.ts'
+import { type MetricName, metrics, metricsOf } from '../run/metrics.ts'
+import type { Run } from '../run/run-feed.ts'
+import { type Stage, type StageConfig, useStage } from '../run/use-stage.ts'
+import { useCommand } from '../shell/commands.ts'
+import { usePalette } from '../shell/theme.ts'
+import { BothAlignments } from './both-alignments.tsx'
+import { type Change, changedMost, differingSettings } from './differences.ts'
+
+export interface Side {
+  readonly run: Run
+  readonly config: StageConfig
+}
+
+function Curves({ a, b }: { a: Stage; b: Stage }): ReactNode {
+  const palette = usePalette()
+  const option = useMemo<ChartOption>(
+    () => ({
+      grid: chartGrid,
+      xAxis: {
+        ...axisStyle(palette, (epoch) => (epoch === 1 ? 'epoch 1' : String(epoch))),
+        min: 1,
+        max: Math.max(2, a.means.length, b.means.length),
+        minInterval: 1,
+      },
+      yAxis: { ...axisStyle(palette), scale: true, splitNumber: 4 },
+      series: [a, b].map(({ means }, side) => ({
+        type: 'line',
+        data: [...means],
+        symbol: side === 0 ? 'circle' : 'diamond',
+        symbolSize: 6 + side,
+        color: side === 0 ? palette.accent : palette.warning,
+      })),
+    }),
+    [a, b, palette],
+  )
+  return (
+    <div
+      className="chart-frame"
+      data-testid="compared-curves"
+      data-epochs={`${a.means.length} ${b.means.length}`}
+    >
+      <Chart option={option} label="Each epoch’s mean, for A and B" />
+    </div>
+  )
+}
+
+/** The job as it bears on one stage. */
+function settingsOf({ run, config }: Side): Draft {
+  return { ...run.job, name: null, description: null, stages: null, stage: config } as Draft
+}
+
+function Settings({ a, b }: { a: Side; b: Side }): ReactNode {
+  const differences = differingSettings(settingsOf(a), settingsOf(b))
+  return (
+    <section className="pane settings" aria-label="Settings that differ">
+      <div className="toolbar">
+        <h2>Settings that differ</h2>
+        {differences.length === 0 && <span className="muted">None</span>}
+      </div>
+      <div tabIndex={0}>
+        <table className="table" hidden={differences.length === 0}>
+          <thead>
+            <tr>
+              <th>Setting</th>
+              <th>A</th>
+              <th>B</th>
+            </tr>
+          </thead>
+          <tbody>
+            {differences.map(({ key, a, b }) => (
+              <tr key={key}>
+                <th>{key}</th>
+                <td>{a || '–'}</td>
+                <td>{b || '–'}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </section>
+  )
+}
+
+export function Comparison({ a, b }: { a: Side; b: Side }): ReactNode {
+  const palette = usePalette()
+  const [wanted, setWanted] = useState<MetricName>()
+  const [picked, setPicked] = useState<Change>()
+  const shared = metricsOf(a.config.criterion).filter((name) => metricsOf(b.config.criterion).includes(name))
+  // Two criteria's objectives measure different things; their frame errors do not.
+  const usual = a.config.criterion.kind === b.config.criterion.kind ? 'objective' : 'errors'
+  const metric = wanted && shared.includes(wanted) ? wanted : usual
+  const [stageA, stageB] = [useStage(a.run, a.config, metric), useStage(b.run, b.config, metric)]
+  const changes = useMemo(() => changedMost(stageA, stageB), [stageA, stageB])
+  const chosen = picked ?? changes.at(0)
+  useCommand('next-utterance', () => setPicked(rowAfter(changes, chosen?.key, 1)))
+  useCommand('previous-utterance', () => setPicked(rowAfter(changes, chosen?.key, -1)))
+
+  const subjectOf = ({ run, config }: Side, key: string, record: number): RunSubject => ({
+    kind: 'run',
+    folder: run.folder,
+    stage: config.name,
+    key,
+    record,
+  })
+  const renderChange = (change: Change): ReactNode => (
+    <div className="change-columns">
+      <span className="clipped" title={change.key}>
+        {change.key}
+      </span>
+      <span className="number muted">{formatFigure(change.a, 3)}</span>
+      <span className="number muted">{formatFigure(change.b, 3)}</span>
+      <span
+        className={change.b > change.a === metrics[metric].higherIsBetter ? 'number better' : 'number worse'}
+      >
+        {change.b > change.a && '+'}
+        {formatFigure(change.b - change.a, 3)}
+      </span>
+    </div>
+  )
+
+  return (
+    <Split id="compare" orientation="horizontal" size="28%">
+      <section className="pane" aria-label="Utterances that changed most">
+        <div className="toolbar">
+          <h2>Changed most</h2>
+        </div>
+        <div className="change-columns headings">
+          <span>Utterance</span>
+          <span className="number">A</span>
+          <span className="number">B</span>
+          <span className="number">B − A</span>
+        </div>
+        {chosen && (
+          <VirtualList
+            label="Changes"
+            rows={changes}
+            rowHeight={28}
+            rowTestId="changed-row"
+            chosenKey={chosen.key}
+            onChoose={setPicked}
+          >
+            {renderChange}
+          </VirtualList>
+        )}
+      </section>
+      <Split id="compare-curves" orientation="vertical" size="30%">
+        <div className="curves-and-settings">
+          <section className="pane" aria-label="Curves">
+            <div className="toolbar">
+              <h2>Epoch means</h2>
+              <Select
+                aria-label="What to compare"
+                options={shared.map((id) => ({ id, label: metrics[id].title }))}
+                value={metric}
+                onChange={setWanted}
+              />
+              <Legend
+                entries={[
+                  { label: 'A', mark: 'line', colour: palette.accent },
+                  { label: 'B', mark: 'line', colour: palette.warning },
+                ]}
+              />
+            </div>
+            <Curves a={stageA} b={stageB} />
+          </section>
+          <Settings a={a} b={b} />
+        </div>
+        {chosen ? (
+          <BothAlignments
+            subjects={[
+              subjectOf(a, chosen.key, chosen.records[0]),
+              subjectOf(b, chosen.key, chosen.records[1]),
+            ]}
+          />
+        ) : (
+          <EmptyState icon={GitCompareArrows} title="No utterance has been scored on both sides" />
+        )}
+      </Split>
+    </Split>
+  )
+}

@@ -1,0 +1,64 @@
+const counts = new Intl.NumberFormat('en')
+
+export function formatCount(count: number): string {
+  return counts.format(Math.round(count))
+}
+
+export function countOf(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`
+}
+
+/** With a true minus sign, which is as wide as a digit. */
+export function formatFigure(value: number, digits = 4): string {
+  if (!Number.isFinite(value)) return '–'
+  const size = Math.abs(value)
+  const text =
+    size === 0
+      ? '0'
+      : size < 1e-4
+        ? size.toExponential(1)
+        : size >= 10 ** (digits - 1)
+          ? formatCount(size)
+          : size.toPrecision(digits)
+  return value < 0 ? `−${text}` : text
+}
+
+/** A round number on an axis, without trailing zeros or rounding noise. */
+export function formatTick(value: number): string {
+  return String(Number(value.toPrecision(6))).replace('-', '−')
+}
+
+export function formatPercent(fraction: number): string {
+  return `${Math.round(100 * fraction)}%`
+}
+
+export function formatDuration(seconds: number): string {
+  const whole = Math.round(seconds)
+  if (whole < 60) return `${whole} s`
+  const minutes = Math.floor(whole / 60)
+  return minutes < 60 ? `${minutes} min ${whole % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`
+}
+
+/** A time within a recording: `1.25`, or `12:03.5` past a minute. */
+export function formatTime(seconds: number, decimals: number): string {
+  const rounded = Number(seconds.toFixed(decimals))
+  if (rounded < 60) return rounded.toFixed(decimals)
+  return `${Math.floor(rounded / 60)}:${(rounded % 60).toFixed(decimals).padStart(decimals > 0 ? decimals + 3 : 2, '0')}`
+}
+
+export function formatDate(iso: string): string {
+  return new Date(iso).toLocaleString(undefined, {
+    month: 'short',
+    day: 'numeric',
+    hour: '2-digit',
+    minute: '2-digit',
+  })
+}
+
+export function sentenceCase(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1)
+}
+
+export function lastPart(path: string): string {
+  return path.split(/[\\/]/).findLast(Boolean) ?? path
+}

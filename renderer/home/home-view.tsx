@@ -1,0 +1,79 @@
+import { ArrowRight, AudioLines, FolderOpen, type LucideIcon, Play, SlidersHorizontal } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import type { Command } from '../../electron/protocol/index.ts'
+import { Spinner } from '../controls/buttons.tsx'
+import { keysOf, runCommand } from '../shell/commands.ts'
+import { Logo } from '../shell/logo.tsx'
+import { goTo } from '../shell/navigation.ts'
+import { request } from '../shell/requests.ts'
+import { attempt } from '../shell/toasts.tsx'
+import './home.css'
+import { RecentRuns } from './recent-runs.tsx'
+
+const starts: readonly { command: Command; icon: LucideIcon; title: string; text: string }[] = [
+  {
+    command: 'new-job',
+    icon: SlidersHorizontal,
+    title: 'New job',
+    text: 'CTC, cross entropy, MMI or sMBR on your corpus',
+  },
+  {
+    command: 'open-run',
+    icon: FolderOpen,
+    title: 'Open a run',
+    text: 'Finished, or still training somewhere else',
+  },
+  {
+    command: 'open-scores',
+    icon: AudioLines,
+    title: 'Inspect another model',
+    text: 'Scores or alignments from any toolkit',
+  },
+]
+
+function DemoCard(): ReactNode {
+  const [isStarting, setStarting] = useState(false)
+  function start(): void {
+    setStarting(true)
+    const started = request('job/start-demo', {}).then((folder) => goTo({ kind: 'run', folder }))
+    attempt(started.finally(() => setStarting(false)))
+  }
+  return (
+    <button className="demo-card" data-testid="start-demo" disabled={isStarting} onClick={start}>
+      <span className="card-icon">{isStarting ? <Spinner /> : <Play />}</span>
+      <strong>Run the demo</strong>
+      <span>
+        Train a CTC model on the bundled recordings, and watch its alignments form. Nothing to download.
+      </span>
+      <ArrowRight className="arrow" />
+    </button>
+  )
+}
+
+export function HomeView(): ReactNode {
+  return (
+    <div className="home">
+      <div>
+        <header>
+          <Logo size={46} />
+          <h1>Latticework</h1>
+          <p className="muted">Train speech models, and see what they make of every utterance.</p>
+        </header>
+        <div className="starts">
+          <DemoCard />
+          {starts.map(({ command, icon: Icon, title, text }) => (
+            <button key={command} className="start-card" onClick={() => runCommand(command)}>
+              <span className="card-icon">
+                <Icon />
+              </span>
+              <strong>{title}</strong>
+              <span>{text}</span>
+              <kbd>{keysOf(command)}</kbd>
+            </button>
+          ))}
+        </div>
+        <RecentRuns />
+      </div>
+    </div>
+  )
+}

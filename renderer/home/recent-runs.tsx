@@ -1,0 +1,69 @@
+import { ChartScatter } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { criterionTitles, type RunListing } from '../../electron/protocol/index.ts'
+import { Button } from '../controls/buttons.tsx'
+import { EmptyState, Notice } from '../controls/empty-state.tsx'
+import { countOf, formatDate } from '../drawing/format.ts'
+import { Sparkline } from '../drawing/sparkline.tsx'
+import { StateBadge } from '../run/state-badge.tsx'
+import { goTo } from '../shell/navigation.ts'
+import { request, useRequest, useTicks } from '../shell/requests.ts'
+import { attempt } from '../shell/toasts.tsx'
+
+function RunRow({ run: { folder, job, status, createdAt, epochs } }: { run: RunListing }): ReactNode {
+  const lastStage = epochs.filter(({ stage }) => stage === epochs.at(-1)?.stage)
+  return (
+    <button
+      className="run-row"
+      data-testid="recent-run"
+      title={folder}
+      onClick={() => goTo({ kind: 'run', folder })}
+    >
+      <span className="clipped">
+        <strong>{job.name}</strong>
+        <span className="muted">
+          {job.stages.map(({ criterion }) => criterionTitles[criterion.kind]).join(', then ')}
+        </span>
+      </span>
+      <Sparkline values={lastStage.map(({ objective }) => objective)} width={84} height={22} />
+      <span className="number muted">{countOf(epochs.length, 'epoch')}</span>
+      <span>
+        <StateBadge state={status.state} />
+      </span>
+      <span className="number muted">{formatDate(createdAt)}</span>
+    </button>
+  )
+}
+
+async function moveHome(): Promise<void> {
+  const folder = await request('path/pick', { kind: 'folder', title: 'Where new runs go' })
+  if (folder) await request('runs/move-home', { folder })
+}
+
+export function RecentRuns(): ReactNode {
+  const { value, error } = useRequest('runs/list', {}, useTicks(1500))
+  if (!value) return error && <Notice kind="error">{error}</Notice>
+  return (
+    <section className="recent-runs" aria-label="Recent runs">
+      <h2>Recent runs</h2>
+      <div className="run-rows">
+        {value.runs.map((run) => (
+          <RunRow key={run.folder} run={run} />
+        ))}
+        {value.runs.length === 0 && (
+          <EmptyState
+            icon={ChartScatter}
+            title="No runs yet"
+            text="Start the demo, or drop a run folder or a folder of recordings on this window."
+          />
+        )}
+      </div>
+      <footer>
+        <span className="clipped muted">New runs go in {value.home}</span>
+        <Button look="quiet" onPress={() => attempt(moveHome())}>
+          Change…
+        </Button>
+      </footer>
+    </section>
+  )
+}

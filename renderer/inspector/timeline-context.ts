@@ -1,0 +1,35 @@
+import { createContext, useContext } from 'react'
+import type { Inspection, Subject, TimeWindow } from '../../electron/protocol/index.ts'
+import type { Hover } from '../drawing/readout.tsx'
+import type { Viewport } from '../drawing/viewport.ts'
+
+/** What all tracks share: the utterance and its one time axis. */
+export interface TimeAxis {
+  readonly subject: Subject
+  readonly inspection: Inspection
+  /** In seconds. */
+  readonly view: Viewport
+  /** The width of the tracks, in CSS pixels. */
+  readonly width: number
+  readonly setHover: (hover: Hover | undefined) => void
+  /** Selects a stretch, and plays it if there is sound. */
+  readonly hear: (stretch: Viewport) => void
+  /** Selects a stretch or, if it is empty, places the cursor. */
+  readonly select: (stretch: Viewport) => void
+}
+
+export const TimeAxisContext = createContext<TimeAxis | undefined>(undefined)
+
+export function useTimeAxis(): TimeAxis {
+  const axis = useContext(TimeAxisContext)
+  if (!axis) throw new Error('A track must be inside a timeline.')
+  return axis
+}
+
+export function windowOf({ view, width }: TimeAxis): TimeWindow {
+  return {
+    start: view.start,
+    end: view.end,
+    pixels: Math.min(4096, Math.max(1, Math.round(width * devicePixelRatio))),
+  }
+}

@@ -1,0 +1,65 @@
+import { useEffect, useMemo, useState } from 'react'
+import type { Inspection, Subject } from '../../electron/protocol/index.ts'
+import { type AxisLimits, clamp, fractionOf, panned, type Viewport, zoomed } from '../drawing/viewport.ts'
+import { useCommand } from '../shell/commands.ts'
+import { attempt } from '../shell/toasts.tsx'
+import { playSound, stopSound, usePlayer } from './player.ts'
+
+/** Where the user is in an utterance: what is in view, and what is selected. */
+export interface Transport {
+  readonly view: Viewport
+  readonly limits: AxisLimits
+  /** An empty one is the cursor. */
+  readonly selection?: Viewport
+  readonly canPlay: boolean
+  readonly changeView: (update: (view: Viewport) => Viewport) => void
+  readonly select: (stretch: Viewport) => void
+  readonly hear: (stretch: Viewport) => void
+}
+
+interface Place {
+  readonly key: string
+  readonly zoom?: Viewport
+  readonly selection?: Viewport
+}
+
+/** Also answers the commands that play, zoom and scroll. The place is kept until another utterance is shown. */
+export function useTransport(subject: Subject, { key, seconds, maps }: Inspection): Transport {
+  const [stored, setPlace] = useState<Place>({ key })
+  const { zoom, selection } = stored.key === key ? stored : ({} as Place)
+  const change = (update: (place: Place) => Partial<Place>): void =>
+    setPlace((old) => {
+      const place = old.key === key ? old : { key }
+      return { ...place, ...update(place) }
+    })
+
+  const length = Math.max(seconds, 0.01)
+  const whole = useMemo(() => ({ start: 0, end: length }), [length])
+  const limits = { length, narrowest: Math.min(length, 0.02) }
+  const view = zoom ?? whole
+  const canPlay = maps.includes('spectrogram')
+  const changeView = (update: (view: Viewport) => Viewport): void =>
+    change(({ zoom }) => ({ zoom: update(zoom ?? whole) }))
+  const select = (selection: Viewport): void => change(() => ({ selection }))
+
+  useEffect(() => stopSound, [key])
+  const anchor = selection ? clamp(fractionOf((selection.start + selection.end) / 2, view), 0, 1) : 0.5
+  useCommand('zoom-in', () => changeView((view) => zoomed(view, 2, anchor, limits)))
+  useCommand('zoom-out', () => changeView((view) => zoomed(view, 0.5, anchor, limits)))
+  useCommand('zoom-all', () => change(() => ({ zoom: undefined, selection: undefined })))
+  useCommand('earlier', () => changeView((view) => panned(view, -0.25, limits)))
+  useCommand('later', () => changeView((view) => panned(view, 0.25, limits)))
+  useCommand('play', () => {
+    if (usePlayer.getState().playing || !canPlay) return stopSound()
+    const isStretch = selection && selection.end > selection.start
+    attempt(
+      playSound(subject, isStretch ? selection : { start: selection?.start ?? view.start, end: length }),
+    )
+  })
+
+  function hear({ start, end }: Viewport): void {
+    select({ start, end })
+    if (canPlay) attempt(playSound(subject, { start, end }))
+  }
+  return { view, limits, selection, canPlay, changeView, select, hear }
+}

@@ -1,0 +1,119 @@
+import { Ellipsis, Pause, Play, Redo2, Square, Undo2 } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import type { Draft, Payload } from '../../electron/protocol/index.ts'
+import { Button, IconButton, Segmented } from '../controls/buttons.tsx'
+import { ActionMenu } from '../controls/menus.tsx'
+import { countOf } from '../drawing/format.ts'
+import { editDraft } from '../job/draft-store.ts'
+import { withValue } from '../job/draft.ts'
+import { keysOf, useCommand } from '../shell/commands.ts'
+import { goTo } from '../shell/navigation.ts'
+import { savePicture } from '../shell/pictures.ts'
+import { request } from '../shell/requests.ts'
+import { attempt, attemptSave } from '../shell/toasts.tsx'
+import { redoCorrection, undoCorrection, useCorrections } from './corrections-store.ts'
+import { isAlive, type Run } from './run-feed.ts'
+import { selectStage } from './selection-store.ts'
+import { StateBadge } from './state-badge.tsx'
+
+type Action = Payload<'run/control'>['action']
+
+function Controls({ run: { folder, status, isOurs } }: { run: Run }): ReactNode {
+  const [asked, setAsked] = useState<Action>()
+  const { state } = status
+  if (state === 'finished') return null
+  if (isAlive(state) && !isOurs) return <span className="muted">Following another process</span>
+
+  const button = (action: Action, icon: typeof Play, label: string): ReactNode => (
+    <Button
+      icon={icon}
+      look={action === 'resume' ? 'primary' : 'plain'}
+      isPending={asked === action}
+      onPress={() => {
+        setAsked(action)
+        attempt(
+          request('run/control', { folder, action }).catch((error) => {
+            setAsked(undefined)
+            throw error
+          }),
+        )
+      }}
+    >
+      {label}
+    </Button>
+  )
+  return (
+    <>
+      {state === 'running' ? button('pause', Pause, 'Pause') : button('resume', Play, 'Resume')}
+      {isAlive(state) && button('stop', Square, 'Stop')}
+    </>
+  )
+}
+
+function CorrectionTools({ draft }: { draft: Draft }): ReactNode {
+  const { saved, past, present, future } = useCorrections()
+  useCommand('undo', undoCorrection)
+  useCommand('redo', redoCorrection)
+  if (!saved || past.length + present.size + future.length === 0) return null
+  return (
+    <>
+      <span className="button-row">
+        <IconButton
+          icon={Undo2}
+          label="Undo"
+          keys={keysOf('undo')}
+          isDisabled={past.length === 0}
+          onPress={undoCorrection}
+        />
+        <IconButton
+          icon={Redo2}
+          label="Redo"
+          keys={keysOf('redo')}
+          isDisabled={future.length === 0}
+          onPress={redoCorrection}
+        />
+      </span>
+      <Button
+        isDisabled={present.size === 0}
+        onPress={() => editDraft(withValue(draft, ['corpus', 'corrections'], saved.file))}
+      >
+        New job with {countOf(present.size, 'correction')}
+      </Button>
+    </>
+  )
+}
+
+export function RunHeader({ run, stage }: { run: Run; stage: string }): ReactNode {
+  const { folder, job, status } = run
+  const draft = job as Draft
+  return (
+    <header className="screen-header">
+      <h1 className="clipped" title={folder}>
+        {job.name}
+      </h1>
+      <StateBadge state={status.state} />
+      {job.stages.length > 1 && (
+        <Segmented
+          label="Stage"
+          options={job.stages.map(({ name }) => ({ id: name, label: name }))}
+          value={stage}
+          onChange={selectStage}
+        />
+      )}
+      <span className="spacer" />
+      <CorrectionTools draft={draft} />
+      {/* A new state answers whatever was asked of the old one. A resumed run can fail again between two polls. */}
+      <Controls key={`${status.state} ${run.cursor.reading}`} run={run} />
+      <ActionMenu
+        trigger={<IconButton icon={Ellipsis} label="More about this run" />}
+        actions={[
+          { label: 'New job with these settings', run: () => editDraft(draft) },
+          { label: 'Compare with…', run: () => goTo({ kind: 'compare', folder }) },
+          { label: 'Export records as CSV…', run: () => attemptSave(request('run/export', { folder })) },
+          { label: 'Save a picture of the plot…', run: () => savePicture('[aria-label=Plot]', job.name) },
+          { label: 'Show the run folder', run: () => attempt(request('run/reveal', { folder })) },
+        ]}
+      />
+    </header>
+  )
+}

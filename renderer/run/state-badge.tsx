@@ -1,0 +1,20 @@
+import type { ReactNode } from 'react'
+import type { RunState } from '../../electron/protocol/index.ts'
+import { sentenceCase } from '../drawing/format.ts'
+
+const tones: Record<RunState, string> = {
+  running: 'accent',
+  paused: 'warning',
+  stopped: '',
+  finished: 'good',
+  failed: 'danger',
+  interrupted: 'warning',
+}
+
+export function StateBadge({ state }: { state: RunState }): ReactNode {
+  return (
+    <span className={`badge dotted ${tones[state]}`} data-testid="run-state">
+      {sentenceCase(state)}
+    </span>
+  )
+}

@@ -1,0 +1,38 @@
+import { FolderInput } from 'lucide-react'
+import { type DragEvent, type ReactNode, useState } from 'react'
+import { openPaths } from './open-paths.ts'
+import { attempt } from './toasts.tsx'
+
+export function droppedPaths(event: DragEvent): string[] {
+  return [...event.dataTransfer.files].map((file) => window.latticework.pathOfFile(file)).filter(Boolean)
+}
+
+/** Opens what is dropped anywhere on the window, unless a path field has taken it. */
+export function DropTarget({ children }: { children: ReactNode }): ReactNode {
+  const [isOver, setOver] = useState(false)
+  return (
+    <div
+      className="app"
+      onDragOver={(event) => {
+        if (!event.dataTransfer.types.includes('Files')) return
+        setOver(!event.defaultPrevented)
+        event.preventDefault()
+      }}
+      onDragLeave={(event) => event.relatedTarget ?? setOver(false)}
+      onDrop={(event) => {
+        setOver(false)
+        if (event.defaultPrevented) return
+        event.preventDefault()
+        attempt(openPaths(droppedPaths(event)))
+      }}
+    >
+      {children}
+      {isOver && (
+        <div className="drop-hint">
+          <FolderInput />
+          Drop a run, a job, a folder of recordings, scores, or an alignment with its audio
+        </div>
+      )}
+    </div>
+  )
+}

@@ -1,0 +1,32 @@
+import { create } from 'zustand'
+
+export type Screen =
+  | { readonly kind: 'home' }
+  | { readonly kind: 'job' }
+  | { readonly kind: 'run'; readonly folder: string }
+  | { readonly kind: 'compare'; readonly folder?: string }
+  | { readonly kind: 'annotation'; readonly file: string; readonly audio?: string }
+
+export type OpenDialog =
+  { readonly kind: 'shortcuts' } | { readonly kind: 'inspect'; readonly scores?: string }
+
+interface Navigation {
+  readonly screen: Screen
+  /** The run last shown, which the side bar leads back to. */
+  readonly lastRun?: string
+  readonly dialog?: OpenDialog
+}
+
+export const useNavigation = create<Navigation>(() => ({ screen: { kind: 'home' } }))
+
+export function goTo(screen: Screen): void {
+  useNavigation.setState(({ lastRun }) => ({
+    screen,
+    lastRun: screen.kind === 'run' ? screen.folder : lastRun,
+    dialog: undefined,
+  }))
+}
+
+export function showDialog(dialog: OpenDialog | undefined): void {
+  useNavigation.setState({ dialog })
+}
