@@ -12,8 +12,6 @@ const maxAudioBytes = 5_300_000
 const bytesPerSecond = 16_000
 const devShare = 10
 const digits = ['zero', 'one', 'two', 'three', 'four', 'five', 'six', 'seven', 'eight', 'nine']
-/** Prompts whose listed text is not what is said. */
-const mismatched = new Set([])
 
 const share = path.join(process.argv[2], 'usr/share')
 const demo = path.join(import.meta.dirname, '../demo')
@@ -47,7 +45,7 @@ function readPrompts(dictionary) {
       wav: path.join(share, 'asterisk/sounds/en_US_f_Allison', `${name}.wav`),
       words: wordsOf(text),
     }))
-    .filter(({ key, wav }) => !mismatched.has(key) && fs.existsSync(wav))
+    .filter(({ wav }) => fs.existsSync(wav))
     .filter(({ words }) => words.length > 0 && words.every((word) => dictionary.has(word)))
     .map((prompt) => ({ ...prompt, seconds: fs.statSync(prompt.wav).size / bytesPerSecond }))
 }

@@ -4,7 +4,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { encodeHtkFrames, encodeHtkHeader } from '../formats/htk/features.ts'
 import { bytesOf } from '../formats/io/bytes.ts'
-import { isFile } from '../formats/io/paths.ts'
+import { isFile, withForwardSlashes } from '../formats/io/paths.ts'
 import { quoted } from '../formats/io/text.ts'
 import { AtomicFile, writeFileAtomically } from '../formats/io/write.ts'
 import type { FloatMatrix } from '../formats/matrix.ts'
@@ -64,14 +64,14 @@ function copiesOf(spoken: SpokenUtterance, config: FeatureConfig, sampleRates: S
   const audio = readAudio(file, spoken)
   const end = start + audio.samples.length / audio.sampleRate
   if ((spoken.end ?? end) > end + mostOvershoot) {
-    throw new InputError(`Its segment ends at ${spoken.end} s, after the recording`)
+    throw new InputError(`its segment ends at ${spoken.end} s, after the recording`)
   }
   sampleRates.add(audio.sampleRate)
   return config.speeds.map((speed) => {
     const features = computeFeatures(resample(audio, config.sampleRate, speed), config)
-    if (features.rows === 0) throw new InputError(`It is shorter than one frame of ${frameLengthMs} ms`)
+    if (features.rows === 0) throw new InputError(`it is shorter than one frame of ${frameLengthMs} ms`)
     if (features.data.includes(NaN) || features.data.includes(Infinity)) {
-      throw new InputError('Its samples include NaN or infinity')
+      throw new InputError('its samples include NaN or infinity')
     }
     const key = (speed === 1 ? '' : `sp${speed}-`) + sourceKey.replace(/[ \t\r\n\\]/g, encodeURIComponent)
     return {
@@ -137,20 +137,19 @@ class RawFeatures {
   }
 }
 
-function writeLists(out: string, utterances: readonly PreparedUtterance[]): void {
-  const files = featureFilesIn(out)
+/** Writes an SCP of the utterances for which `isWanted` holds. Its paths are relative, so a run can be moved. */
+export function writeFeatureList(
+  file: string,
+  { archive, utterances }: Pick<PreparedFeatures, 'archive' | 'utterances'>,
+  isWanted: (key: string) => boolean = () => true,
+): void {
+  const written = `.../${withForwardSlashes(path.relative(path.dirname(file), archive))}`
   let frame = 0
-  const lines = utterances.map(({ key, frames }) =>
-    formatHtkScpLine(key, `.../${path.basename(files.archive)}`, {
-      first: frame,
-      last: (frame += frames) - 1,
-    }),
-  )
-  writeFileAtomically(files.features, lines.join(''))
-  writeTranscripts(
-    files.transcripts,
-    utterances.flatMap(({ key, words }) => (words ? { key, words } : [])),
-  )
+  const lines = utterances.map(({ key, frames }) => {
+    const rows = { first: frame, last: (frame += frames) - 1 }
+    return isWanted(key) ? formatHtkScpLine(key, written, rows) : ''
+  })
+  writeFileAtomically(file, lines.join(''))
 }
 
 function notesOn(sampleRates: ReadonlySet<number>, config: FeatureConfig): string[] {
@@ -178,14 +177,14 @@ function computeAll(
         copies = copiesOf(spoken, config, sampleRates)
       } catch (error) {
         if (!isUserError(error)) throw error
-        skipped.push({ key: spoken.key, reason: error.message })
+        skipped.push({ key: spoken.key, reason: `has no features: ${error.message}` })
       }
       for (const copy of copies) raw.add(copy)
       onProgress?.((done + 1) / data.utterances.length)
     })
     if (raw.utterances.length === 0) {
       const { key, reason } = skipped[data.skipped.length]
-      throw new InputError(`none of the recordings can be used. The first is ${quoted(key)}: ${reason}`, {
+      throw new InputError(`none of the recordings can be used. The first, ${quoted(key)}, ${reason}`, {
         file: request.data,
       })
     }
@@ -214,7 +213,11 @@ export function prepareFeatures(request: FeatureRequest): PreparedFeatures {
     dimension: featureDimension(config),
     ...computeAll(data, request),
   }
-  writeLists(out, index.utterances)
+  writeFeatureList(files.features, { ...index, ...files })
+  writeTranscripts(
+    files.transcripts,
+    index.utterances.flatMap(({ key, words }) => (words ? { key, words } : [])),
+  )
   writeFeatureIndex(out, index)
   return { ...index, ...files }
 }

@@ -4,7 +4,7 @@ import { specAugment } from './spec-augment.ts'
 
 const [rows, cols] = [100, 20]
 const features = { rows, cols, data: new Float32Array(rows * cols).map((_, at) => at) }
-const none = { frequencyMasks: 0, frequencyWidth: 5, timeMasksPerSecond: 0, timeWidth: 8 }
+const none = { frequencyMasks: 0, frequencyWidth: 5, timeMasksPerSecond: 0, timeWidth: 8, coloring: 0 }
 
 function augmented(config, seed) {
   const below = randomFrom(seed)
@@ -30,6 +30,12 @@ test.each([
     expect([widths.size, Math.max(...widths)]).toEqual([most + 1, most])
   },
 )
+
+test('coloring moves each band by the same amount in every frame', () => {
+  const shifts = augmented({ coloring: 0.3 }, 1).map((value, at) => value - at)
+  expect(new Set(shifts.subarray(0, cols)).size).toBe(cols)
+  shifts.forEach((shift, at) => expect(shift).toBeCloseTo(shifts[at % cols], 2))
+})
 
 test('the same seed gives the same masks, and the input is left alone', () => {
   const config = { frequencyMasks: 2, timeMasksPerSecond: 2 }

@@ -1,13 +1,30 @@
 import type { FloatMatrix, Matrix } from '../formats/matrix.ts'
 import { framesPerSecond, type SpecAugmentConfig } from '../schema/features.ts'
+import { Moments } from './moments.ts'
 
 /** A stretch hides no more of an utterance than this, so that a short word survives. */
 const mostHiddenShare = 0.2
 
-function columnMeans({ rows, cols, data }: Matrix): Float32Array {
-  const means = new Float32Array(cols)
-  for (let at = 0; at < data.length;) for (let col = 0; col < cols; col++) means[col] += data[at++]
-  return means.map((sum) => sum / rows)
+/** The coloring is a sum of this many cosines across the bands, each weaker than the one before. */
+const coloringTerms = 5
+
+/** A constant for each dimension, in standard deviations. */
+function randomColoring(cols: number, size: number, random: () => number): Float64Array {
+  const normal = (): number => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random())
+  const weights = Array.from({ length: coloringTerms }, (_, term) => (size * normal()) / (term + 1))
+  return new Float64Array(cols).map((_, col) =>
+    weights.reduce((sum, weight, term) => sum + weight * Math.cos((Math.PI * term * (col + 0.5)) / cols), 0),
+  )
+}
+
+/** Adds the coloring in place, and returns the new mean of each dimension. */
+function addColoring(features: FloatMatrix, coloring: Float64Array): Float64Array {
+  const { cols, data } = features
+  const moments = new Moments(cols)
+  moments.add(features)
+  const offsets = moments.variances().map((variance, col) => Math.sqrt(variance) * coloring[col])
+  for (let at = 0; at < data.length;) for (let col = 0; col < cols; col++) data[at++] += offsets[col]
+  return moments.means().map((mean, col) => mean + offsets[col])
 }
 
 /**
@@ -17,7 +34,7 @@ function columnMeans({ rows, cols, data }: Matrix): Float32Array {
 export function specAugment(features: Matrix, config: SpecAugmentConfig, random: () => number): FloatMatrix {
   const { rows, cols } = features
   const data = new Float32Array(features.data)
-  const means = columnMeans(features)
+  const means = addColoring({ rows, cols, data }, randomColoring(cols, config.coloring, random))
   const pickRange = (size: number, mostWidth: number): [start: number, end: number] => {
     const width = Math.floor(random() * (Math.min(size, mostWidth) + 1))
     const start = Math.floor(random() * (size - width + 1))

@@ -9,9 +9,10 @@ import { InputError, messageOf } from '../schema/errors.ts'
 import type { Job } from '../schema/job.ts'
 import { JobControl, JobStopped } from '../training/control.ts'
 import { type Group, soloGroup } from '../training/group.ts'
-import type { Session } from '../training/session.ts'
+import { onFirstRank, type Session } from '../training/session.ts'
 import { stateAtStartOfStage } from '../training/stage-trainer.ts'
 import { runStage } from './run-stage.ts'
+import { finishStage } from './speech/prepare-stage.ts'
 
 /** Plain data, so that it can be sent to a thread. */
 export interface JobRequest {
@@ -58,6 +59,7 @@ async function runStages(session: Session, checkpoint?: Checkpoint): Promise<voi
   let state = checkpoint?.state ?? stateAtStartOfStage([], 0)
   for (let saved = checkpoint?.tensors; state.stage < session.job.stages.length; saved = undefined) {
     const result = state.progress.finished ? resultStepOf(state) : await runStage(session, state, saved)
+    await onFirstRank(session, () => finishStage(session, state.stage, result))
     state = stateAtStartOfStage([...state.results, result], state.step)
   }
   session.sink.update({ step: state.step })

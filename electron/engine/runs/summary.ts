@@ -1,13 +1,17 @@
 import type { CriterionKind } from '../schema/criterion.ts'
 import type { EpochRecord, RunState } from '../schema/run.ts'
+import type { ErrorRate } from '../schema/search.ts'
 import { readEpochs } from './logs.ts'
 import { readJob, readStatus } from './run-folder.ts'
+import { readStageDecoding } from './stage-decoding.ts'
 
 export interface StageSummary {
   readonly name: string
   readonly criterion: CriterionKind
   /** Those that are done. */
   readonly epochs: readonly EpochRecord[]
+  /** Word errors of the finished stage on held-out data, with the decoder tuned there. */
+  readonly dev?: ErrorRate
 }
 
 export interface RunSummary {
@@ -25,6 +29,7 @@ export function summarizeRun(folder: string): RunSummary {
     name,
     criterion: criterion.kind,
     epochs: epochs.filter(({ stage }) => stage === name),
+    dev: readStageDecoding(folder, name)?.errorRate,
   }))
   return { folder, state, device, stages, notes }
 }

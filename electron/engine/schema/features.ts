@@ -15,6 +15,13 @@ export const SpecAugmentConfig = z.strictObject({
     .default(1)
     .describe('Stretches hidden for each second of speech'),
   timeWidth: z.int().min(0).default(10).describe('Most frames in a stretch'),
+  coloring: z
+    .number()
+    .min(0)
+    .default(0)
+    .describe(
+      'Size of a smooth random offset across the bands, as from another microphone, in standard deviations',
+    ),
 })
 export type SpecAugmentConfig = z.output<typeof SpecAugmentConfig>
 

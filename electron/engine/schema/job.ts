@@ -5,6 +5,7 @@ import { FeatureConfig } from './features.ts'
 import { pathField } from './fields.ts'
 import { ModelConfig } from './model.ts'
 import { ReaderConfig } from './reader.ts'
+import { DecodingConfig, HmmConfig } from './search.ts'
 import { StageConfig } from './stage.ts'
 
 export const jobFormatVersion = 1
@@ -27,6 +28,8 @@ export const Job = z.strictObject({
   features: FeatureConfig.prefault({}),
   reader: ReaderConfig.prefault({}),
   model: ModelConfig.prefault({ kind: 'dnn' }),
+  hmm: HmmConfig.prefault({}),
+  decoding: DecodingConfig.prefault({}),
   startFrom: z
     .strictObject({
       run: pathField('folder', 'The run folder'),

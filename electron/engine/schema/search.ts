@@ -30,6 +30,11 @@ export const DecodingConfig = z.strictObject({
     .number()
     .optional()
     .describe('Added to a path’s score for each word; negative gives fewer words (default: tuned on dev)'),
+  priorScale: z
+    .number()
+    .min(0)
+    .optional()
+    .describe('Multiplies the log priors that are subtracted from the scores (default: tuned on dev)'),
   beam: z
     .number()
     .positive()
@@ -62,3 +67,26 @@ export type ErrorRate = z.output<typeof ErrorRate>
 /** One system's error rate less another's on the same utterances, in points, with a paired 95% interval. */
 export const ErrorRateDifference = z.object({ difference: z.number(), interval: Interval })
 export type ErrorRateDifference = z.output<typeof ErrorRateDifference>
+
+/** A path scores its frames, less priorScale x their log priors, plus lmWeight x its log probability and wordPenalty a word. */
+export const DecodingWeights = z.object({
+  lmWeight: z.number(),
+  wordPenalty: z.number(),
+  priorScale: z.number(),
+})
+export type DecodingWeights = z.output<typeof DecodingWeights>
+
+export const UtteranceErrors = z.object({ key: z.string(), hypothesis: z.string(), ...ErrorCounts.shape })
+export type UtteranceErrors = z.output<typeof UtteranceErrors>
+
+/** stages/<name>/dev.json: how a finished stage did on held-out data, with the weights that were tuned there. */
+export const StageDecoding = z.object({
+  /** Of the checkpoint that is the stage's result. */
+  step: z.int(),
+  weights: DecodingWeights,
+  errorRate: ErrorRate,
+  /** This stage less the one before. */
+  change: ErrorRateDifference.optional(),
+  utterances: z.array(UtteranceErrors),
+})
+export type StageDecoding = z.output<typeof StageDecoding>

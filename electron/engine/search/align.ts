@@ -90,6 +90,10 @@ export function transcriptGraph(speller: Speller, words: readonly string[]): Tra
   }
 }
 
+export function reasonIn(result: TranscriptGraph | Skipped): string | undefined {
+  return result.status === 'skipped' ? result.reason : undefined
+}
+
 function alignmentOf(
   { words, graph, placeOfState }: TranscriptGraph,
   path: Int32Array,

@@ -3,19 +3,14 @@ import { quoted } from '../formats/io/text.ts'
 import type { FloatMatrix } from '../formats/matrix.ts'
 import { groupBy, type WordLattice } from '../formats/word-lattice.ts'
 import { InputError } from '../schema/errors.ts'
+import type { DecodingWeights } from '../schema/search.ts'
 import { pauseWord } from './align.ts'
 import { compileNgrams } from './language-model.ts'
 import { type NgramTrie, searchAddon, type SearchResult } from './search-addon.ts'
 import type { CtcInventory, Speller } from './speller.ts'
 import { buildVocabulary, type Vocabulary } from './word-network.ts'
 
-/** A path scores its frames and transitions, plus lmWeight x its log probability, plus wordPenalty a word. */
-export interface DecodingWeights {
-  readonly lmWeight: number
-  readonly wordPenalty: number
-}
-
-export interface SearchSettings extends DecodingWeights {
+export interface SearchSettings extends Omit<DecodingWeights, 'priorScale'> {
   /** In units of lmWeight (or of 1, if that is more), like Kaldi's. */
   readonly beam: number
   readonly maxActive: number
@@ -96,7 +91,7 @@ export class Decoder {
     )
   }
 
-  private latticeOf(result: SearchResult, { lmWeight, wordPenalty }: DecodingWeights): WordLattice {
+  private latticeOf(result: SearchResult, { lmWeight, wordPenalty }: SearchSettings): WordLattice {
     const { nodeFrame, from, to, firstBoundary, boundaryFrame } = result
     const { order } = groupBy(to, nodeFrame.length)
     const said = Array.from(order, (edge) => this.vocabulary.pronunciations[result.pronunciation[edge]])

@@ -78,9 +78,14 @@ test('pairing shows a small, consistent gain, and no gain between unlike systems
 })
 
 test('tuning finds the least errors, keeps what is fixed, and stays put on a tie', () => {
-  const start = { lmWeight: 10, wordPenalty: 0 }
-  const bowl = ({ lmWeight, wordPenalty }) => Math.abs(lmWeight - 28) + Math.abs(wordPenalty + 25)
-  expect(tuneWeights(start, {}, bowl)).toEqual({ lmWeight: 28, wordPenalty: -25 })
-  expect(tuneWeights(start, { lmWeight: 3 }, bowl)).toEqual({ lmWeight: 3, wordPenalty: -25 })
+  const start = { lmWeight: 10, wordPenalty: 0, priorScale: 1 }
+  const bowl = ({ lmWeight, wordPenalty, priorScale }) =>
+    Math.abs(lmWeight - 28) + Math.abs(wordPenalty + 25) + Math.abs(priorScale - 0.25)
+  expect(tuneWeights(start, {}, bowl)).toEqual({ lmWeight: 28, wordPenalty: -25, priorScale: 0.25 })
+  expect(tuneWeights(start, { lmWeight: 3, priorScale: 0 }, bowl)).toEqual({
+    lmWeight: 3,
+    wordPenalty: -25,
+    priorScale: 0,
+  })
   expect(tuneWeights(start, {}, () => 7)).toEqual(start)
 })

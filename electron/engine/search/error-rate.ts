@@ -115,3 +115,23 @@ export function compareErrorRates(
     ),
   }
 }
+
+const describeInterval = ([low, high]: readonly number[]): string =>
+  `95% interval ${low.toFixed(2)} to ${high.toFixed(2)}`
+
+export function describeErrorRate({
+  wer,
+  interval,
+  words,
+  substitutions,
+  deletions,
+  insertions,
+}: ErrorRate): string {
+  const kinds = `${substitutions} substituted, ${deletions} deleted and ${insertions} inserted, of ${words} words`
+  return `WER ${wer.toFixed(2)}% (${describeInterval(interval)}; ${kinds})`
+}
+
+export function describeDifference({ difference, interval }: ErrorRateDifference): string {
+  const verdict = interval[0] <= 0 && interval[1] >= 0 ? ', which chance can explain' : ''
+  return `${difference > 0 ? '+' : ''}${difference.toFixed(2)} points (paired ${describeInterval(interval)})${verdict}`
+}

@@ -3,7 +3,7 @@ import { lexiconOf } from '../formats/speech/lexicon.ts'
 import { randomFrom } from '../reader/shuffle.ts'
 import { align, transcriptGraph } from './align.ts'
 import { trainGaussians } from './flat-start.ts'
-import { designHmmSet, phonesOfUnits } from './hmm-inventory.ts'
+import { chooseStates, hmmSetOf, phonesOfUnits } from './hmm-inventory.ts'
 import { hmmSpeller } from './speller.ts'
 
 const lexicon = lexiconOf(['ab', 'cb', 'bac', 'z'].map((word) => [word, [...word]]))
@@ -11,12 +11,14 @@ const senonesOf = (hmm, unit) => hmm.units[hmm.unitIds.get(unit)].senones.map((i
 
 test('a common context gets its own state, and the general state keeps enough examples', () => {
   const transcripts = [Array(9).fill('ab'), Array(5).fill('cb'), ['bac']]
-  const hmm = designHmmSet(lexicon, transcripts, { maxStates: 99, minExamples: 4 })
+  const hmm = hmmSetOf(lexicon, chooseStates(lexicon, transcripts, { maxStates: 99, minExamples: 4 }))
   expect(hmm.senones.slice(0, 3)).toEqual(['sil_s2', 'sil_s3', 'sil_s4'])
   expect(senonesOf(hmm, 'a-b+#')).toEqual(['a-b_s2', 'a-b+#_s3', 'b_s4'])
   expect(senonesOf(hmm, 'c-b+#')).toEqual(['b_s2', 'b_s3', 'b_s4'])
   expect(senonesOf(hmm, '#-z+#')).toEqual(['z_s2', 'z_s3', 'z_s4'])
-  expect(designHmmSet(lexicon, transcripts, { maxStates: 1, minExamples: 4 }).senones).toHaveLength(15)
+  expect(
+    hmmSetOf(lexicon, chooseStates(lexicon, transcripts, { maxStates: 1, minExamples: 4 })).senones,
+  ).toHaveLength(15)
 })
 
 test('from transcripts alone, the flat start finds where each phone is', () => {
@@ -25,7 +27,7 @@ test('from transcripts alone, the flat start finds where each phone is', () => {
   const transcripts = Array.from({ length: 80 }, () =>
     Array.from({ length: 1 + below(3) }, () => ['ab', 'cb', 'bac'][below(3)]),
   )
-  const hmm = designHmmSet(lexicon, transcripts, { maxStates: 99, minExamples: 10 })
+  const hmm = hmmSetOf(lexicon, chooseStates(lexicon, transcripts, { maxStates: 99, minExamples: 10 }))
   const speller = hmmSpeller(hmm, lexicon)
   const utterances = transcripts.map((words) => {
     const truth = ['sil', ...words.join(''), 'sil'].flatMap((phone) => Array(4 + below(12)).fill(phone))

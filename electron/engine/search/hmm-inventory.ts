@@ -47,7 +47,7 @@ export function unitsOfPronunciation(hmm: HmmSet, phones: Pronunciation): (numbe
   return triphonesOf(phones).map(({ name }) => hmm.unitIds.get(name))
 }
 
-/** The phone that a unit of `designHmmSet` is a form of. */
+/** The phone that a unit of `hmmSetOf` is a form of. */
 export function phonesOfUnits(hmm: HmmSet, lexicon: Lexicon): string[] {
   const phones = hmm.units.map(() => silenceUnit)
   for (const { name, phone } of [...lexicon.entries.values()].flat().flatMap(triphonesOf)) {
@@ -82,47 +82,53 @@ function countContexts(lexicon: Lexicon, transcripts: Iterable<readonly string[]
 }
 
 /** The commonest contexts first, always leaving the general state enough to learn from. */
-function chooseOwnStates(candidates: readonly Candidate[], room: number, minExamples: number): Set<string> {
+function chooseOwnStates(candidates: readonly Candidate[], room: number, minExamples: number): Candidate[] {
   const left = new Map<string, number>()
   for (const { general, count } of candidates) left.set(general, (left.get(general) ?? 0) + count)
-  const chosen = new Set<string>()
+  const chosen: Candidate[] = []
   for (const { name, general, count } of candidates) {
     const rest = (left.get(general) ?? 0) - count
-    if (chosen.size >= room || Math.min(count, rest) < minExamples) continue
-    chosen.add(name)
+    if (chosen.length >= room || Math.min(count, rest) < minExamples) continue
+    chosen.push({ name, general, count })
     left.set(general, rest)
   }
   return chosen
 }
 
-/** HMMs for every word of `lexicon`, and for silence, whose states are the first three. */
-export function designHmmSet(
+/** The names of the states, phone by phone. Silence has the first three. */
+export function chooseStates(
   lexicon: Lexicon,
   transcripts: Iterable<readonly string[]>,
   { maxStates, minExamples }: Pick<HmmConfig, 'maxStates' | 'minExamples'>,
-): HmmSet {
-  const phones = new Set([silenceUnit, ...lexicon.phones])
-  const room = maxStates - phones.size * statePositions.length
-  const own = chooseOwnStates(countContexts(lexicon, transcripts), room, minExamples)
-  const triphones = [[silenceUnit], ...[...lexicon.entries.values()].flat()].flatMap(triphonesOf)
-  const order = new Map([...phones].map((phone, index) => [phone, index]))
-  triphones.sort((a, b) => (order.get(a.phone) ?? 0) - (order.get(b.phone) ?? 0))
+): string[] {
+  const general = [...new Set([silenceUnit, ...lexicon.phones])].flatMap((phone) =>
+    statePositions.map((position) => stateName(phone, position)),
+  )
+  const own = chooseOwnStates(countContexts(lexicon, transcripts), maxStates - general.length, minExamples)
+  return general.flatMap((name) => [
+    name,
+    ...own.filter((state) => state.general === name).map((state) => state.name),
+  ])
+}
 
-  const senoneIds = new Map<string, number>()
+/** Units for silence and for every word of `lexicon`, but for phones that `senones` has no states of. */
+export function hmmSetOf(lexicon: Lexicon, senones: readonly string[]): HmmSet {
+  const senoneIds = new Map(senones.map((name, id) => [name, id]))
   const physicalIds = new Map<string, number>()
   const units: HmmUnit[] = []
   const unitIds = new Map<string, number>()
-  for (const { name, phone, ownStates } of triphones) {
-    const senones = ownStates.map((state, position) => {
-      const senone = own.has(state) ? state : stateName(phone, position)
-      if (!senoneIds.has(senone)) senoneIds.set(senone, senoneIds.size)
-      return senoneIds.get(senone) ?? 0
-    })
+  for (const { name, phone, ownStates } of [[silenceUnit], ...[...lexicon.entries.values()].flat()].flatMap(
+    triphonesOf,
+  )) {
+    const states = ownStates.map(
+      (state, position) => senoneIds.get(state) ?? senoneIds.get(stateName(phone, position)),
+    )
+    if (!states.every((id) => id !== undefined)) continue
     const id =
-      physicalIds.get(senones.join()) ??
-      units.push({ name, topology: Number(phone === silenceUnit), senones }) - 1
-    physicalIds.set(senones.join(), id)
+      physicalIds.get(states.join()) ??
+      units.push({ name, topology: Number(phone === silenceUnit), senones: states }) - 1
+    physicalIds.set(states.join(), id)
     unitIds.set(name, id)
   }
-  return { senones: [...senoneIds.keys()], topologies, units, unitIds }
+  return { senones, topologies, units, unitIds }
 }

@@ -41,7 +41,7 @@ function spellingsOf(
   })
 }
 
-/** For HMMs that `designHmmSet` made. */
+/** For HMMs that `hmmSetOf` made. */
 export function hmmSpeller(hmm: HmmSet, lexicon: Lexicon): Speller {
   const pause = hmm.unitIds.get(silenceUnit)
   if (pause === undefined) throw new RangeError(`The HMM set has no unit "${silenceUnit}".`)

@@ -1,13 +1,26 @@
-import type { DecodingWeights } from './decoder.ts'
+import type { DecodingWeights } from '../schema/search.ts'
 
-const weightFactors = [1 / 2, 1 / Math.SQRT2, Math.SQRT2, 2]
-/** In units of the starting weight. */
-const penaltySteps = [-2, -1, -0.5, 0.5, 1, 2]
 const mostRounds = 3
 
+/** The values to try for each weight, nearest first. */
+const neighbours: Record<keyof DecodingWeights, (value: number, start: DecodingWeights) => number[]> = {
+  lmWeight: (value) =>
+    [Math.SQRT1_2, Math.SQRT2, 0.5, 2].map((factor) => Number((value * factor).toPrecision(2))),
+  priorScale: (value) =>
+    [-0.25, 0.25, -0.5, 0.5].map((step) => value + step).filter((scale) => scale >= 0 && scale <= 1),
+  wordPenalty: (value, start) =>
+    [-0.5, 0.5, -1, 1].map((step) => Number((value + step * start.lmWeight).toFixed(2))),
+}
+const weightNames = Object.keys(neighbours) as (keyof DecodingWeights)[]
+
+/** `weights`, but for those that `fixed` gives. */
+export function withFixedWeights(weights: DecodingWeights, fixed: Partial<DecodingWeights>): DecodingWeights {
+  return weightNames.reduce((result, name) => ({ ...result, [name]: fixed[name] ?? result[name] }), weights)
+}
+
 /**
- * Coordinate search for the weights with the fewest errors. What `fixed` gives is left alone. Only a gain moves the
- * weights, so a small dev set with many ties leaves them near `start`.
+ * Coordinate search for the weights with the fewest errors. What `fixed` gives is left alone. Only a gain moves a
+ * weight, so a small dev set with many ties leaves them near `start`.
  */
 export function tuneWeights(
   start: DecodingWeights,
@@ -16,30 +29,19 @@ export function tuneWeights(
 ): DecodingWeights {
   const tried = new Map<string, number>()
   const errorsOf = (weights: DecodingWeights): number => {
-    const key = `${weights.lmWeight} ${weights.wordPenalty}`
+    const key = JSON.stringify(weights)
     const errors = tried.get(key) ?? errorsWith(weights)
     tried.set(key, errors)
     return errors
   }
-  const rounded = (value: number): number => Number(value.toPrecision(2))
-  let best = {
-    lmWeight: fixed.lmWeight ?? start.lmWeight,
-    wordPenalty: fixed.wordPenalty ?? start.wordPenalty,
-  }
-  const consider = (candidates: readonly DecodingWeights[]): void => {
-    for (const candidate of candidates) if (errorsOf(candidate) < errorsOf(best)) best = candidate
-  }
+  let best = withFixedWeights(start, fixed)
   for (let round = 0; round < mostRounds; round++) {
-    const before = best
-    if (fixed.lmWeight === undefined) {
-      consider(weightFactors.map((factor) => ({ ...best, lmWeight: rounded(best.lmWeight * factor) })))
+    for (const name of weightNames.filter((each) => fixed[each] === undefined)) {
+      for (const value of neighbours[name](best[name], start)) {
+        const candidate = { ...best, [name]: value }
+        if (errorsOf(candidate) < errorsOf(best)) best = candidate
+      }
     }
-    if (fixed.wordPenalty === undefined) {
-      consider(
-        penaltySteps.map((step) => ({ ...best, wordPenalty: best.wordPenalty + step * start.lmWeight })),
-      )
-    }
-    if (best === before) break
   }
   return best
 }

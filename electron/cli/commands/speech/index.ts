@@ -1,4 +1,6 @@
 import type { AddCommand } from '../../options.ts'
+import { addAlignCommand } from './align.ts'
+import { addDecodeCommand } from './decode.ts'
 import { addFeaturesCommand } from './features.ts'
 
-export const speechCommands: readonly AddCommand[] = [addFeaturesCommand]
+export const speechCommands: readonly AddCommand[] = [addAlignCommand, addDecodeCommand, addFeaturesCommand]

@@ -113,16 +113,16 @@ function readKaldiFolder(folder: string): DataFolder {
     const transcript = transcripts.get(key)
     const { start = 0, end = Infinity } = span
     if (file === undefined)
-      skipped.push({ key, reason: `Its recording ${quoted(recording)} is not in wav.scp` })
+      skipped.push({ key, reason: `is cut from ${quoted(recording)}, which is not in wav.scp` })
     else if (start < 0 || end <= start)
-      skipped.push({ key, reason: `Its segment runs from ${start} to ${end} s` })
+      skipped.push({ key, reason: `has a segment from ${start} to ${end} s` })
     else {
       const speaker = speakers.get(key)?.text || key
       utterances.push({ key, speaker, file, ...span, words: transcript && splitFields(transcript.text) })
     }
   }
   for (const key of transcripts.keys()) {
-    if (!segments.has(key)) skipped.push({ key, reason: `It has a transcript, but is not in ${keysFile}` })
+    if (!segments.has(key)) skipped.push({ key, reason: `has a transcript, but is not in ${keysFile}` })
   }
   return { utterances, skipped }
 }
@@ -181,7 +181,7 @@ export function readDataFolder(folder: string): DataFolder {
   const [first] = data.skipped
   throw new InputError(
     first
-      ? `no utterance has a recording. The first is ${quoted(first.key)}: ${first.reason}.`
+      ? `no utterance has a recording. The first, ${quoted(first.key)}, ${first.reason}.`
       : 'holds no recordings. Give a folder with a wav.scp, or with WAV, FLAC or SPHERE files.',
     place,
   )

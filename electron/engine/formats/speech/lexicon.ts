@@ -11,7 +11,8 @@ export interface Lexicon {
   readonly entries: ReadonlyMap<string, readonly Pronunciation[]>
   /** Sorted. */
   readonly phones: readonly string[]
-  /** Also finds a word that is written in another case, where only one entry fits. */
+  /** The entry for a word: itself or, where only one fits, the word in another case. */
+  spellingOf(word: string): string | undefined
   pronunciationsOf(word: string): readonly Pronunciation[] | undefined
 }
 
@@ -37,6 +38,7 @@ export function lexiconOf(pronunciations: Iterable<readonly [word: string, phone
   return {
     entries,
     phones: [...new Set([...entries.values()].flat(2))].sort(),
+    spellingOf,
     pronunciationsOf: (word) => entries.get(spellingOf(word) ?? word),
   }
 }

@@ -1,12 +1,20 @@
 // What a job must make from recordings before a stage can train.
 import path from 'node:path'
-import { prepareFeatures } from '../../features/prepare.ts'
 import type { PreparedFeatures } from '../../features/feature-index.ts'
+import { prepareFeatures } from '../../features/prepare.ts'
+import { joinLines, quoted } from '../../formats/io/text.ts'
+import { writeFileAtomically } from '../../formats/io/write.ts'
+import { missingWords, readLexicon } from '../../formats/speech/lexicon.ts'
 import type { SkippedUtterance } from '../../reader/corpus-types.ts'
 import type { CorpusConfig } from '../../schema/corpus.ts'
-import type { StageSetup } from '../../schema/stage-setup.ts'
-import type { Network } from '../../training/network.ts'
+import { criterionTitles, usesLattices } from '../../schema/criterion.ts'
+import { InputError } from '../../schema/errors.ts'
+import type { Job } from '../../schema/job.ts'
 import { beginActivity, type Session } from '../../training/session.ts'
+import { prepareHmmStage, type RecordingSet } from './hmm-stage.ts'
+import { usesOwnHmms } from './recognizer.ts'
+
+export { errorRateMeterOf, finishStage } from './held-out-errors.ts'
 
 /** Plain data: it is made by the process that writes the run, and sent to any others. */
 export interface PreparedStage {
@@ -16,27 +24,69 @@ export interface PreparedStage {
   readonly leftOut: readonly SkippedUtterance[]
 }
 
-/** Gives the error rate, in percent, of the weights as they are now. `priors` are probabilities. */
-export type ErrorRateMeter = (network: Network, priors: Float64Array) => Promise<number>
+const missingWordsFile = 'missing-words.txt'
+const missingWordsShown = 8
+
+function requireNetworkBeforeLattices(job: Job): void {
+  const first = job.stages.find((stage) => usesOwnHmms(job, stage))
+  if (!first || !usesLattices(first.criterion)) return
+  throw new InputError(
+    `Stage "${first.name}" uses ${criterionTitles[first.criterion.kind]}, whose lattices come from a trained network. ` +
+      'Put a cross-entropy stage before it.',
+  )
+}
+
+function prepareSet(session: Session, name: RecordingSet['name'], data: string): RecordingSet {
+  const { job, folder, sink } = session
+  const prepared = prepareFeatures({
+    data,
+    config: name === 'train' ? job.features : { ...job.features, speeds: [1] },
+    out: path.join(folder, 'features', name),
+    onProgress: beginActivity(session, 'Computing features'),
+  })
+  for (const note of prepared.notes) sink.note(note)
+  const [first] = prepared.skipped
+  if (name === 'dev' && first) {
+    sink.note(
+      `Held-out recordings left out: ${prepared.skipped.length}, such as ${quoted(first.key)}, which ${first.reason}`,
+    )
+  }
+  return { name, prepared }
+}
+
+function reportMissingWords(
+  { job, folder, sink }: Session,
+  lexicon: string,
+  { utterances }: PreparedFeatures,
+): void {
+  const once = utterances.filter(({ speed }) => speed === job.features.speeds[0])
+  const missing = missingWords(
+    readLexicon(lexicon),
+    once.map(({ words }) => words ?? []),
+  )
+  if (missing.length === 0) return
+  writeFileAtomically(
+    path.join(folder, missingWordsFile),
+    joinLines(missing.map(({ word, count }) => `${word} ${count}`)),
+  )
+  const shown = missing.slice(0, missingWordsShown).map(({ word, count }) => `${word} (${count})`)
+  const rest =
+    missing.length > shown.length ? ` and ${missing.length - shown.length} more, in ${missingWordsFile}` : ''
+  sink.note(`Words missing from the lexicon: ${shown.join(', ')}${rest}.`)
+}
 
 /** Called before each stage trains or resumes. Work that is already in the run folder is not done again. */
-export function prepareStage(session: Session, _stageIndex: number): PreparedStage {
-  const { job, folder, sink } = session
-  const { train, dev } = job.corpus
+export async function prepareStage(session: Session, stageIndex: number): Promise<PreparedStage> {
+  const { job } = session
+  const { train, dev, lexicon } = job.corpus
   if (!train) return { corpus: job.corpus, leftOut: [] }
-  const prepare = (set: string, data: string, speeds: number[]): PreparedFeatures => {
-    const onProgress = beginActivity(session, 'Computing features')
-    const prepared = prepareFeatures({
-      data,
-      config: { ...job.features, speeds },
-      out: path.join(folder, 'features', set),
-      onProgress,
-    })
-    for (const note of prepared.notes) sink.note(note)
-    return prepared
-  }
-  const training = prepare('train', train, job.features.speeds)
-  const heldOut = dev ? prepare('dev', dev, [1]) : undefined
+  requireNetworkBeforeLattices(job)
+  const sets = [prepareSet(session, 'train', train), ...(dev ? [prepareSet(session, 'dev', dev)] : [])]
+  const [training, heldOut] = [sets[0].prepared, sets.at(1)?.prepared]
+  if (lexicon) reportMissingWords(session, lexicon, training)
+  const made = usesOwnHmms(job, job.stages[stageIndex])
+    ? await prepareHmmStage(session, stageIndex, sets)
+    : undefined
   return {
     corpus: {
       ...job.corpus,
@@ -44,17 +94,9 @@ export function prepareStage(session: Session, _stageIndex: number): PreparedSta
       transcripts: training.transcripts,
       devFeatures: heldOut?.features,
       devTranscripts: heldOut?.transcripts,
+      ...made?.corpus,
     },
     preparedFeatures: path.dirname(training.index),
-    leftOut: training.skipped,
+    leftOut: [...training.skipped, ...(made?.leftOut ?? [])],
   }
-}
-
-/** Undefined if the stage has no held-out data to decode. Only the process that writes the run calls this. */
-export function errorRateMeterOf(
-  _session: Session,
-  _stageIndex: number,
-  _setup: StageSetup,
-): ErrorRateMeter | undefined {
-  return undefined
 }

@@ -1,7 +1,7 @@
 // A task small enough to search by trying everything, and plain versions of the searches to compare with.
 import { lexiconOf } from '../../formats/speech/lexicon.ts'
 import { randomFrom } from '../../reader/shuffle.ts'
-import { designHmmSet } from '../hmm-inventory.ts'
+import { chooseStates, hmmSetOf } from '../hmm-inventory.ts'
 import { ctcSpeller, hmmSpeller } from '../speller.ts'
 
 export const lexicon = lexiconOf([
@@ -11,7 +11,7 @@ export const lexicon = lexiconOf([
   ['ba', ['b']],
 ])
 export const vocabulary = [...lexicon.entries.keys()]
-export const hmm = designHmmSet(lexicon, [vocabulary], { maxStates: 12, minExamples: 1 })
+export const hmm = hmmSetOf(lexicon, chooseStates(lexicon, [vocabulary], { maxStates: 12, minExamples: 1 }))
 export const characters = {
   classNames: ['a', 'b', '|', '<blank>'],
   blank: 3,

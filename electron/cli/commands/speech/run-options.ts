@@ -1,0 +1,24 @@
+import type { Command } from 'commander'
+import { quoted } from '../../../engine/formats/io/text.ts'
+import type { UseReport } from '../../../engine/jobs/speech/apply-run.ts'
+import { addComputeCommand, trustModuleOption } from '../../options.ts'
+import { warn } from '../../output.ts'
+
+const skippedShown = 20
+
+/** Adds a command that uses a run's model on a data folder. */
+export function addRunCommand(program: Command, name: string, description: string): Command {
+  return addComputeCommand(program, name, description)
+    .argument('<run>', 'a run that was trained from recordings')
+    .requiredOption('--data <folder>', 'a Kaldi data folder, or audio files with a .txt or .lab beside each')
+    .option('--stage <name>', 'the stage to use (default: the best on the run’s dev set)')
+    .option('--lexicon <file>', 'in place of the run’s lexicon')
+    .addOption(trustModuleOption())
+}
+
+export function warnAbout({ notes, skipped }: UseReport): void {
+  notes.forEach((note) => warn(note))
+  for (const { key, reason } of skipped.slice(0, skippedShown)) warn(`Skipped: ${quoted(key)} ${reason}`)
+  if (skipped.length > skippedShown)
+    warn(`${skipped.length - skippedShown} more were skipped; --json lists them all.`)
+}
