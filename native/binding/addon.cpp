@@ -5,6 +5,7 @@
 #include "binding/device_object.h"
 #include "binding/speech_functions.h"
 #include "cpu/instruction_sets.h"
+#include "cuda/cuda_device.h"
 
 namespace {
 
@@ -14,9 +15,26 @@ Napi::Value instructionSets(const Napi::CallbackInfo& call) {
   return names;
 }
 
+Napi::Value findGpu(const Napi::CallbackInfo& call) {
+  const lw::cuda::GpuSearch search = lw::cuda::findGpu();
+  Napi::Object result = Napi::Object::New(call.Env());
+  result.Set("found", search.gpu.has_value());
+  if (search.gpu) {
+    result.Set("name", search.gpu->name);
+    result.Set("computeCapability", search.gpu->computeCapability);
+    result.Set("driver", search.gpu->driver);
+    result.Set("memoryBytes", static_cast<double>(search.gpu->memoryBytes));
+  } else {
+    result.Set("reason", search.whyNone);
+    result.Set("isUnusable", search.isUnusable);
+  }
+  return result;
+}
+
 Napi::Object exportAll(Napi::Env env, Napi::Object exports) {
   exports.Set("Device", lw::binding::defineDeviceClass(env));
   exports.Set("instructionSets", Napi::Function::New(env, instructionSets));
+  exports.Set("findGpu", Napi::Function::New(env, findGpu));
   lw::binding::exportBeamFunctions(env, exports);
   lw::binding::exportSpeechFunctions(env, exports);
   return exports;

@@ -5,6 +5,8 @@
 #include "binding/kernel_arguments.h"
 #include "common/checks.h"
 #include "cpu/cpu_device.h"
+#include "cpu/instruction_sets.h"
+#include "cuda/cuda_device.h"
 
 namespace lw::binding {
 namespace {
@@ -13,7 +15,11 @@ constexpr int kMaxThreads = 1024;
 
 std::unique_ptr<Device> openDevice(const std::string& kind, int threads) {
   if (kind == "cpu") return cpu::openDevice(threads);
-  throw DeviceError(concat("This build has no \"", kind, "\" back end. Use the device \"cpu\"."));
+  if (kind == "cuda") return cuda::openDevice(threads);
+  for (const cpu::InstructionSet& set : cpu::supportedInstructionSets()) {
+    if (kind == set.name) return set.openDevice(threads);
+  }
+  throw std::invalid_argument(concat("there is no kind of device called \"", kind, '"'));
 }
 
 // A typed array with the element type and size of a tensor.

@@ -1,5 +1,6 @@
 import fs from 'node:fs'
 import { createRequire } from 'node:module'
+import path from 'node:path'
 import { InputError } from '../schema/errors.ts'
 import { installedFile } from './installation.ts'
 import type { Kernels } from './kernels.ts'
@@ -19,18 +20,41 @@ export interface NativeDevice extends Kernels {
   close(): void
 }
 
+export interface Gpu {
+  readonly found: true
+  readonly name: string
+  readonly computeCapability: string
+  /** The CUDA version that the driver runs. */
+  readonly driver: string
+  readonly memoryBytes: number
+}
+
+export interface NoGpu {
+  readonly found: false
+  readonly reason: string
+  /** There is a driver or a GPU, so the user expects it to be used. */
+  readonly isUnusable: boolean
+}
+
 /** What the addon exports. Host-only kernels declare their own part and pass it to `loadAddon`. */
 export interface Addon {
+  /** `kind` is "cpu", "cuda", or one instruction set. */
   readonly Device: new (kind: string, threads: number) => NativeDevice
   /** The instruction sets that this processor can run, best first. */
   instructionSets(): string[]
+  findGpu(): Gpu | NoGpu
+}
+
+/** Tests set LATTICEWORK_ADDON to a build whose GPU is emulated. */
+export function addonFile(): string {
+  return path.resolve(process.env.LATTICEWORK_ADDON || installedFile('dist/native/latticework.node'))
 }
 
 let loaded: unknown
 
 export function loadAddon<Exports = Addon>(): Exports {
   if (loaded === undefined) {
-    const file = installedFile('dist/native/latticework.node')
+    const file = addonFile()
     if (!fs.existsSync(file))
       throw new InputError('the kernels are not built. Run "npm run build".', { file })
     loaded = createRequire(import.meta.url)(file)

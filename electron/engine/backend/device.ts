@@ -1,11 +1,12 @@
 import os from 'node:os'
 import type { DeviceChoice } from '../schema/device.ts'
 import { loadAddon, type NativeDevice } from './addon.ts'
+import { chooseDevice } from './checks/choice.ts'
 import type { Kernels } from './kernels.ts'
 import { bytesPerElement, type DataType, type HostArray, Storage, Tensor } from './tensor.ts'
 
 export interface DeviceOptions {
-  /** Default: `auto`. */
+  /** Default: `auto`, which takes the GPU if there is one and it passes its checks. */
   readonly device?: DeviceChoice
   /** CPU threads. Default: one a core. */
   readonly threads?: number
@@ -14,11 +15,15 @@ export interface DeviceOptions {
 /** A processor and its memory. Closing it releases all its tensors. */
 export class Device {
   private readonly native: NativeDevice
+  /** The collector must not free memory while it is page-locked. */
+  private readonly pinned = new Set<Uint8Array>()
 
   /** Use `openDevice`. */
   constructor(
     readonly kind: string,
     readonly threads: number,
+    /** What the user should be told, such as why `auto` passed a GPU over. */
+    readonly notes: readonly string[] = [],
   ) {
     this.native = new (loadAddon().Device)(kind, threads)
   }
@@ -54,7 +59,11 @@ export class Device {
   pin(buffer: SharedArrayBuffer): () => void {
     const memory = new Uint8Array(buffer)
     this.native.pin(memory)
-    return () => this.native.unpin(memory)
+    this.pinned.add(memory)
+    return () => {
+      this.native.unpin(memory)
+      this.pinned.delete(memory)
+    }
   }
 
   /** Waits for all work given to the device. */
@@ -64,6 +73,7 @@ export class Device {
 
   close(): void {
     this.native.close()
+    this.pinned.clear()
   }
 }
 
@@ -76,5 +86,6 @@ export function openDevice({
   device = 'auto',
   threads = os.availableParallelism(),
 }: DeviceOptions = {}): Device {
-  return new Device(device === 'auto' ? 'cpu' : device, threads)
+  const { kind, notes } = device === 'auto' ? chooseDevice() : { kind: device, notes: [] }
+  return new Device(kind, threads, notes)
 }

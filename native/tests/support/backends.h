@@ -15,6 +15,7 @@ struct Backend {
   std::string name;
   std::function<std::unique_ptr<Device>()> open;
   CaseSize largestCase = CaseSize::kHuge;
+  std::function<void()> beforeEachTest = [] {};
 };
 
 // Every back end of this program that this machine can run.

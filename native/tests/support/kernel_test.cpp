@@ -47,12 +47,16 @@ INSTANTIATE_TEST_SUITE_P(, LargeKernel, testing::ValuesIn(settings(CaseSize::kLa
 INSTANTIATE_TEST_SUITE_P(, HugeKernel, testing::ValuesIn(settings(CaseSize::kHuge)),
                          testing::PrintToStringParamName());
 
+// The emulator is too slow for these.
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(HugeKernel);
+
 void Kernel::SetUp() {
   // Tests share a device, so each meets the working memory that the ones before it left behind.
   static auto& opened = *new std::map<const Backend*, std::unique_ptr<Device>>;
   std::unique_ptr<Device>& shared = opened[GetParam().backend];
   if (!shared) shared = GetParam().backend->open();
   device_ = shared.get();
+  GetParam().backend->beforeEachTest();
 }
 
 void Kernel::TearDown() {

@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
-import { attempt, packageFile, root, run, say, SetupError } from './shell.js'
+import { attempt, outputOf, packageFile, root, run, say, SetupError } from './shell.js'
 import { ensureToolchain, installDebianPackages } from './system.js'
 
 export const nativeBuildFolder = path.join(root, 'native/build')
@@ -12,12 +12,24 @@ export function buildNativeTarget(target) {
   run('cmake', ['--build', nativeBuildFolder, '--config', 'Release', '--parallel', jobs, '--target', target])
 }
 
+/** LATTICEWORK_CUDA=off, or a file .cache/no-cuda, leaves the CUDA back end out even where there is an nvcc. */
+function cudaSettings() {
+  const { LATTICEWORK_CUDA: wanted = 'on', LATTICEWORK_CUDA_ARCHITECTURES: architectures = '' } = process.env
+  const isOff = /^(off|0|no|false)$/i.test(wanted) || fs.existsSync(path.join(root, '.cache/no-cuda'))
+  return {
+    LATTICEWORK_CUDA: isOff ? 'OFF' : 'ON',
+    LATTICEWORK_CUDA_ARCHITECTURES: architectures.trim() || 'all',
+  }
+}
+
 /** Builds the addon into dist/native. */
 export function buildAddon() {
   ensureToolchain()
   say('Building the kernels')
   const configured = path.join(nativeBuildFolder, 'configured')
-  if (!fs.existsSync(configured)) {
+  const cuda = cudaSettings()
+  const settings = JSON.stringify([cuda, outputOf('nvcc', ['--version'])])
+  if (!fs.existsSync(configured) || fs.readFileSync(configured, 'utf8') !== settings) {
     // Without these, CMake downloads pinned copies.
     const command = installDebianPackages(['libeigen3-dev', 'libhwy-dev', 'libgtest-dev'])
     const cmakeJs = [
@@ -25,6 +37,7 @@ export function buildAddon() {
       'configure',
       '--log-level=error',
       '--directory=native',
+      ...Object.entries(cuda).map(([name, value]) => `--CD${name}=${value}`),
     ]
     const addonApi = `--CDNODE_ADDON_API_DIR=${packageFile('node-addon-api')}`
     if (attempt(process.execPath, [...cmakeJs, `--out=${nativeBuildFolder}`, addonApi]) !== 0) {
@@ -33,9 +46,16 @@ export function buildAddon() {
         : 'Install Eigen 3.4, Highway and GoogleTest, or allow their download.'
       throw new SetupError(`CMake could not configure the kernels; its output is above. ${advice}`)
     }
-    fs.writeFileSync(configured, '')
+    fs.writeFileSync(configured, settings)
   }
-  buildNativeTarget('latticework')
+  try {
+    buildNativeTarget('latticework')
+  } catch (error) {
+    if (!(error instanceof SetupError) || cuda.LATTICEWORK_CUDA === 'OFF') throw error
+    throw new SetupError(
+      `${error.message}\nIf nvcc failed, set LATTICEWORK_CUDA=off to build for the CPU alone.`,
+    )
+  }
   const target = path.join(root, 'dist/native/latticework.node')
   fs.mkdirSync(path.dirname(target), { recursive: true })
   // A running app has the old file mapped, so it is replaced and never written over.
@@ -43,9 +63,19 @@ export function buildAddon() {
   fs.renameSync(`${target}.new`, target)
 }
 
-/** Builds and runs the C++ tests. `buildAddon` must have run. */
+/** Builds and runs the C++ tests. Also builds the emulated addon, which e2e/cuda needs. `buildAddon` must have run. */
 export function testNative() {
   say('Testing the kernels')
-  buildNativeTarget('latticework_tests')
-  run(path.join(nativeBuildFolder, 'bin/latticework_tests'), ['--gtest_brief=1'])
+  buildNativeTarget('latticework_checks')
+  const jobs = String(os.availableParallelism())
+  run('ctest', [
+    '--test-dir',
+    nativeBuildFolder,
+    '-C',
+    'Release',
+    '--parallel',
+    jobs,
+    '--output-on-failure',
+    '--no-tests=error',
+  ])
 }

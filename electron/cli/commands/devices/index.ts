@@ -1,3 +1,5 @@
 import type { AddCommand } from '../../options.ts'
+import { addBench } from './bench.ts'
+import { addDoctor } from './doctor.ts'
 
-export const devicesCommands: readonly AddCommand[] = []
+export const devicesCommands: readonly AddCommand[] = [addDoctor, addBench]

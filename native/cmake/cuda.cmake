@@ -1,0 +1,46 @@
+# Sets LATTICEWORK_HAS_CUDA, and enables the language if nvcc 12 or later works here.
+option(LATTICEWORK_CUDA "Build the CUDA back end if nvcc is found" ON)
+set(LATTICEWORK_CUDA_ARCHITECTURES all CACHE STRING "Compute capabilities to make machine code for, such as 80,90")
+
+set(LATTICEWORK_HAS_CUDA OFF)
+if(NOT LATTICEWORK_CUDA)
+  return()
+endif()
+
+if(NOT CMAKE_CUDA_COMPILER)
+  # A failed search is not remembered, so a toolkit that is installed later is found.
+  unset(CMAKE_CUDA_COMPILER CACHE)
+  if(NOT DEFINED ENV{CUDACXX})
+    find_program(nvcc nvcc PATHS ENV CUDA_PATH /usr/local/cuda /opt/cuda PATH_SUFFIXES bin NO_CACHE)
+    if(NOT nvcc)
+      message(STATUS "No nvcc: building without CUDA")
+      return()
+    endif()
+    set(ENV{CUDACXX} ${nvcc})
+  endif()
+  include(CheckLanguage)
+  check_language(CUDA)
+  if(NOT CMAKE_CUDA_COMPILER)
+    message(WARNING "$ENV{CUDACXX} does not work with this C++ compiler: building without CUDA")
+    return()
+  endif()
+endif()
+
+set(CMAKE_CUDA_STANDARD 17)
+set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
+enable_language(CUDA)
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)
+  message(WARNING "nvcc ${CMAKE_CUDA_COMPILER_VERSION} is older than 12: building without CUDA")
+  return()
+endif()
+
+# The kernels use nothing newer than Turing, so one PTX serves all: it is assembled for each architecture, and
+# kept for the driver to assemble on later ones.
+set(LATTICEWORK_CUDA_CODE "--gpu-architecture=compute_75;--gpu-code=compute_75")
+string(REPLACE all "75,80,86,90" architectures "${LATTICEWORK_CUDA_ARCHITECTURES}")
+string(REPLACE "," ";" architectures "${architectures}")
+foreach(architecture IN LISTS architectures)
+  string(APPEND LATTICEWORK_CUDA_CODE ",sm_${architecture}")
+endforeach()
+set(LATTICEWORK_HAS_CUDA ON)
