@@ -14,6 +14,7 @@ import type { SequenceData, SequenceEnumerator } from './packers/streams.ts'
 import { parseSettings } from './settings.ts'
 import { randomFrom } from './shuffle.ts'
 import { Timeline, type TimelineOptions } from './timeline.ts'
+import { bareUtterances } from './transit.ts'
 import type { LoadedUtterance, UtteranceLoader } from './utterance-loader.ts'
 
 interface CachedUtterance {
@@ -111,12 +112,8 @@ export class MinibatchSource {
 
   private utterancesOf(ids: Int32Array, { minibatch: { mode } }: EpochRequest): MinibatchUtterance[] {
     if (mode === 'frames') return []
-    const { keys, frames } = this.index
-    return Array.from(ids, (index) =>
-      mode === 'truncated'
-        ? { index, key: keys[index], frames: frames[index] }
-        : (this.cache.get(index).supervised as MinibatchUtterance),
-    )
+    if (mode === 'truncated') return bareUtterances(ids, this.index)
+    return Array.from(ids, (id) => this.cache.get(id).supervised as MinibatchUtterance)
   }
 
   private checkMode({ minibatch: { mode } }: EpochRequest): void {
@@ -156,6 +153,7 @@ export class MinibatchSource {
     const enumerator: SequenceEnumerator = {
       streams: streams.inputs,
       at: (position) => timeline.at(position),
+      samplesIn: options.items === 'frames' ? (begin, end) => timeline.framesIn(begin, end) : undefined,
       load: (id) => this.dataOf(id, streams),
       keyOf: (id) => this.index.keys[id],
     }

@@ -41,6 +41,7 @@ export type { PackedMinibatch, PackedStream, PackerConfig } from './packers/pack
 export { SequencePacker, type SequencePackerConfig } from './packers/sequence-packer.ts'
 export type {
   DenseSequence,
+  SampleRefs,
   SequenceData,
   SequenceEnumerator,
   SequenceRef,

@@ -2,6 +2,7 @@
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads'
 import { MinibatchSource } from './minibatch-source.ts'
 import type { MemoryProvider } from './packers/buffers.ts'
+import { type MinibatchMode, packMinibatch } from './transit.ts'
 import { UtteranceLoader } from './utterance-loader.ts'
 import { type FromWorker, minibatchesHeld, type ToWorker, type WorkerSetup } from './worker-messages.ts'
 
@@ -29,7 +30,7 @@ const source = new MinibatchSource(
   readAhead + minibatchesHeld,
 )
 
-let epoch: { readonly turn: number; readonly inFrames: boolean } | null = null
+let epoch: { readonly turn: number; readonly mode: MinibatchMode } | null = null
 let credit = readAhead
 let isScheduled = false
 
@@ -58,7 +59,7 @@ function work(): void {
     if (prefetch()) schedule()
     return
   }
-  const { turn, inFrames } = epoch
+  const { turn, mode } = epoch
   try {
     for (; credit > 0; credit--) {
       const minibatch = source.read()
@@ -70,7 +71,7 @@ function work(): void {
       send({
         kind: 'minibatch',
         turn,
-        minibatch: inFrames ? { ...minibatch, layout: null, stateLayout: null } : minibatch,
+        minibatch: packMinibatch(minibatch, mode),
       })
     }
     schedule()
@@ -90,7 +91,7 @@ port.on('message', (message: ToWorker) => {
     const { turn, request } = message
     try {
       send({ kind: 'started', turn, frames: source.startEpoch(request) })
-      epoch = { turn, inFrames: request.minibatch.mode === 'frames' }
+      epoch = { turn, mode: request.minibatch.mode }
     } catch (error) {
       return fail(turn, error)
     }

@@ -2,8 +2,8 @@ import { Worker } from 'node:worker_threads'
 import { installedFile } from '../backend/installation.ts'
 import { InputError } from '../schema/errors.ts'
 import type { CorpusIndex } from './corpus-index.ts'
-import { layoutOfFrames } from './layout.ts'
 import type { Epoch, EpochRequest, Minibatch, MinibatchReader, ReaderOptions } from './minibatch.ts'
+import { unpackMinibatch } from './transit.ts'
 import type { FromWorker, ToWorker, WorkerSetup } from './worker-messages.ts'
 
 type EpochMessage = Extract<FromWorker, { turn: number }>
@@ -18,7 +18,7 @@ export class ThreadedReader implements MinibatchReader {
   private turn = 0
 
   constructor(
-    index: CorpusIndex,
+    private readonly index: CorpusIndex,
     private readonly pin: ReaderOptions['pin'],
   ) {
     this.worker = new Worker(installedFile('dist/electron/engine/reader/reader-worker.js'), {
@@ -47,8 +47,7 @@ export class ThreadedReader implements MinibatchReader {
         isOver = true
         return { done: true, value: undefined }
       }
-      const layout = message.minibatch.layout ?? layoutOfFrames(message.minibatch.frames)
-      return { value: { ...message.minibatch, layout, stateLayout: message.minibatch.stateLayout ?? layout } }
+      return { value: unpackMinibatch(message.minibatch, this.index) }
     }
     const nextOrEnd = (): Promise<IteratorResult<Minibatch>> =>
       next().catch((error: unknown) => {

@@ -63,6 +63,16 @@ test('a rolling window moves nothing further than half its size', () => {
   })
 })
 
+test('frames fetched together are those fetched one by one', () => {
+  const lengths = Array.from({ length: 40 }, (_, u) => 1 + (u % 9))
+  const options = { randomize: 'block', window: 60, items: 'frames', seed: 1 }
+  const timeline = new Timeline(lengths, formChunks(lengths, options), options)
+  const { ids, firsts, chunks } = timeline.framesIn(7, 500)
+  expect(Array.from(ids, (_, at) => timeline.at(7 + at))).toMatchObject(
+    Array.from(ids, (id, at) => ({ id, first: firsts[at], chunk: chunks[at] })),
+  )
+})
+
 test('without randomisation the order is the list’s', () => {
   checkSweeps('none', (items, { lengths }) => {
     const starts = startsOf(lengths)

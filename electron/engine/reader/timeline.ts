@@ -5,7 +5,7 @@
 // any position can be reached without replaying what came before it.
 import type { ReaderConfig } from '../schema/reader.ts'
 import type { Chunk } from './chunks.ts'
-import type { SequenceRef } from './packers/streams.ts'
+import { newSampleRefs, type SampleRefs, type SequenceRef } from './packers/streams.ts'
 import { countUpTo, type RandomBelow, randomFrom, shuffle } from './shuffle.ts'
 
 export interface TimelineOptions extends Pick<ReaderConfig, 'randomize' | 'window'> {
@@ -75,6 +75,26 @@ export class Timeline {
       chunk: order.chunkPlaces[member],
       sweepEnd: (order.sweep + 1) * this.sweepFrames,
     }
+  }
+
+  /** `at` for many positions, where the items are frames. */
+  framesIn(begin: number, end: number): SampleRefs {
+    const refs = newSampleRefs(end - begin)
+    const { ids, firsts, chunks } = refs
+    for (let at = 0; at < ids.length;) {
+      const order = this.orderAt(begin + at)
+      const { members, offsets, utterances, chunkPlaces } = order
+      for (
+        let item = (begin + at - order.begin) | 0;
+        item < members.length && at < ids.length;
+        item++, at++
+      ) {
+        ids[at] = utterances[members[item]]
+        firsts[at] = offsets[item]
+        chunks[at] = chunkPlaces[members[item]]
+      }
+    }
+    return refs
   }
 
   /** The chunks of the block at `position` and of the next, and where that first block ends. */

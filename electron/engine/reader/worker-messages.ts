@@ -1,7 +1,7 @@
 // What passes between a reader and its worker thread.
 import type { CorpusIndex } from './corpus-index.ts'
-import type { Layout } from './layout.ts'
-import type { EpochRequest, Minibatch } from './minibatch.ts'
+import type { EpochRequest } from './minibatch.ts'
+import type { SentMinibatch } from './transit.ts'
 
 export interface WorkerSetup {
   readonly index: CorpusIndex
@@ -12,12 +12,6 @@ export type ToWorker =
   | { readonly kind: 'start'; readonly turn: number; readonly request: EpochRequest }
   /** One more minibatch has been taken, so one more may be made. */
   | { readonly kind: 'taken' }
-
-/** In frame mode the layouts stay behind: they have an object for each frame, and the row count says it all. */
-export type SentMinibatch = Omit<Minibatch, 'layout' | 'stateLayout'> & {
-  readonly layout: Layout | null
-  readonly stateLayout: Layout | null
-}
 
 export type FromWorker =
   | { readonly kind: 'started'; readonly turn: number; readonly frames: number }

@@ -1,6 +1,7 @@
 import { layoutOfFrames } from '../layout.ts'
 import { type FullConfig, Packer, type PackerConfig, type Plan, shareOf, sharesBefore } from './packer.ts'
-import { emptyRows } from './rows.ts'
+import type { RowSources } from './rows.ts'
+import { newSampleRefs, type SampleRefs, type SequenceEnumerator } from './streams.ts'
 
 export interface FramePackerConfig extends PackerConfig {
   /** Leave out minibatches that the end of a sweep or epoch cuts short. */
@@ -30,24 +31,24 @@ export class FramePacker extends Packer<FramePackerConfig> {
     const begin = stretch.begin + (byChunk ? 0 : sharesBefore(globalSamples, rank, ranks))
     const end = byChunk ? stretch.end : begin + shareOf(globalSamples, rank, ranks)
 
-    const { ids, samples, data } = emptyRows(end - begin)
+    const { enumerator } = this
+    const {
+      ids,
+      firsts: samples,
+      chunks,
+    } = enumerator.samplesIn?.(begin, end) ?? samplesOneByOne(enumerator, begin, end)
+    const data: RowSources['data'] = new Array<undefined>(ids.length)
     const unusable: number[] = []
     let count = 0
-    for (let position = begin; position < end; position++) {
-      const frame = this.enumerator.at(position)
-      if (frame?.samples !== 1) {
-        throw new RangeError(
-          `The frame packer takes sequences of one sample, but got one of ${frame?.samples ?? 'more'}. Use a sequence packer.`,
-        )
-      }
-      if (byChunk && frame.chunk % ranks !== rank) continue
-      const loaded = this.enumerator.load(frame.id)
+    for (let at = 0; at < ids.length; at++) {
+      if (byChunk && chunks[at] % ranks !== rank) continue
+      const loaded = enumerator.load(ids[at])
       if (loaded) {
-        ids[count] = frame.id
-        samples[count] = frame.first
+        ids[count] = ids[at]
+        samples[count] = samples[at]
         data[count++] = loaded
-      } else if (frame.first === 0) {
-        unusable.push(frame.id)
+      } else if (samples[at] === 0) {
+        unusable.push(ids[at])
       }
     }
     data.length = count
@@ -79,4 +80,20 @@ export class FramePacker extends Packer<FramePackerConfig> {
     }
     return null
   }
+}
+
+function samplesOneByOne(enumerator: SequenceEnumerator, begin: number, end: number): SampleRefs {
+  const refs = newSampleRefs(end - begin)
+  for (let at = 0; at < end - begin; at++) {
+    const frame = enumerator.at(begin + at)
+    if (frame?.samples !== 1) {
+      throw new RangeError(
+        `The frame packer takes sequences of one sample, but got one of ${frame?.samples ?? 'more'}. Use a sequence packer.`,
+      )
+    }
+    refs.ids[at] = frame.id
+    refs.firsts[at] = frame.first
+    refs.chunks[at] = frame.chunk
+  }
+  return refs
 }

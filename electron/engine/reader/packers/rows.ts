@@ -20,7 +20,7 @@ export interface LoadedSequence {
   readonly data: readonly SequenceData[]
 }
 
-export function emptyRows(rows: number): RowSources {
+function emptyRows(rows: number): RowSources {
   return {
     ids: new Int32Array(rows).fill(-1),
     samples: new Int32Array(rows),
@@ -87,16 +87,21 @@ export function writeDense(job: StreamJob): FloatArray {
   return out
 }
 
+/** A gap's sample is number 0. */
+const gapClass = Int32Array.of(-1)
+
 export function writeClasses(job: StreamJob): Int32Array {
   const { data, samples } = job.rows
   const out = new Int32Array(job.buffer.reserve(data.length * 4), 0, data.length)
   const { stream } = job
-  for (let row = 0; row < out.length; row++) {
-    const streams = data[row]
-    out[row] = streams ? (streams[stream] as SparseSequence).indices[samples[row]] : -1
+  const { length } = data
+  // Three plain loops: with nothing else in the middle one, its reads can wait for memory side by side.
+  const sources = new Array<Int32Array>(length)
+  for (let row = 0; row < length; row++) {
+    sources[row] = (data[row]?.[stream] as SparseSequence | undefined)?.indices ?? gapClass
   }
-  // Checked apart, so that the reads above can wait for memory side by side.
-  for (let row = 0; row < out.length; row++) if (data[row]) checkedIndex(job, out[row])
+  for (let row = 0; row < length; row++) out[row] = sources[row][samples[row]]
+  for (let row = 0; row < length; row++) if (sources[row] !== gapClass) checkedIndex(job, out[row])
   return out
 }
 

@@ -64,11 +64,24 @@ export interface SequenceRef {
   readonly sweepEnd: number
 }
 
+/** The `id`, `first` and `chunk` of neighbouring sequences of one sample each. */
+export interface SampleRefs {
+  readonly ids: Int32Array
+  readonly firsts: Int32Array
+  readonly chunks: Int32Array
+}
+
+export function newSampleRefs(count: number): SampleRefs {
+  return { ids: new Int32Array(count), firsts: new Int32Array(count), chunks: new Int32Array(count) }
+}
+
 /** Sequences on a time line. Packers plan from lengths alone, and load only what they deliver. */
 export interface SequenceEnumerator {
   readonly streams: readonly StreamDescription[]
   /** The first sequence that starts at `position` or later; null if there is none. */
   at(position: number): SequenceRef | null
+  /** For speed, where every sequence is one sample: what `at` gives from `begin` up to `end`, in new arrays. */
+  samplesIn?(begin: number, end: number): SampleRefs
   /** The data in each stream; null for a sequence that turns out to be unusable. */
   load(id: number): readonly SequenceData[] | null
   keyOf?(id: number): string

@@ -74,7 +74,7 @@ export class TruncatedPacker extends Packer<TruncatedPackerConfig> {
     return {
       arrangements: this.outputs.map(() => arrangement),
       stateLayout: carryState ? joinNeighbours(layout, hasState) : layout,
-      ids: Int32Array.from(sequences, ({ id }) => id),
+      ids: new Int32Array(sequences.map(({ id }) => id)),
       unusable,
       globalSamples: pieces.reduce(
         (sum, { ref, begin }) => sum + Math.min(steps, begin + ref.samples) - Math.max(0, begin),
