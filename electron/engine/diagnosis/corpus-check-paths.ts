@@ -1,11 +1,14 @@
 // Whether a criterion will find any path through an utterance, whatever the model's scores.
+import { openDevice } from '../backend/device.ts'
 import {
   maxUnitStates,
   type SegmentLattice,
   topologySize,
   type UnitTable,
 } from '../backend/sequence-kernels.ts'
-import type { HmmData } from '../reader/corpus-types.ts'
+import { ctcCriterion } from '../criteria/ctc.ts'
+import { scoreAlone } from '../criteria/score-alone.ts'
+import type { CtcTarget, HmmData } from '../reader/corpus-types.ts'
 import type { MinibatchUtterance } from '../reader/minibatch.ts'
 import { type CriterionConfig, usesLattices } from '../schema/criterion.ts'
 
@@ -57,11 +60,41 @@ function hasCompletePath(lattice: SegmentLattice, canLast: CanLast): boolean {
   return isReached[nodes - 1] === 1
 }
 
+/** Only repeats matter to a path, so the criterion itself is tried on flat scores over two labels and the blank. */
+function meetsDelay(
+  { labels, starts }: CtcTarget,
+  frames: number,
+  delay: number,
+  subsampling: number,
+): boolean {
+  let turn = 0
+  const alternating = labels.map((label, at) => (label === labels[at - 1] ? turn : (turn = 1 - turn)))
+  const rows = Math.ceil(frames / subsampling)
+  const device = openDevice({ device: 'cpu', threads: 1 })
+  try {
+    const scores = { rows, cols: 3, data: new Float32Array(3 * rows) }
+    const { outcome } = scoreAlone(device, ctcCriterion({ delay, subsampling }), scores, {
+      target: { labels: alternating, starts },
+    })
+    return outcome.status === 'scored'
+  } finally {
+    device.close()
+  }
+}
+
 /** Gives a test that says why the criterion would skip an utterance, or undefined. */
 export function pathChecker(
   criterion: CriterionConfig,
   hmm: HmmData | null,
+  subsampling: number,
 ): (utterance: MinibatchUtterance) => string | undefined {
+  if (criterion.kind === 'ctc' && criterion.delay !== undefined) {
+    const { delay } = criterion
+    return ({ target, frames }) =>
+      target?.starts && !meetsDelay(target, frames, delay, subsampling)
+        ? 'has no path that meets the delay constraint'
+        : undefined
+  }
   if (!hmm || !usesLattices(criterion)) return () => undefined
   const canLast = durationsOf(hmm.units)
   return ({ lattice, referencePhones }) => {

@@ -62,7 +62,7 @@ test('each problem is listed once, with the stages that it costs', () => {
   })
 })
 
-test('CTC targets are measured against the model’s frame rate', () => {
+test('CTC targets are measured against the model’s frame rate and the delay', () => {
   const folder = newFolder()
   const features = writeFeatures(folder, [12, 12])
   const transcripts = writeLines(folder, 'text', ['u0 abc', 'u1 abba'])
@@ -71,6 +71,13 @@ test('CTC targets are measured against the model’s frame rate', () => {
       check({ features, transcripts }, [stage('ctc', 'ctc')], { model: { kind: 'lstm', subsampling: 3 } }),
     ),
   ).toEqual([expect.stringContaining('u1 [ctc] needs 5 frames, has 4')])
+  const repeats = ['"u1.lab"', '0 1 x 0', '1 2 x 0', '2 3 x 0', '3 12 x 1', '.']
+  const labels = writeLines(folder, 'mlf', ['#!MLF!#', '"u0.lab"', '0 12 x 0', '.', ...repeats])
+  expect(
+    rows(
+      check({ features, labels }, [stage('tight', 'ctc', { delay: 0 }), stage('loose', 'ctc', { delay: 1 })]),
+    ),
+  ).toEqual(['u1 [tight] has no path that meets the delay constraint'])
 })
 
 test('what stops the job is an error, and every damaged file is still listed', () => {

@@ -145,7 +145,7 @@ function loadAll(
   onProgress?: (share: number) => void,
 ): SkippedUtterance[] {
   const { loader, utterances } = corpus
-  const whyNoPath = pathChecker(criterion, corpus.lattices?.hmm ?? null)
+  const whyNoPath = pathChecker(criterion, corpus.lattices?.hmm ?? null, corpus.request.subsampling ?? 1)
   const skipped = [...corpus.skipped]
   utterances.forEach((utterance, index) => {
     const loaded = loader.load(index)

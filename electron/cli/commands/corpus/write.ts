@@ -38,6 +38,7 @@ async function write(run: string, options: WriteOptions, command: Command): Prom
     : { data: data ?? command.error('error: give --features or --data') }
   const out = options.out ?? outList ?? command.error('error: give --out or --out-list')
   const device = openDevice(options)
+  for (const note of device.notes) warn(note)
   try {
     const trained = await openTrainedModel(run, device, options)
     const result = await writeOutputs(trained, {
