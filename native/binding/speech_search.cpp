@@ -127,9 +127,11 @@ Napi::Value searchWords(const Napi::CallbackInfo& call) {
 Napi::Value scoreGaussians(const Napi::CallbackInfo& call) {
   return guarded(call.Env(), "scoreGaussians", [&] {
     const Fields request(call[0], "request");
-    gaussianScores(request.span<const float>("features"), request.count("dimension"),
-                   request.span<const float>("means"), request.span<const float>("variances"),
-                   request.span<const int32_t>("wanted"), request.span<float>("scores"));
+    const Fields model = request.fields("mixtures");
+    scoreMixtures({model.count("dimension"), model.span<const float>("means"), model.span<const float>("variances"),
+                   model.span<const float>("logWeights"), model.span<const int32_t>("firstGaussian")},
+                  request.span<const float>("features"), request.span<const int32_t>("wanted"),
+                  request.span<float>("scores"), request.span<int32_t>("best"));
   });
 }
 

@@ -26,12 +26,6 @@ export class Moments {
     this.frames += end - first
   }
 
-  merge(other: Moments): void {
-    other.sums.forEach((sum, col) => (this.sums[col] += sum))
-    other.squares.forEach((square, col) => (this.squares[col] += square))
-    this.frames += other.frames
-  }
-
   means(): Float64Array {
     return this.sums.map((sum) => sum / this.frames)
   }

@@ -1,18 +1,16 @@
-// A first acoustic model from transcripts alone: one Gaussian for each HMM state, by Viterbi training from evenly
-// spread states. It takes seconds, and unlike a network it cannot learn to place phones early or late.
+// A first acoustic model from transcripts alone: Gaussian mixtures for the three states of each phone, by Viterbi
+// training from evenly spread states. It takes seconds, and unlike a network it cannot learn to place phones late.
 import { Moments } from '../features/moments.ts'
 import type { FloatMatrix } from '../formats/matrix.ts'
 import { align, type TranscriptGraph } from './align.ts'
-import { searchAddon } from './search-addon.ts'
+import { estimateMixtures, scoreMixtures } from './mixtures.ts'
+import type { Mixtures } from './search-addon.ts'
 import type { Speller } from './speller.ts'
 
-/** Passes in which all forms of a phone share their Gaussians, and then passes in which they do not. */
-const sharedPasses = 12
-const separatePasses = 4
-/** A state with fewer frames borrows the Gaussian of its phone or, failing that, of the whole corpus. */
-const leastFrames = 30
-/** As a share of the corpus's variance. */
-const varianceFloor = 0.02
+/** Gaussians in a state, in each pass. */
+const mixtureSizes = [1, 1, 1, 1, 1, 2, 2, 2, 3, 3, 4, 4, 5, 6, 7, 8, 8, 8]
+/** A pause has this many times as many. Otherwise weak sounds such as F take over breath and noise. */
+const pauseFactor = 3
 const utterancesAtOnce = 32
 
 export interface FlatStartUtterance {
@@ -21,38 +19,36 @@ export interface FlatStartUtterance {
 }
 
 export class GaussianModel {
-  private readonly means: Float32Array
-  private readonly variances: Float32Array
-
   constructor(
-    private readonly statistics: readonly Moments[],
-    overall: Moments,
-  ) {
-    const floors = overall.variances().map((variance) => variance * varianceFloor)
-    this.means = Float32Array.from(statistics.flatMap((moments) => [...moments.means()]))
-    this.variances = Float32Array.from(
-      statistics.flatMap((moments) =>
-        Array.from(moments.variances(), (variance, col) => Math.max(variance, floors[col])),
-      ),
-    )
+    readonly mixtures: Mixtures,
+    private readonly mixtureOfClass: readonly number[],
+  ) {}
+
+  /** Scores only the transcript's mixtures, and so also gives its graph with their columns for classes. */
+  scoreCompactly({ transcript, features }: FlatStartUtterance): {
+    transcript: TranscriptGraph
+    scores: ReturnType<typeof scoreMixtures>
+  } {
+    const mixtureOfState = transcript.graph.classOf.map((id) => this.mixtureOfClass[id])
+    const columns = new Map([...new Set(mixtureOfState)].map((mixture, column) => [mixture, column]))
+    const classOf = mixtureOfState.map((mixture) => columns.get(mixture) ?? 0)
+    return {
+      transcript: { ...transcript, graph: { ...transcript.graph, classOf } },
+      scores: scoreMixtures(this.mixtures, features, Int32Array.from(columns.keys())),
+    }
   }
 
   /** [frames, classes] log-likelihoods; only the classes of the transcript are filled in. */
-  score({ transcript, features }: FlatStartUtterance): FloatMatrix {
-    const scores = {
-      rows: features.rows,
-      cols: this.statistics.length,
-      data: new Float32Array(features.rows * this.statistics.length),
+  score(utterance: FlatStartUtterance): FloatMatrix {
+    const { transcript, scores } = this.scoreCompactly(utterance)
+    const { rows } = scores
+    const cols = this.mixtureOfClass.length
+    const data = new Float32Array(rows * cols)
+    const columns = new Map(Array.from(utterance.transcript.graph.classOf, (id, state) => [id, transcript.graph.classOf[state]]))
+    for (const [id, column] of columns) {
+      for (let row = 0; row < rows; row++) data[row * cols + id] = scores.data[row * scores.cols + column]
     }
-    searchAddon().scoreGaussians({
-      features: features.data,
-      dimension: features.cols,
-      means: this.means,
-      variances: this.variances,
-      wanted: Int32Array.from(new Set(transcript.graph.classOf)),
-      scores: scores.data,
-    })
-    return scores
+    return { rows, cols, data }
   }
 }
 
@@ -72,7 +68,9 @@ function spreadEvenly(speller: Speller, { transcript, features }: FlatStartUtter
 /** For each class, a number that it shares with the same state of every form of its phone. */
 function phoneStatesOf(speller: Speller, phoneOfUnit: readonly string[]): number[] {
   const numbers = new Map<string, number>()
-  const phoneStates: number[] = []
+  // A class that no word of the lexicon uses is in no unit, and is never scored.
+  const classCount = 1 + speller.units.reduce((most, { classes }) => Math.max(most, ...classes), 0)
+  const phoneStates = Array<number>(classCount).fill(0)
   speller.units.forEach(({ classes }, unit) =>
     classes.forEach((id, position) => {
       const name = `${position} ${phoneOfUnit[unit]}`
@@ -81,6 +79,28 @@ function phoneStatesOf(speller: Speller, phoneOfUnit: readonly string[]): number
     }),
   )
   return phoneStates
+}
+
+/** Aligns the utterances, and sums up the frames of each Gaussian of each mixture. */
+function gatherStatistics(
+  model: GaussianModel,
+  utterances: readonly FlatStartUtterance[],
+  threads: number,
+  onProgress: (share: number) => void,
+): Moments[][] {
+  const { logWeights, firstGaussian, dimension } = model.mixtures
+  const byGaussian = Array.from(logWeights, () => new Moments(dimension))
+  for (let first = 0; first < utterances.length; first += utterancesAtOnce) {
+    const requests = utterances.slice(first, first + utterancesAtOnce).map((utterance) => model.scoreCompactly(utterance))
+    align(requests, threads).forEach((alignment, index) => {
+      if (alignment.status === 'skipped') return
+      const { best, cols } = requests[index].scores
+      const { features } = utterances[first + index]
+      alignment.classes.forEach((column, frame) => byGaussian[best[frame * cols + column]].add(features, frame, frame + 1))
+    })
+    onProgress((first + requests.length) / utterances.length)
+  }
+  return Array.from(firstGaussian.subarray(1), (end, mixture) => byGaussian.slice(firstGaussian[mixture], end))
 }
 
 /** `onProgress` gets the share done, and may throw to stop the work. */
@@ -92,41 +112,22 @@ export function trainGaussians(
   onProgress: (share: number) => void,
 ): GaussianModel {
   const dimension = utterances[0].features.cols
-  const phoneStates = phoneStatesOf(speller, phoneOfUnit)
+  const mixtureOfClass = phoneStatesOf(speller, phoneOfUnit)
+  const pauseMixtures = speller.units[speller.pause].classes.map((id) => mixtureOfClass[id])
   const overall = new Moments(dimension)
-  for (const { features } of utterances) overall.add(features)
-
-  const estimate = (paths: readonly (Int32Array | undefined)[], separate: boolean): GaussianModel => {
-    const own = phoneStates.map(() => new Moments(dimension))
-    const shared = phoneStates.map(() => new Moments(dimension))
-    paths.forEach((path, index) =>
-      path?.forEach((id, frame) => own[id].add(utterances[index].features, frame, frame + 1)),
-    )
-    own.forEach((moments, id) => shared[phoneStates[id]].merge(moments))
-    const usable = (moments: Moments): Moments | undefined =>
-      moments.frames >= leastFrames ? moments : undefined
-    const chosen = own.map(
-      (moments, id) => (separate ? usable(moments) : undefined) ?? usable(shared[phoneStates[id]]) ?? overall,
-    )
-    return new GaussianModel(chosen, overall)
+  let statistics = [...new Set(mixtureOfClass)].map(() => [new Moments(dimension)])
+  for (const utterance of utterances) {
+    const { features } = utterance
+    overall.add(features)
+    spreadEvenly(speller, utterance).forEach((id, frame) => statistics[mixtureOfClass[id]][0].add(features, frame, frame + 1))
   }
-
-  const passes = sharedPasses + separatePasses
-  let model = estimate(
-    utterances.map((utterance) => spreadEvenly(speller, utterance)),
-    false,
-  )
-  for (let pass = 0; pass < passes; pass++) {
-    const paths: (Int32Array | undefined)[] = []
-    for (let first = 0; first < utterances.length; first += utterancesAtOnce) {
-      const requests = utterances
-        .slice(first, first + utterancesAtOnce)
-        .map((utterance) => ({ transcript: utterance.transcript, scores: model.score(utterance) }))
-      for (const result of align(requests, threads))
-        paths.push(result.status === 'aligned' ? result.classes : undefined)
-      onProgress((pass + paths.length / utterances.length) / passes)
-    }
-    model = estimate(paths, pass >= sharedPasses)
+  const estimate = (size: number): GaussianModel => {
+    const sizeOf = (mixture: number): number => (pauseMixtures.includes(mixture) ? pauseFactor * size : size)
+    return new GaussianModel(estimateMixtures(statistics, overall, sizeOf), mixtureOfClass)
   }
-  return model
+  mixtureSizes.forEach((size, pass) => {
+    statistics = gatherStatistics(estimate(size), utterances, threads, (share) => onProgress((pass + share) / mixtureSizes.length))
+  })
+  // A size of 0 splits nothing.
+  return estimate(0)
 }

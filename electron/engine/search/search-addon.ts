@@ -33,6 +33,14 @@ export interface NgramTrie {
   readonly endWord: number | undefined
 }
 
+export interface Mixtures {
+  readonly dimension: number
+  readonly means: Float32Array
+  readonly variances: Float32Array
+  readonly logWeights: Float32Array
+  readonly firstGaussian: Int32Array
+}
+
 export interface SearchResult {
   readonly reachedEnd: boolean
   readonly score: number
@@ -72,11 +80,10 @@ interface SearchAddon {
   }): SearchResult[]
   scoreGaussians(request: {
     features: Float32Array
-    dimension: number
-    means: Float32Array
-    variances: Float32Array
+    mixtures: Mixtures
     wanted: Int32Array
     scores: Float32Array
+    best: Int32Array
   }): void
 }
 

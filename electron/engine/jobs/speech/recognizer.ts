@@ -21,7 +21,8 @@ import { openTranscripts } from './transcripts.ts'
 const hmmWeights: DecodingWeights = { lmWeight: 6, wordPenalty: 0, priorScale: 0.5 }
 /** Sequence training has fitted the scores to whole priors. */
 const sequenceWeights: DecodingWeights = { ...hmmWeights, priorScale: 1 }
-const ctcWeights: DecodingWeights = { lmWeight: 1, wordPenalty: 0, priorScale: 0 }
+/** Without priors the blank is so cheap that a search with a lexicon drops words. */
+const ctcWeights: DecodingWeights = { lmWeight: 1, wordPenalty: 0, priorScale: 0.5 }
 /** A class with less than this share of an even prior has hardly been trained, and dividing by its prior would favour it. */
 const leastPriorShare = 0.01
 
@@ -96,7 +97,7 @@ export class Recognizer {
     const { criterion } = this.stage
     const weights =
       criterion.kind === 'ctc'
-        ? { ...ctcWeights, priorScale: criterion.priorScale }
+        ? { ...ctcWeights, ...(this.isGreedy && { priorScale: criterion.priorScale }) }
         : criterion.kind === 'cross-entropy'
           ? hmmWeights
           : sequenceWeights

@@ -6,7 +6,7 @@ import type { CorpusConfig } from '../../schema/corpus.ts'
 import type { ReaderConfig } from '../../schema/reader.ts'
 import type { Network } from '../../training/network.ts'
 
-const utterancesAtOnce = 16
+const framesAtOnce = 6000
 
 export interface ScoredUtterance {
   readonly key: string
@@ -32,7 +32,7 @@ export async function* scoreInBatches(request: ScoringRequest): AsyncGenerator<S
   const corpus = openCorpus({ corpus: { features, featurePrefix, extraInputs }, reader, needs: 'nothing' })
   const minibatches = openReader(corpus, { worker: false })
   try {
-    const minibatch = { mode: 'utterances' as const, utterances: [utterancesAtOnce] }
+    const minibatch = { mode: 'utterances' as const, utterances: [1], frames: [framesAtOnce] }
     const epoch = await minibatches.startEpoch({
       epoch: 1,
       minibatch,
