@@ -128,10 +128,11 @@ Napi::Value scoreGaussians(const Napi::CallbackInfo& call) {
   return guarded(call.Env(), "scoreGaussians", [&] {
     const Fields request(call[0], "request");
     const Fields model = request.fields("mixtures");
-    scoreMixtures({model.count("dimension"), model.span<const float>("means"), model.span<const float>("variances"),
-                   model.span<const float>("logWeights"), model.span<const int32_t>("firstGaussian")},
-                  request.span<const float>("features"), request.span<const int32_t>("wanted"),
-                  request.span<float>("scores"), request.span<int32_t>("best"));
+    scoreMixtures(
+        {model.count("dimension"), model.span<const float>("means"), model.span<const float>("variances"),
+         model.span<const float>("logWeights"), model.span<const int32_t>("firstGaussian")},
+        request.span<const float>("features"), request.span<const int32_t>("wanted"),
+        request.span<float>("scores"), request.span<int32_t>("best"));
   });
 }
 

@@ -44,7 +44,9 @@ export class GaussianModel {
     const { rows } = scores
     const cols = this.mixtureOfClass.length
     const data = new Float32Array(rows * cols)
-    const columns = new Map(Array.from(utterance.transcript.graph.classOf, (id, state) => [id, transcript.graph.classOf[state]]))
+    const columns = new Map(
+      Array.from(utterance.transcript.graph.classOf, (id, state) => [id, transcript.graph.classOf[state]]),
+    )
     for (const [id, column] of columns) {
       for (let row = 0; row < rows; row++) data[row * cols + id] = scores.data[row * scores.cols + column]
     }
@@ -91,16 +93,22 @@ function gatherStatistics(
   const { logWeights, firstGaussian, dimension } = model.mixtures
   const byGaussian = Array.from(logWeights, () => new Moments(dimension))
   for (let first = 0; first < utterances.length; first += utterancesAtOnce) {
-    const requests = utterances.slice(first, first + utterancesAtOnce).map((utterance) => model.scoreCompactly(utterance))
+    const requests = utterances
+      .slice(first, first + utterancesAtOnce)
+      .map((utterance) => model.scoreCompactly(utterance))
     align(requests, threads).forEach((alignment, index) => {
       if (alignment.status === 'skipped') return
       const { best, cols } = requests[index].scores
       const { features } = utterances[first + index]
-      alignment.classes.forEach((column, frame) => byGaussian[best[frame * cols + column]].add(features, frame, frame + 1))
+      alignment.classes.forEach((column, frame) =>
+        byGaussian[best[frame * cols + column]].add(features, frame, frame + 1),
+      )
     })
     onProgress((first + requests.length) / utterances.length)
   }
-  return Array.from(firstGaussian.subarray(1), (end, mixture) => byGaussian.slice(firstGaussian[mixture], end))
+  return Array.from(firstGaussian.subarray(1), (end, mixture) =>
+    byGaussian.slice(firstGaussian[mixture], end),
+  )
 }
 
 /** `onProgress` gets the share done, and may throw to stop the work. */
@@ -119,14 +127,18 @@ export function trainGaussians(
   for (const utterance of utterances) {
     const { features } = utterance
     overall.add(features)
-    spreadEvenly(speller, utterance).forEach((id, frame) => statistics[mixtureOfClass[id]][0].add(features, frame, frame + 1))
+    spreadEvenly(speller, utterance).forEach((id, frame) =>
+      statistics[mixtureOfClass[id]][0].add(features, frame, frame + 1),
+    )
   }
   const estimate = (size: number): GaussianModel => {
     const sizeOf = (mixture: number): number => (pauseMixtures.includes(mixture) ? pauseFactor * size : size)
     return new GaussianModel(estimateMixtures(statistics, overall, sizeOf), mixtureOfClass)
   }
   mixtureSizes.forEach((size, pass) => {
-    statistics = gatherStatistics(estimate(size), utterances, threads, (share) => onProgress((pass + share) / mixtureSizes.length))
+    statistics = gatherStatistics(estimate(size), utterances, threads, (share) =>
+      onProgress((pass + share) / mixtureSizes.length),
+    )
   })
   // A size of 0 splits nothing.
   return estimate(0)

@@ -70,7 +70,8 @@ void scoreMixtures(const Mixtures& mixtures, Span<const float> features, Span<co
   std::vector<Gaussian> gaussians;
   for (int64_t column = 0; column < wanted.size; ++column) {
     const int32_t* range = &mixtures.firstGaussian[wanted[column]];
-    for (int32_t number = range[0]; number < range[1]; ++number) gaussians.push_back(prepare(mixtures, number, column));
+    for (int32_t number = range[0]; number < range[1]; ++number)
+      gaussians.push_back(prepare(mixtures, number, column));
   }
   std::fill(scores.begin(), scores.end(), -std::numeric_limits<float>::infinity());
   std::vector<Lanes> frames(dimension);

@@ -7,7 +7,8 @@
 
 namespace lw::speech {
 
-// `means` and `variances` are [gaussians, dimension]. Mixture m owns firstGaussian[m] to firstGaussian[m + 1] - 1.
+// `means` and `variances` are [gaussians, dimension]. Mixture m owns firstGaussian[m] to firstGaussian[m + 1]
+// - 1.
 struct Mixtures {
   int64_t dimension;
   Span<const float> means;
@@ -17,7 +18,8 @@ struct Mixtures {
 };
 
 // `features` is [frames, dimension]. Column c of `scores`, [frames, wanted], gets the natural log of the
-// weighted density of the best Gaussian of mixture wanted[c], and the same place in `best`, if given, its number.
+// weighted density of the best Gaussian of mixture wanted[c], and the same place in `best`, if given, its
+// number.
 void scoreMixtures(const Mixtures& mixtures, Span<const float> features, Span<const int32_t> wanted,
                    Span<float> scores, Span<int32_t> best);
 

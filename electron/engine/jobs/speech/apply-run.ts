@@ -96,7 +96,11 @@ async function withRun<Result>(
         })
       }
     }
-    const report = { stage: model.stage.name, skipped: [...prepared.skipped], notes: notesOn(prepared, job) }
+    const report = {
+      stage: model.stage.name,
+      skipped: [...prepared.skipped],
+      notes: [...device.notes, ...notesOn(prepared, job)],
+    }
     return await work({ model, recognizer, threads, report, batches: batches() })
   } finally {
     fs.rmSync(out, { recursive: true, force: true })
