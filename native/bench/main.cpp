@@ -110,7 +110,8 @@ void lstmStep(Device& device) {
   });
 }
 
-// On made-up word lattices, with the features uploaded from pinned memory as in a job.
+// On made-up word lattices of about as many arcs as AN4's, with the features uploaded from pinned memory as
+// in a job.
 void mmiStep(Device& device) {
   constexpr int32_t kUtterances = 64, kFrames = 270, kRows = kUtterances * kFrames;
   Workbench bench(device);
@@ -123,7 +124,7 @@ void mmiStep(Device& device) {
   const test::OwnedUnits units(random, 120, kAn4Senones);
   std::vector<test::OwnedLattice> lattices;
   for (int32_t index = 0; index < kUtterances; ++index)
-    lattices.push_back({random, units, {kFrames, 15, 12, 3}});
+    lattices.push_back({random, units, {kFrames, 15, 12, 6}});
   std::vector<LatticeFigures> figures(kUtterances);
   const LatticeOptions options{Convention::kCntk, false, 1 / 14.0, 1, 0, 0, 0.95, 1e-10};
   LatticeBatch batch{network.output(),

@@ -17,6 +17,15 @@ std::string environment(const char* name) {
   return value ? value : "";
 }
 
+// The ranks on one machine take its GPUs in turn. The names are Open MPI's, MPICH's and Slurm's.
+int ordinalOfThisRank(int gpus) {
+  for (const char* name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"}) {
+    if (const char* const rank = std::getenv(name))
+      return static_cast<int>(std::strtoul(rank, nullptr, 10) % gpus);
+  }
+  return 0;
+}
+
 }  // namespace
 
 GpuSearch findGpu() {
@@ -32,14 +41,15 @@ GpuSearch findGpu() {
                    CUDART_VERSION / 1000, ".0: update the driver, or build with an older nvcc."),
             true};
   }
-  if (status == cudaSuccess) status = cudaGetDeviceProperties(&properties, 0);
+  const int ordinal = ordinalOfThisRank(std::max(count, 1));
+  if (status == cudaSuccess) status = cudaGetDeviceProperties(&properties, ordinal);
   if (status != cudaSuccess)
     return {std::nullopt, concat("CUDA did not start: ", cudaGetErrorString(status), '.'), true};
   if (properties.major * 10 + properties.minor < kTuring)
     return {std::nullopt, concat(properties.name, " is older than Turing, the oldest GPU that is supported."),
             true};
   return {GpuInfo{properties.name, concat(properties.major, '.', properties.minor), versionName(driver),
-                  properties.totalGlobalMem},
+                  properties.totalGlobalMem, ordinal, properties.multiProcessorCount},
           ""};
 }
 
@@ -51,17 +61,18 @@ Options Options::fromEnvironment() {
 std::unique_ptr<Device> openDevice(int threads, const Options& options) {
   const GpuSearch search = findGpu();
   if (!search.gpu) throw DeviceError(concat(search.whyNone, " Use the device \"cpu\" meanwhile."));
-  return std::make_unique<GpuDevice>(search.gpu->name, std::min(threads, kMostHostThreads), options);
+  // This holds for the calling thread, which is the one that uses the device.
+  LW_CUDA(cudaSetDevice(search.gpu->ordinal));
+  return std::make_unique<GpuDevice>(*search.gpu, std::min(threads, kMostHostThreads), options);
 }
 
-GpuDevice::GpuDevice(std::string name, int threads, const Options& options)
-    : name_(std::move(name)),
+GpuDevice::GpuDevice(const GpuInfo& gpu, int threads, const Options& options)
+    : name_(gpu.name),
+      multiprocessors_(gpu.multiprocessors),
       transfers_(stream_, pool_),
       courier_(stream_, pool_),
       cublas_(Cublas::open(options, stream_)),
-      hostThreads_(threads) {
-  LW_CUDA(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, 0));
-}
+      hostThreads_(threads) {}
 
 // Queued work may still use the memory that the members are about to free.
 GpuDevice::~GpuDevice() { cudaStreamSynchronize(stream_.handle()); }

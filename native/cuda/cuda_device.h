@@ -14,10 +14,12 @@ struct GpuInfo {
   std::string computeCapability;
   std::string driver;  // the CUDA version that it runs
   size_t memoryBytes;
+  int ordinal;
+  int multiprocessors;
 };
 
 struct GpuSearch {
-  std::optional<GpuInfo> gpu;  // the first that CUDA_VISIBLE_DEVICES leaves
+  std::optional<GpuInfo> gpu;  // the first visible one or, under MPI, this rank's
   std::string whyNone;         // a sentence
   bool isUnusable = false;     // there is a driver or a GPU, so the user expects to use it
 };

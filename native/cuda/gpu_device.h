@@ -11,7 +11,7 @@ namespace lw::cuda {
 
 class GpuDevice final : public Device {
  public:
-  GpuDevice(std::string name, int threads, const Options& options);
+  GpuDevice(const GpuInfo& gpu, int threads, const Options& options);
   ~GpuDevice() override;
 
   std::string describe() const override;
@@ -60,7 +60,7 @@ class GpuDevice final : public Device {
 
  private:
   const std::string name_;
-  int multiprocessors_ = 0;
+  const int multiprocessors_;
   Stream stream_;
   MemoryPool pool_;
   Transfers transfers_;

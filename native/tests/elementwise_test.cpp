@@ -199,5 +199,21 @@ TEST_P(Kernel, UploadsFromPinnedMemoryInOrderWithOtherWork) {
   EXPECT_TRUE(holds(sum, Matrix(kRows, kCols, (1 << kUploads) - 1), 0));
 }
 
+// More than the CUDA back end stages at once, and more blocks than it sums squares with.
+TEST_P(LargeKernel, CopiesAndSumsMillionsOfElements) {
+  const Matrix x = tabulate(4301, 1000, [](int64_t row, int64_t col) { return (row + col * col) % 7 - 3; });
+  Matrix sums(1, x.cols);
+  double squares = 0;
+  for (size_t index = 0; index < x.values.size(); ++index) {
+    sums.values[index % x.cols] += x.values[index];
+    squares += x.values[index] * x.values[index];
+  }
+  const Tensor tensor = put(x), out = output(1, x.cols);
+  device().sumInto(tensor, out, false);
+  EXPECT_EQ(get(tensor).values, x.values);
+  EXPECT_EQ(get(out).values, sums.values);
+  EXPECT_EQ(device().sumOfSquares(tensor), squares);
+}
+
 }  // namespace
 }  // namespace lw::test

@@ -138,6 +138,14 @@ TEST_F(Emulator, ACriterionTakesOneRoundTripForAllItsUtterances) {
   }
 }
 
+TEST_F(Emulator, RanksOnOneMachineTakeItsGpusInTurn) {
+  for (const auto& [rank, ordinal] : {std::pair("0", 0), std::pair("1", 1), std::pair("2", 0)}) {
+    setenv("OMPI_COMM_WORLD_LOCAL_RANK", rank, true);
+    EXPECT_EQ(cuda::findGpu().gpu->ordinal, ordinal);
+  }
+  unsetenv("OMPI_COMM_WORLD_LOCAL_RANK");
+}
+
 #ifdef LW_SANITIZED
 TEST_F(Emulator, SanitizerStopsAKernelThatOverrunsItsTensor) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");

@@ -12,6 +12,9 @@
 
 namespace {
 
+// They are all the same one.
+constexpr int kGpus = 2;
+
 struct Queue {
   std::deque<std::function<void()>> work;
   uint64_t queued = 0;
@@ -147,16 +150,16 @@ cudaError_t cudaDriverGetVersion(int* version) {
   return always([&] { *version = CUDART_VERSION; });
 }
 cudaError_t cudaGetDeviceCount(int* count) {
-  return always([&] { *count = 1; });
+  return always([&] { *count = kGpus; });
 }
 
+// Few multiprocessors, so that small products take every tiling.
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int) {
-  return always([&] { *properties = {"Emulated GPU", 7, 5, settings().memoryBytes}; });
+  return always([&] { *properties = {"Emulated GPU", 7, 5, settings().memoryBytes, 4}; });
 }
 
-// Few, so that small products take every tiling.
-cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr, int) {
-  return always([&] { *value = 4; });
+cudaError_t cudaSetDevice(int device) {
+  return callIf([&] { return device >= 0 && device < kGpus; }, [] {});
 }
 
 cudaError_t cudaDeviceSynchronize() {

@@ -6,8 +6,19 @@ import { ensureToolchain, installDebianPackages } from './system.js'
 
 export const nativeBuildFolder = path.join(root, 'native/build')
 
-/** @param {string} target */
+/** The addon is configured without the tests, so that it needs no GoogleTest. */
+function configureTests() {
+  // Without it, CMake downloads a pinned copy.
+  installDebianPackages(['libgtest-dev'])
+  run('cmake', ['-S', 'native', '-B', nativeBuildFolder, '-DLATTICEWORK_TESTS=ON'])
+}
+
+/**
+ * `latticework_checks` is all that ctest runs, and the emulated addon. `buildAddon` must have run.
+ * @param {string} target
+ */
 export function buildNativeTarget(target) {
+  if (target !== 'latticework') configureTests()
   const jobs = String(os.availableParallelism())
   run('cmake', ['--build', nativeBuildFolder, '--config', 'Release', '--parallel', jobs, '--target', target])
 }
@@ -31,19 +42,20 @@ export function buildAddon() {
   const settings = JSON.stringify([cuda, outputOf('nvcc', ['--version'])])
   if (!fs.existsSync(configured) || fs.readFileSync(configured, 'utf8') !== settings) {
     // Without these, CMake downloads pinned copies.
-    const command = installDebianPackages(['libeigen3-dev', 'libhwy-dev', 'libgtest-dev'])
+    const command = installDebianPackages(['libeigen3-dev', 'libhwy-dev'])
     const cmakeJs = [
       packageFile('cmake-js/bin/cmake-js'),
       'configure',
       '--log-level=error',
       '--directory=native',
+      '--CDLATTICEWORK_TESTS=OFF',
       ...Object.entries(cuda).map(([name, value]) => `--CD${name}=${value}`),
     ]
     const addonApi = `--CDNODE_ADDON_API_DIR=${packageFile('node-addon-api')}`
     if (attempt(process.execPath, [...cmakeJs, `--out=${nativeBuildFolder}`, addonApi]) !== 0) {
       const advice = command
         ? `Run:\n  ${command}`
-        : 'Install Eigen 3.4, Highway and GoogleTest, or allow their download.'
+        : 'Install Eigen 3.4 and Highway, or allow their download.'
       throw new SetupError(`CMake could not configure the kernels; its output is above. ${advice}`)
     }
     fs.writeFileSync(configured, settings)
@@ -61,21 +73,4 @@ export function buildAddon() {
   // A running app has the old file mapped, so it is replaced and never written over.
   fs.copyFileSync(path.join(nativeBuildFolder, 'Release/latticework.node'), `${target}.new`)
   fs.renameSync(`${target}.new`, target)
-}
-
-/** Builds and runs the C++ tests. Also builds the emulated addon, which e2e/cuda needs. `buildAddon` must have run. */
-export function testNative() {
-  say('Testing the kernels')
-  buildNativeTarget('latticework_checks')
-  const jobs = String(os.availableParallelism())
-  run('ctest', [
-    '--test-dir',
-    nativeBuildFolder,
-    '-C',
-    'Release',
-    '--parallel',
-    jobs,
-    '--output-on-failure',
-    '--no-tests=error',
-  ])
 }
