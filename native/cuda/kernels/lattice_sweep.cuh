@@ -126,7 +126,8 @@ __device__ void writeResult(const LatticeWork& work, const LatticeJob& job) {
 enum class LatticePass { kForward, kBackward, kBestPath };
 constexpr int kLatticePasses = 3;
 
-// Block (x, y) makes pass y over utterance x. There are few blocks, so each may have all the registers it wants.
+// Block (x, y) makes pass y over utterance x. There are few blocks, so each may have all the registers it
+// wants.
 template <typename T>
 __global__ void __launch_bounds__(kBlockThreads, 1) sweepLattices(const LatticeWork work) {
   const LatticeJob& job = work.jobs[blockIdx.x];
