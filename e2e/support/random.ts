@@ -1,3 +1,5 @@
+import fc from 'fast-check'
+
 /** Repeatable random numbers for made-up test data. */
 export function seededRandom(seed) {
   let state = seed >>> 0
@@ -12,4 +14,12 @@ export function seededRandom(seed) {
     below: (count) => Math.floor(uniform() * count),
     normal: () => Math.sqrt(-2 * Math.log(uniform())) * Math.cos(2 * Math.PI * uniform()),
   }
+}
+
+/** Runs `check` on the same `numRuns` seeds every time; a failure names its seed. */
+export function forSeeds(numRuns, check) {
+  fc.assert(
+    fc.property(fc.noShrink(fc.nat()), (seed) => void check(seed)),
+    { seed: 1, numRuns },
+  )
 }

@@ -8,8 +8,24 @@ const open = () => openDevice({ device: 'cpu', threads: 2 })
 const device = open()
 const { kernels } = device
 const floats = (rows, cols) => device.zeros(rows, cols, 'float32')
-const ctcWith = (utterances) => kernels.ctc({ logits: floats(4, 3), blank: 2, logPriors: null, posteriors: null, gradient: null, logTotals: new Float64Array(utterances.length), utterances })
-const utterance = { firstRow: 0, rowStep: 1, frames: 4, labels: Int32Array.of(0), deadlines: null, bestStates: null }
+const ctcWith = (utterances) =>
+  kernels.ctc({
+    logits: floats(4, 3),
+    blank: 2,
+    logPriors: null,
+    posteriors: null,
+    gradient: null,
+    logTotals: new Float64Array(utterances.length),
+    utterances,
+  })
+const utterance = {
+  firstRow: 0,
+  rowStep: 1,
+  frames: 4,
+  labels: Int32Array.of(0),
+  deadlines: null,
+  bestStates: null,
+}
 
 function released() {
   const tensor = floats(2, 2)
@@ -21,15 +37,36 @@ describe('the binding', () => {
   it.each([
     ['a released tensor', () => kernels.fill(released(), 1), /released/],
     ['another device’s tensor', () => kernels.fill(open().zeros(1, 1, 'float32'), 1), /another device/],
-    ['a view past its memory', () => kernels.fill(new Tensor(floats(2, 2).storage, 'float32', 3, 2), 1), /does not fit its memory/],
-    ['a negative offset', () => kernels.fill(new Tensor(floats(2, 2).storage, 'float32', 1, 1, -4), 1), /whole number/],
+    [
+      'a view past its memory',
+      () => kernels.fill(new Tensor(floats(2, 2).storage, 'float32', 3, 2), 1),
+      /does not fit its memory/,
+    ],
+    [
+      'a negative offset',
+      () => kernels.fill(new Tensor(floats(2, 2).storage, 'float32', 1, 1, -4), 1),
+      /whole number/,
+    ],
     ['something that is no tensor', () => kernels.fill({}, 1), /not a tensor/],
     ['a missing operand', () => kernels.logSoftmax(floats(1, 2), null), /missing/],
-    ['mixed element types', () => kernels.add(floats(1, 2), device.zeros(1, 2, 'float64'), floats(1, 2), false), /element type/],
-    ['sizes that do not multiply', () => kernels.matmul(floats(2, 3), false, floats(4, 5), false, floats(2, 5), false), /b is 4 x 5 but must be 3 x 5/],
+    [
+      'mixed element types',
+      () => kernels.add(floats(1, 2), device.zeros(1, 2, 'float64'), floats(1, 2), false),
+      /element type/,
+    ],
+    [
+      'sizes that do not multiply',
+      () => kernels.matmul(floats(2, 3), false, floats(4, 5), false, floats(2, 5), false),
+      /b is 4 x 5 but must be 3 x 5/,
+    ],
     ['a short host array', () => floats(2, 2).read(new Float32Array(3)), /3 entries but must have 4/],
     ['a host array of another type', () => floats(2, 2).write(new Float64Array(4)), /kind of typed array/],
-    ['a label past the classes', () => kernels.crossEntropy(floats(1, 2), Int32Array.of(2), null, new Float64Array(1), new Int32Array(1)), /labels holds 2/],
+    [
+      'a label past the classes',
+      () =>
+        kernels.crossEntropy(floats(1, 2), Int32Array.of(2), null, new Float64Array(1), new Int32Array(1)),
+      /labels holds 2/,
+    ],
     ['an utterance past the rows', () => ctcWith([{ ...utterance, rowStep: 2 }]), /does not fit 4 rows/],
     ['utterances that overlap', () => ctcWith([utterance, utterance]), /share row 0/],
     ['more memory than there is', () => device.allocate(2 ** 52), /Out of memory/],

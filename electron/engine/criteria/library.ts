@@ -174,7 +174,7 @@ export function hmmBeamLoss(logits: Operand, hmm: Hmm, options: HmmBeamOptions =
   return nodeOf(hmmBeamOf(hmm, options), [logits])
 }
 
-/** `scores` has an operand of shape [1] for each expansion, whose sequences hold their rows end to end. */
+/** `scores` has an operand of shape [1] for each expansion, on a dynamic axis of its own; a sequence holds its rows end to end. */
 export function crossEntropyOverBeamLoss(
   scores: readonly Operand[],
   beamSize: number,

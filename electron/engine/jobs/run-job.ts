@@ -90,6 +90,7 @@ export async function runJob(
     writer = opened.writer
     const sink = writer ?? silentSink
     sink.update({ device: group.ranks > 1 ? `${group.ranks} x ${device.description}` : device.description })
+    for (const note of device.notes) sink.note(note)
     const syncLogs = writer?.sync.bind(writer)
     const [checkpoint] = group.allGather(opened.checkpoint)
     await runStages(

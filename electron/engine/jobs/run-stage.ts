@@ -8,6 +8,7 @@ import { readStageSetup, writeStageSetup } from '../runs/stage-setup.ts'
 import type { CheckpointState } from '../schema/checkpoint.ts'
 import { InputError } from '../schema/errors.ts'
 import type { Model } from '../models/model.ts'
+import { outputSubsampling } from '../schema/model.ts'
 import type { EpochRecord } from '../schema/run.ts'
 import type { StageConfig } from '../schema/stage.ts'
 import type { StageSetup } from '../schema/stage-setup.ts'
@@ -137,8 +138,7 @@ async function assembleAndTrain(
     cleanups.push(() => opened.close())
     return opened
   }
-  const config = stage.model ?? job.model
-  let corpus = open('subsampling' in config ? config.subsampling : 1)
+  let corpus = open(outputSubsampling(stage.model ?? job.model))
   const setup = setupOf(session, stage, prepared, corpus)
   const network = await Network.build(device, setup, {
     precision: job.precision,

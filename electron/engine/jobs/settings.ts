@@ -50,6 +50,12 @@ function assign(parent: Tree, [step, ...rest]: readonly string[], value: unknown
   }
 }
 
+/** Names and the corpus's paths, which may well look like numbers. */
+function takesText(steps: readonly string[]): boolean {
+  if (steps.at(-1) === 'name') return true
+  return steps.length === 2 && steps[0] === 'corpus' && CorpusConfig.safeParse({ [steps[1]]: 'text' }).success
+}
+
 function fullPathOf(key: string, value: unknown): string[] {
   if (key === 'epochs') return ['stages', '*', 'epochs']
   // `features` is both a corpus key and a section of the job.
@@ -71,8 +77,9 @@ export function applySettings(job: unknown, settings: readonly string[]): unknow
   for (const setting of settings) {
     const match = /^([^=]+)=(.*)$/s.exec(setting)
     if (!match) throw new InputError(`The setting ${quoted(setting)} has no value. Write it as key=value.`)
-    const value = parseValue(match[2])
-    assign(changed, fullPathOf(match[1].trim(), value), value, setting)
+    const parsed = parseValue(match[2])
+    const steps = fullPathOf(match[1].trim(), parsed)
+    assign(changed, steps, typeof parsed === 'number' && takesText(steps) ? match[2] : parsed, setting)
   }
   return changed
 }

@@ -3,7 +3,7 @@ import { openDevice } from '../../../engine/backend/device.ts'
 import { type ScoredFile, scoreFiles, type ScoreRequest } from '../../../engine/jobs/score-files.ts'
 import type { Scored } from '../../../engine/schema/outcome.ts'
 import { addComputeCommand, type ComputeOptions } from '../../options.ts'
-import { formatTable, printResult } from '../../output.ts'
+import { formatTable, printResult, warn } from '../../output.ts'
 
 export interface ScoreOptions extends ComputeOptions {
   readonly scores: string
@@ -45,6 +45,7 @@ export function scoreAndPrint(
   figuresOf: (scored: ScoredFile & Scored) => Record<string, number | undefined>,
 ): void {
   const device = openDevice(options)
+  device.notes.forEach(warn)
   let results: ScoredFile[]
   try {
     results = scoreFiles(device, { ...request, audio: options.audio, out: options.out })

@@ -1,0 +1,88 @@
+import fs from 'node:fs'
+import path from 'node:path'
+import { describe, expect, it } from 'vitest'
+import { scratchFolders } from '../../../e2e/support/scratch.ts'
+import { loadJob } from './load-job.ts'
+
+const newFolder = scratchFolders()
+const plain =
+  'corpus:\n  features: a.scp\n  labels: a.mlf\nstages:\n  - name: ce\n    criterion: { kind: cross-entropy }\n'
+const mmiFiles = ['features', 'labels', 'states', 'tying', 'transitions', 'lattices'].map(
+  (key) => `${key}=my #1 ${key}`,
+)
+
+function jobFile(content) {
+  const file = path.join(newFolder(), 'job.yaml')
+  fs.writeFileSync(file, content)
+  return file
+}
+
+describe('loading a job', () => {
+  it('lays settings over a recipe', () => {
+    const job = loadJob('htk-mmi', [
+      ...mmiFiles,
+      'epochs=2',
+      'seed=7',
+      'stages.mmi.criterion.amf=10',
+      'stages.0.optimizer.rate=0.1*2:1e-3',
+      'features={ bins: 40 }',
+    ])
+    expect(job).toMatchObject({
+      seed: 7,
+      features: { bins: 40 },
+      corpus: { features: path.resolve('my #1 features') },
+    })
+    expect(job.stages).toMatchObject([
+      { epochs: 2, optimizer: { rate: [0.1, 0.1, 0.001] } },
+      { epochs: 2, criterion: { amf: 10, lmf: 14 } },
+    ])
+  })
+
+  it('keeps a path that looks like a number as typed', () => {
+    expect(loadJob('htk-mmi', [...mmiFiles, 'lattices=007']).corpus.lattices).toBe(path.resolve('007'))
+  })
+
+  it('looks for a relative path beside the job when the working folder lacks it', () => {
+    const file = jobFile(plain.replace('a.mlf', '.../b.mlf'))
+    fs.writeFileSync(path.join(path.dirname(file), 'a.scp'), '')
+    expect(loadJob(file).corpus).toEqual({
+      features: path.join(path.dirname(file), 'a.scp'),
+      labels: path.join(path.dirname(file), 'b.mlf'),
+    })
+  })
+
+  it('reads a job as Windows editors save it', () => {
+    const utf16 = Buffer.from(`\ufeff${plain.replaceAll('\n', '\r\n')}`, 'utf16le')
+    expect(loadJob(jobFile(utf16))).toEqual(loadJob(jobFile(plain)))
+  })
+
+  const laughs = `a0: &a0 [x, x]\n${Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]`).join('\n')}`
+  it.each([
+    [
+      'an unknown key',
+      `${plain}    epocs: 3\n`,
+      /job\.yaml:7: stages\.0\.epocs: Unknown key "epocs"\. Did you mean "epochs"\?/,
+    ],
+    ['a wrong value', `${plain}    epochs: -1\n`, /job\.yaml:7: stages\.0\.epochs/],
+    [
+      'a criterion without its files',
+      plain.replace('cross-entropy', 'mmi'),
+      /corpus\.lattices: MMI needs this/,
+    ],
+    ['a newer format', `version: 2\n${plain}`, /needs a newer Latticework/],
+    ['broken YAML', 'corpus: [\n', /job\.yaml:\d+: .*Mend the YAML/],
+    ['aliases that multiply', laughs, /too many aliases/],
+    ['deep nesting', '['.repeat(20_000) + ']'.repeat(20_000), /job\.yaml/],
+  ])('refuses %s', (_, content, message) => {
+    expect(() => loadJob(jobFile(content))).toThrow(message)
+  })
+
+  it.each([
+    [['latices=x'], /Did you mean "lattices"\?/],
+    [['stages.smbr.epochs=1'], /Choose from: cross-entropy, mmi/],
+    [['model.__proto__.x=1'], /no key of a job/],
+    [['features=x', 'labels=y'], /--set lattices=PATH/],
+  ])('refuses the settings %j', (settings, message) => {
+    expect(() => loadJob('htk-mmi', settings)).toThrow(message)
+  })
+})
