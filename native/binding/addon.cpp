@@ -3,6 +3,7 @@
 
 #include "binding/beam_functions.h"
 #include "binding/device_object.h"
+#include "binding/mpi_functions.h"
 #include "binding/speech_functions.h"
 #include "cpu/instruction_sets.h"
 #include "cuda/cuda_device.h"
@@ -36,6 +37,7 @@ Napi::Object exportAll(Napi::Env env, Napi::Object exports) {
   exports.Set("instructionSets", Napi::Function::New(env, instructionSets));
   exports.Set("findGpu", Napi::Function::New(env, findGpu));
   lw::binding::exportBeamFunctions(env, exports);
+  lw::binding::exportMpiFunctions(env, exports);
   lw::binding::exportSpeechFunctions(env, exports);
   return exports;
 }

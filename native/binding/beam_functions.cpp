@@ -45,10 +45,7 @@ Tensor utteranceRows(const Fields& search, const char* name) {
 Napi::Value searchHmmBeam(const Napi::CallbackInfo& call) {
   return guarded(call.Env(), "searchHmmBeam", [&] {
     const Fields search(call[0], "the search"), graph = search.fields("graph");
-    const Napi::Value logits = search["logits"];
-    const bool isDouble =
-        logits.IsTypedArray() && logits.As<Napi::TypedArray>().TypedArrayType() == napi_float64_array;
-    const auto rowsOf = isDouble ? utteranceRows<double> : utteranceRows<float>;
+    const auto rowsOf = holdsDoubles(search["logits"]) ? utteranceRows<double> : utteranceRows<float>;
     const cpu::HmmBeamResult outcome =
         cpu::searchHmmBeam({rowsOf(search, "logits"),
                             rowsOf(search, "gradient"),

@@ -83,6 +83,10 @@ constexpr napi_typedarray_type typedArrayType() {
   return std::is_same_v<Scalar, int32_t> ? napi_int32_array : napi_uint8_array;
 }
 
+inline bool holdsDoubles(Napi::Value value) {
+  return value.IsTypedArray() && value.As<Napi::TypedArray>().TypedArrayType() == napi_float64_array;
+}
+
 // Borrows a typed array of Scalar as elements of T, each one or more scalars. Null gives an absent span.
 template <typename T, typename Scalar = std::remove_const_t<T>>
 Span<T> toSpan(Napi::Value value, const char* name) {

@@ -11,6 +11,7 @@ import type { JobOptions, JobRequest } from './run-job.ts'
 export interface JobThreadData {
   readonly request: JobRequest
   readonly control: SharedArrayBuffer
+  readonly mpi: boolean
 }
 
 export type JobThreadMessage =
@@ -19,12 +20,12 @@ export type JobThreadMessage =
   /** `stack` is absent when the message is all that the user needs. */
   | { readonly kind: 'failed'; readonly message: string; readonly stack?: string }
 
-/** Like `runJob`. It settles once the thread has ended. */
+/** Like `runJob`. It settles once the thread has ended. With `mpi`, the process trains as one rank of `mpirun`'s. */
 export function runJobInThread(
   request: JobRequest,
-  { control = new JobControl(), onStatus }: JobOptions = {},
+  { control = new JobControl(), onStatus, mpi = false }: JobOptions & { readonly mpi?: boolean } = {},
 ): Promise<RunSummary> {
-  const workerData: JobThreadData = { request, control: control.buffer }
+  const workerData: JobThreadData = { request, control: control.buffer, mpi }
   const worker = new Worker(installedFile('dist/electron/engine/jobs/job-worker.js'), { workerData })
   return new Promise((resolve, reject) => {
     let ownsRun = false

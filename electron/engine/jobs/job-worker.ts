@@ -1,19 +1,25 @@
 // The script of job-thread.ts's worker.
 import { parentPort, workerData } from 'node:worker_threads'
+import type { RunSummary } from '../runs/summary.ts'
 import { isUserError, messageOf } from '../schema/errors.ts'
 import { JobControl } from '../training/control.ts'
+import { type Group, soloGroup } from '../training/group.ts'
+import { withMpiGroup } from '../training/mpi-group.ts'
 import type { JobThreadData, JobThreadMessage } from './job-thread.ts'
 import { runJob } from './run-job.ts'
 
-const { request, control } = workerData as JobThreadData
+const { request, control, mpi } = workerData as JobThreadData
 const post = (message: JobThreadMessage): void => parentPort?.postMessage(message)
 
-try {
-  const summary = await runJob(request, {
+const runIn = (group: Group): Promise<RunSummary> =>
+  runJob(request, {
+    group,
     control: new JobControl(control),
     onStatus: (status) => post({ kind: 'status', status }),
   })
-  post({ kind: 'done', summary })
+
+try {
+  post({ kind: 'done', summary: await (mpi ? withMpiGroup(runIn) : runIn(soloGroup)) })
 } catch (error) {
   post({
     kind: 'failed',

@@ -1,6 +1,7 @@
 import path from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import type { Command } from 'commander'
+import { mpiLaunch } from '../../../engine/backend/mpi.ts'
 import { safeFileName } from '../../../engine/formats/io/paths.ts'
 import { runJobInThread } from '../../../engine/jobs/job-thread.ts'
 import { loadJob, resolveJob } from '../../../engine/jobs/load-job.ts'
@@ -12,6 +13,7 @@ import { JobControl } from '../../../engine/training/control.ts'
 import { addComputeCommand, type ComputeOptions, settingsOption, trustModuleOption } from '../../options.ts'
 import { printResult, warn } from '../../output.ts'
 import { ProgressDisplay } from './progress.ts'
+import { chooseGpuOfRank, threadsOfRank } from './rank-resources.ts'
 
 interface TrainOptions extends ComputeOptions {
   readonly out?: string
@@ -49,7 +51,7 @@ function describeEnd({ folder, state }: RunSummary): string {
 /** The first Ctrl-C or SIGTERM saves and stops; a second Ctrl-C ends the process at once. */
 function stopOnSignals(control: JobControl): void {
   const stop = (): void => {
-    warn('\nSaving a checkpoint, then stopping.')
+    if (!mpiLaunch()?.rank) warn('\nSaving a checkpoint, then stopping.')
     control.stop()
   }
   process.once('SIGINT', stop).on('SIGTERM', stop)
@@ -63,13 +65,16 @@ async function train(source: string | undefined, options: TrainOptions, command:
       ? jobOfResumedRun(out, set)
       : undefined
   const job = resumed ?? loadJob(source ?? command.error('error: name a job file or a recipe'), set)
+  const launch = mpiLaunch()
+  if (launch && out === undefined) command.error('error: under mpirun, name the run folder with --out')
+  if (launch) chooseGpuOfRank(launch)
   const folder = out ?? defaultFolder(job)
   const request = {
     job,
     folder,
     resume,
     device: options.device ?? job.device,
-    threads: options.threads ?? job.threads,
+    threads: options.threads ?? job.threads ?? (launch && threadsOfRank(launch)),
     trustModule,
   }
 
@@ -77,8 +82,12 @@ async function train(source: string | undefined, options: TrainOptions, command:
   const display = new ProgressDisplay(folder)
   stopOnSignals(control)
   try {
-    const summary = await runJobInThread(request, { control, onStatus: (status) => display.show(status) })
-    printResult(options, summary, describeEnd)
+    const summary = await runJobInThread(request, {
+      control,
+      mpi: Boolean(launch),
+      onStatus: (status) => display.show(status),
+    })
+    if (!launch?.rank) printResult(options, summary, describeEnd)
     // A script must not take a stopped job for a finished one.
     if (summary.state !== 'finished') process.exitCode = 1
   } finally {
