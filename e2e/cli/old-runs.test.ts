@@ -16,17 +16,26 @@ function unpackRun() {
   fs.cpSync(path.join(import.meta.dirname, 'fixtures/run-v1'), folder, { recursive: true })
   for (const name of ['job.yaml', 'stages/cross-entropy/setup.json', 'stages/mmi/setup.json']) {
     const file = path.join(folder, name)
-    fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replaceAll('/corpus/', `${corpus.replaceAll('\\', '/')}/`))
+    fs.writeFileSync(
+      file,
+      fs.readFileSync(file, 'utf8').replaceAll('/corpus/', `${corpus.replaceAll('\\', '/')}/`),
+    )
   }
   return folder
 }
 
 it('a run of format 1 opens, and its checkpoints give the figures that it recorded', async () => {
   const folder = unpackRun()
-  expect(summarizeRun(folder)).toMatchObject({ state: 'stopped', stages: [{ epochs: [{}, {}] }, { epochs: [{}] }] })
+  expect(summarizeRun(folder)).toMatchObject({
+    state: 'stopped',
+    stages: [{ epochs: [{}, {}] }, { epochs: [{}] }],
+  })
   const { key, step, dengamma } = [...readRecords(folder)].find(({ stage }) => stage === 'mmi')
   const source = await openEvidence(folder)
-  expect((await source.evidence({ stage: 'mmi', key, step: step - 1 })).outcome.dengamma).toBeCloseTo(dengamma, 5)
+  expect((await source.evidence({ stage: 'mmi', key, step: step - 1 })).outcome.dengamma).toBeCloseTo(
+    dengamma,
+    5,
+  )
   source.close()
 })
 

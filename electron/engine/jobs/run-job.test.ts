@@ -57,8 +57,8 @@ describe('a job', () => {
     { kind: 'cross-entropy' },
     // A dropped frame counts in the objective but gives no gradient, and a model this raw would drop many.
     { kind: 'mmi', amf: 2, lmf: 2, frameDropThreshold: 0 },
-    { kind: 'boosted-mmi', amf: 2, lmf: 2, realign: true, frameDropThreshold: 0 },
-    { kind: 'smbr', amf: 4, lmf: 4 },
+    { kind: 'boosted-mmi', amf: 2, lmf: 2, frameDropThreshold: 0 },
+    { kind: 'smbr', amf: 4, lmf: 4, realign: true },
     { kind: 'beam', beamSize: 4 },
     { kind: 'ctc', delay: 2 },
   ])('improves its objective with %j, and records every utterance in every epoch', async (criterion) => {
@@ -129,15 +129,20 @@ describe('a job', () => {
     )
   })
 
-  it('stops cleanly when it diverges, naming the utterances', async () => {
-    const folder = newFolder()
-    const job = jobOf([{ ...frames, epochs: 3, optimizer: { kind: 'sgd', rate: 1e30 } }])
-    await expect(runJob({ job, folder })).rejects.toThrow(/has diverged.*Lower optimizer\.rate/)
-    expect(readStatus(folder)).toMatchObject({
-      state: 'failed',
-      notes: expect.arrayContaining([expect.stringMatching(/not applied.*"utt0/)]),
-    })
-  })
+  it.each(['frames', 'utterances'])(
+    'stops cleanly when it diverges on %s, naming the utterances',
+    async (mode) => {
+      const folder = newFolder()
+      const job = jobOf([
+        { ...frames, minibatch: { mode, frames: 40 }, epochs: 3, optimizer: { kind: 'sgd', rate: 1e30 } },
+      ])
+      await expect(runJob({ job, folder })).rejects.toThrow(/has diverged.*Lower optimizer\.rate/)
+      expect(readStatus(folder)).toMatchObject({
+        state: 'failed',
+        notes: expect.arrayContaining([expect.stringMatching(/not applied.*"utt0/)]),
+      })
+    },
+  )
 
   it('stops early when held-out data stalls, and a later job starts from the best epoch', async () => {
     const other = writeLatticeCorpus(newFolder(), { seed: 2 }).files

@@ -1,4 +1,5 @@
 // The training loop of one stage. With several processes, each runs all of it and so holds the same counters.
+import { unusableScores } from '../criteria/sequence-criterion.ts'
 import { quoted } from '../formats/io/text.ts'
 import type { Corpus } from '../reader/corpus.ts'
 import type { SkippedUtterance, UtteranceInfo } from '../reader/corpus-types.ts'
@@ -219,7 +220,12 @@ export class StageTrainer {
           : skipped('was in a minibatch whose gradient was not finite')),
       })
     }
-    if (!anyScored) return
+    // A minibatch of utterances that merely do not fit is no sign of divergence.
+    if (
+      !anyScored &&
+      !utterances.some((each) => each.status === 'skipped' && each.reason === unusableScores.reason)
+    )
+      return
     const ofRows = shares.flatMap(({ rows }) =>
       [...(rows?.utteranceOfRow ?? [])].filter((index) => index >= 0),
     )
