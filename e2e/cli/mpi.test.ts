@@ -1,6 +1,4 @@
 import { spawnSync } from 'node:child_process'
-import fs from 'node:fs'
-import path from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { readRecords } from '../../electron/engine/runs/logs.ts'
 import { cliScript, latticeworkJson } from '../support/cli.ts'
@@ -9,7 +7,7 @@ import { scratchFolders } from '../support/scratch.ts'
 
 const newFolder = scratchFolders()
 // 25 utterances leave one rank with nothing in each epoch's last minibatch.
-const { files, settings } = writeLatticeCorpus(newFolder(), { utterances: 25 })
+const { settings } = writeLatticeCorpus(newFolder(), { utterances: 25 })
 const trainInto = (folder) => [
   'train',
   'htk-mmi',
@@ -37,6 +35,7 @@ const rank = (args) => ['-n', '1', process.execPath, cliScript, ...args, '--json
 const mpirun = (first, second = first) =>
   spawnSync('mpirun', [...local, ...rank(first), ':', ...rank(second)], {
     encoding: 'utf8',
+    env: { ...process.env, CUDA_VISIBLE_DEVICES: '-1' },
     timeout: 100_000,
   })
 
@@ -58,13 +57,10 @@ describe.skipIf(spawnSync('mpirun', ['--version']).status !== 0)('two ranks unde
   })
 
   it('end when one of them fails, and can be resumed', () => {
-    const [folder, broken] = [newFolder(), path.join(newFolder(), 'toc')]
-    fs.writeFileSync(broken, '')
-    // Only the second rank's lattices are missing, so the first is left waiting for it in the second stage.
-    const failed = mpirun(trainInto(folder), [...trainInto(folder), `lattices=${broken}`])
-    expect(failed).toMatchObject({ status: 1, stderr: expect.stringContaining(broken) })
-    expect(
-      JSON.parse(mpirun([...trainInto(folder), `lattices=${files.lattices}`, '--resume']).stdout).state,
-    ).toBe('finished')
+    const folder = newFolder()
+    // The second rank finds no GPU, which leaves the first waiting for it.
+    const failed = mpirun(trainInto(folder), [...trainInto(folder), '--device', 'cuda'])
+    expect(failed).toMatchObject({ status: 1, stderr: expect.stringMatching(/CUDA/i) })
+    expect(JSON.parse(mpirun([...trainInto(folder), '--resume']).stdout).state).toBe('finished')
   })
 })

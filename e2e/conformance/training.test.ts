@@ -3,19 +3,11 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { beforeAll, describe, expect, it } from 'vitest'
 import { latticeworkJson } from '../support/cli.ts'
-import { hasReferenceData, referenceFile } from '../support/reference-data.ts'
+import { an4HtkCorpus as corpus, hasReferenceData, referenceFile } from '../support/reference-data.ts'
 import { scratchFolders } from '../support/scratch.ts'
 
 const newFolder = scratchFolders()
 const an4 = (file) => referenceFile('an4', file)
-const corpus = {
-  features: an4('htk/train.scp'),
-  labels: an4('htk/train.mlf'),
-  states: an4('htk/state.list'),
-  tying: an4('cntk/model.overalltying'),
-  transitions: an4('cntk/model.transprob'),
-  lattices: an4('cntk/den.lats.toc'),
-}
 const objectivesOf = (stage) => stage.epochs.map(({ objective }) => objective)
 
 function expectRising(objectives) {
