@@ -50,6 +50,8 @@ test('the first screen offers the demo, and one click brings points', async () =
 test('a click on a point draws an alignment that spells the transcript', async () => {
   const { page } = story.app
   const key = await clickLowestPoint(page)
+  // The tests that follow need the first stage, which a quick machine would soon finish.
+  await story.app.button('Pause').click()
   expect(await labelsOf(page, 'aligned-words')).toEqual(transcripts.get(key))
   expect(await numberIn(page.getByTestId('alignment-view'), 'data-segments')).toBe(
     await page.locator('.segment').count(),
@@ -72,7 +74,6 @@ test('pausing holds the run, and live weights can be inspected meanwhile', async
     app,
     app: { page },
   } = story
-  await app.button('Pause').click()
   await expect(page.getByTestId('run-state')).toHaveText('Paused')
   const pausedAt = await step(page)
   await app.button('Live weights').click()
@@ -106,7 +107,7 @@ test('a stopped run resumes, with each record there once', async () => {
   await expect.poll(() => step(page)).toBeGreaterThan(stoppedAt)
   if (process.env.LATTICEWORK_SCREENSHOTS) {
     test.setTimeout(1_500_000)
-    await expect(page.getByTestId('run-status')).toContainText(/^[7-9]\d%/, { timeout: 1_400_000 })
+    await expect.poll(() => records().at(-1).epoch, { timeout: 1_400_000 }).toBeGreaterThan(12)
     await page.getByRole('searchbox').fill('conf-getpin')
     await page.getByTestId('utterance-row').first().click()
     await page.getByRole('searchbox').fill('')
@@ -240,7 +241,18 @@ test('both themes are accessible', async () => {
   await app.setTheme('Dark')
   expect((await pictureOf(page, 'posteriors')).hash).not.toBe(light.hash)
   await app.expectAccessible()
+  await page.getByTestId('alignment-view').evaluate((tracks) => tracks.scrollTo(0, tracks.scrollHeight))
+  await app.screenshot('trellis')
   await app.setTheme('Light')
+})
+
+test('suspects are ranked again by recognising the corpus', async () => {
+  const { page } = story.app
+  await page.getByRole('radio', { name: /Suspects/ }).click()
+  const caveat = page.getByRole('region', { name: 'Utterances' }).getByRole('status')
+  await expect(caveat).toContainText('Recognising the corpus')
+  await expect(caveat).toHaveCount(0, { timeout: 120_000 })
+  await page.getByRole('radio', { name: /All/ }).click()
 })
 
 test('corrections can be undone, are saved beside the run, and reach a new job', async () => {

@@ -147,6 +147,7 @@ test('what-if settings recompute the gammas', async () => {
   await page.getByRole('slider', { name: 'amf' }).press('End')
   await expect(figure('Dengamma')).not.toHaveText(dengamma)
   await expect.poll(async () => (await pictureOf(page, 'occupancy')).hash).not.toBe(gammas.hash)
+  await app.screenshot('lattice')
   await app.button('Reset').click()
   await expect(figure('Dengamma')).toHaveText(dengamma)
   await app.button('What if').click()
@@ -204,4 +205,30 @@ test('two stages are compared', async () => {
     ...corpus.transcripts[key],
   ])
   await app.expectAccessible()
+})
+
+test('beam training shows its tree, and where the reference fell off', async () => {
+  const {
+    app,
+    app: { page },
+  } = story
+  await app.button('Job').click()
+  await field('stages.0.epochs').fill('1')
+  await field('stages.1.criterion.kind').selectOption('Cross entropy over beam')
+  await field('stages.1.criterion.beamSize').fill('2')
+  await page.getByTestId('start-job').click()
+  await expect(page.getByTestId('run-state')).toHaveText('Finished', { timeout: 120_000 })
+  await clickLowestPoint(page)
+  await page.getByRole('slider', { name: 'Replay' }).press('Home')
+  await expect(page.getByTestId('moment')).toContainText('Everything from')
+  await expectPainted(page, 'beam')
+  const falls = Number(/\d+/.exec(await page.getByText('Fell off the beam').textContent()))
+  await expect(page.getByTestId('mark')).toHaveCount(falls)
+  await track(page, 'beam').scrollIntoViewIfNeeded()
+  const [mark, canvas] = [
+    await page.getByTestId('mark').first().boundingBox(),
+    await track(page, 'beam').locator('canvas').boundingBox(),
+  ]
+  await page.mouse.move(mark.x + mark.width / 2, canvas.y + 5)
+  await expect(page.getByTestId('readout')).toContainText('The reference fell off here')
 })

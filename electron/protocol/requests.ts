@@ -53,7 +53,7 @@ export const requestSchemas = {
   'run/control': ofRun.extend({ action: z.enum(['pause', 'resume', 'stop']) }),
   'run/checkpoint': ofRun,
   'run/reveal': ofRun,
-  'run/suspects': ofRun,
+  'run/suspects': ofRun.extend({ rehear: z.boolean() }),
   'run/export': ofRun,
   'corrections/read': ofRun,
   'corrections/write': ofRun.extend({ utterances: z.array(Correction) }),

@@ -32,7 +32,8 @@ function choicesOf(runs: readonly RunListing[], first: string | undefined): Choi
 }
 
 function Chooser({ choices }: { choices: readonly Choice[] }): ReactNode {
-  const [sides, setSides] = useState([choices[0], choices[1]])
+  const counterpart = choices.slice(1).find(({ stage }) => stage === choices[0].stage)
+  const [sides, setSides] = useState([choices[0], counterpart ?? choices[1]])
   const [a, b] = [useRunFeed(sides[0].folder), useRunFeed(sides[1].folder)]
   const error = a.error ?? b.error
   return (

@@ -55,7 +55,7 @@ function Curves({ a, b }: { a: Stage; b: Stage }): ReactNode {
 
 /** The job as it bears on one stage. */
 function settingsOf({ run, config }: Side): Draft {
-  return { ...run.job, name: null, description: null, stages: null, stage: config } as Draft
+  return { ...run.job, name: null, description: null, stages: null, stage: config }
 }
 
 function Settings({ a, b }: { a: Side; b: Side }): ReactNode {
@@ -95,9 +95,8 @@ export function Comparison({ a, b }: { a: Side; b: Side }): ReactNode {
   const [wanted, setWanted] = useState<MetricName>()
   const [picked, setPicked] = useState<Change>()
   const shared = metricsOf(a.config.criterion).filter((name) => metricsOf(b.config.criterion).includes(name))
-  // Two criteria's objectives measure different things; their frame errors do not.
-  const usual = a.config.criterion.kind === b.config.criterion.kind ? 'objective' : 'errors'
-  const metric = wanted && shared.includes(wanted) ? wanted : usual
+  const isSameCriterion = a.config.criterion.kind === b.config.criterion.kind
+  const metric = wanted && shared.includes(wanted) ? wanted : isSameCriterion ? 'objective' : 'errors'
   const [stageA, stageB] = [useStage(a.run, a.config, metric), useStage(b.run, b.config, metric)]
   const changes = useMemo(() => changedMost(stageA, stageB), [stageA, stageB])
   const chosen = picked ?? changes.at(0)
@@ -170,6 +169,9 @@ export function Comparison({ a, b }: { a: Side; b: Side }): ReactNode {
                 ]}
               />
             </div>
+            {!isSameCriterion && (
+              <p className="caveat">The criteria differ, and each measures in its own way.</p>
+            )}
             <Curves a={stageA} b={stageB} />
           </section>
           <Settings a={a} b={b} />

@@ -17,14 +17,18 @@ export const chartMargins = { left: 60, right: 20, top: 8, bottom: 26 } as const
 
 export const chartGrid: GridComponentOption = { ...chartMargins, outerBoundsMode: 'none' }
 
-export function axisStyle(palette: Palette, label: (value: number) => string = formatTick) {
+type AxisStyle = { readonly type: 'value' } & Readonly<
+  Record<'axisLine' | 'axisTick' | 'axisLabel' | 'splitLine', object>
+>
+
+export function axisStyle(palette: Palette, label: (value: number) => string = formatTick): AxisStyle {
   return {
     type: 'value',
     axisLine: { show: false },
     axisTick: { show: false },
     axisLabel: { color: palette.muted, fontFamily: palette.font, fontSize: 11, formatter: label },
     splitLine: { lineStyle: { color: palette.line } },
-  } as const
+  }
 }
 
 export function Chart({ option, label }: { option: ChartOption; label: string }): ReactNode {

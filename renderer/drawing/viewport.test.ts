@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { formatFigure, formatTime } from './format.ts'
-import { panned, positionAt, roundStep, ticksIn, zoomed } from './viewport.ts'
+import { around, panned, positionAt, roundStep, ticksIn, zoomed } from './viewport.ts'
 
 const limits = { length: 10, narrowest: 0.1 }
 
@@ -25,6 +25,21 @@ test('no run of zooms and pans leaves the axis', () => {
     }),
     { seed: 1 },
   )
+})
+
+test('the margins always hold the view, and stay put under a small scroll', () => {
+  fc.assert(
+    fc.property(
+      fc.double({ min: 0, max: 9, noNaN: true }),
+      fc.double({ min: 0.01, max: 1, noNaN: true }),
+      (start, span) => {
+        const nearby = around({ start, end: start + span }, 10)
+        expect(nearby.start <= start && nearby.end >= start + span).toBe(true)
+      },
+    ),
+    { seed: 1 },
+  )
+  expect(around({ start: 4.1, end: 6.1 }, 10)).toEqual(around({ start: 4.3, end: 6.3 }, 10))
 })
 
 test('ticks are round, and inside the view', () => {

@@ -39,6 +39,13 @@ export function panned(view: Viewport, widths: number, limits: AxisLimits): View
   return placed(positionAt(widths, view), view.end - view.start, limits)
 }
 
+/** The view and a little more, cut at fixed places, so that what is worked out for it holds while the view scrolls. */
+export function around(view: Viewport, length: number): Viewport {
+  const step = Number(((view.end - view.start) / 4).toPrecision(6))
+  const first = Math.floor(view.start / step) - 1
+  return { start: Math.max(0, first * step), end: Math.min(Math.max(length, view.end), (first + 7) * step) }
+}
+
 /** The smallest of 1, 2, 5, 10, 20, ... (and their tenths) that is at least `least`. */
 export function roundStep(least: number): number {
   const power = 10 ** Math.floor(Math.log10(least))

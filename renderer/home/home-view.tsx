@@ -43,7 +43,8 @@ function DemoCard(): ReactNode {
       <span className="card-icon">{isStarting ? <Spinner /> : <Play />}</span>
       <strong>Run the demo</strong>
       <span>
-        Train a CTC model on the bundled recordings, and watch its alignments form. Nothing to download.
+        Train on the bundled recordings, with CTC and then MMI, and watch the alignments form. Nothing to
+        download.
       </span>
       <ArrowRight className="arrow" />
     </button>

@@ -12,7 +12,7 @@ import { type Paint, Track, TrackCanvas } from './track.tsx'
 const laneHeight = 19
 const fewestLanes = 6
 /** The slider's range, in powers of ten. At its low end nothing is pruned. */
-const pruning = { none: -20, usual: -6, most: -1 }
+const pruning = { none: -20, usual: -2, most: -1 }
 
 export function LatticeTrack({ lattice }: { lattice: LatticePicture }): ReactNode {
   const { view, inspection } = useTimeAxis()

@@ -7,7 +7,7 @@ import { fractionOf } from '../drawing/viewport.ts'
 import { useRequest } from '../shell/requests.ts'
 import { usePalette } from '../shell/theme.ts'
 import { paintTrellis, pictureOf } from './map-painting.ts'
-import { useTimeAxis, windowOf } from './timeline-context.ts'
+import { useTimeAxis, windowOver } from './timeline-context.ts'
 import { type Paint, ScaleLegend, Track, TrackCanvas } from './track.tsx'
 
 const looks: Record<MapKind, { title: string; scale: ScaleName; height?: number }> = {
@@ -30,7 +30,9 @@ export function MapTrack({ kind }: { kind: MapKind }): ReactNode {
   const axis = useTimeAxis()
   const { subject, view, inspection } = axis
   const palette = usePalette()
-  const { value: tile, error } = useRequest('utterance/map', { subject, kind, window: windowOf(axis) })
+  // The trellis's rows are the targets that are in view, so it can have no margins.
+  const window = windowOver(kind === 'trellis' ? view : axis.nearby, axis)
+  const { value: tile, error, pending } = useRequest('utterance/map', { subject, kind, window })
   const scale = useMemo(() => colourScale(looks[kind].scale, palette), [kind, palette])
   const picture = useMemo(() => tile && pictureOf(tile, scale), [tile, scale])
   const labels = tile?.rowLabels ?? []
@@ -65,7 +67,9 @@ export function MapTrack({ kind }: { kind: MapKind }): ReactNode {
   const rowsApart = ((isScale ? 17 : 9) * labels.length) / height
   const every = isScale ? 2 ** Math.max(0, Math.ceil(Math.log2(rowsApart))) : Math.ceil(rowsApart)
   const rowLabels = labels.flatMap((label, row) =>
-    row % every === 0 && (row > 0 || !isScale) ? [{ label, at: 1 - (row + 0.5) / labels.length }] : [],
+    row % every === 0 && (!isScale || (row > 0 && row < 0.92 * labels.length))
+      ? [{ label, at: 1 - (row + 0.5) / labels.length }]
+      : [],
   )
   const aside = tile && (
     <>
@@ -78,6 +82,7 @@ export function MapTrack({ kind }: { kind: MapKind }): ReactNode {
       name={kind}
       title={mapTitle(kind, inspection)}
       height={height}
+      isBusy={pending}
       aside={aside}
       rowLabels={rowLabels}
       describe={describe}

@@ -1,6 +1,13 @@
 import { Ban, FlaskConical } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import type { Inspection, RunSubject, Suspect, WhatIf } from '../../electron/protocol/index.ts'
+import {
+  correctionOf,
+  type Inspection,
+  originalKey,
+  type RunSubject,
+  type Suspect,
+  type WhatIf,
+} from '../../electron/protocol/index.ts'
 import { Button } from '../controls/buttons.tsx'
 import { Notice } from '../controls/empty-state.tsx'
 import { correct, useCorrections } from '../run/corrections-store.ts'
@@ -37,12 +44,12 @@ export function RunInspector({ run, opened, suspect }: Props): ReactNode {
   }
   const answer = useRequest('utterance/open', { subject })
   const toggleExcluded = (key: string): void =>
-    correct(key, { excluded: !corrections.get(key)?.excluded || undefined })
+    correct(originalKey(key), { excluded: !correctionOf(corrections, key)?.excluded || undefined })
   useCommand('exclude', () => answer.value && toggleExcluded(answer.value.key))
 
   function parts(inspection: Inspection): InspectorParts {
     const { key, outcome, tiers } = inspection
-    const correction = corrections.get(key)
+    const correction = correctionOf(corrections, key)
     const hasFrameLabels = tiers.some((tier) => tier.source === 'reference')
     const settings = settingsOf(stageConfigOf(run, opened.stage).criterion, hasFrameLabels)
     return {
@@ -79,7 +86,12 @@ export function RunInspector({ run, opened, suspect }: Props): ReactNode {
           {suspect?.key === key && outcome?.status !== 'skipped' && (
             <Notice kind="warning">{suspect.reasons.join('. ')}.</Notice>
           )}
-          <Transcript key={key} inspection={inspection} corrected={correction?.words} />
+          <Transcript
+            key={key}
+            inspection={inspection}
+            corrected={correction?.words}
+            isFixed={!run.job.corpus.train && !run.job.corpus.transcripts}
+          />
         </>
       ),
       below: (
@@ -92,7 +104,7 @@ export function RunInspector({ run, opened, suspect }: Props): ReactNode {
         />
       ),
       editing: {
-        moves: correction?.boundaries ?? [],
+        moves: correction?.boundaries,
         onChange: (boundaries) => correct(key, { boundaries }),
       },
     }

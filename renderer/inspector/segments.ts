@@ -28,7 +28,7 @@ export function boxesIn(segments: readonly Segment[], view: Viewport, width: num
     if (segment.end - segment.start >= narrowest) {
       crowd = undefined
       boxes.push({ ...segment, count: 1 })
-    } else if (crowd && segment.start - crowd.start < 12 * narrowest) {
+    } else if (crowd && segment.start - crowd.start < 24 * narrowest) {
       crowd.label = ''
       crowd.end = segment.end
       crowd.count++

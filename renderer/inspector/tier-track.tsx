@@ -1,4 +1,4 @@
-import { type KeyboardEvent, type PointerEvent, type ReactNode, useState } from 'react'
+import { type KeyboardEvent, type PointerEvent, type ReactNode, useMemo, useState } from 'react'
 import {
   type BoundaryMove,
   isSameTime,
@@ -15,13 +15,15 @@ import { useTimeAxis } from './timeline-context.ts'
 import { Track } from './track.tsx'
 
 export interface BoundaryEditing {
-  readonly moves: readonly BoundaryMove[]
+  readonly moves?: readonly BoundaryMove[]
   readonly onChange: (moves: BoundaryMove[]) => void
 }
 
-const heights = { words: 28, phones: 24, letters: 24, states: 20 }
+const heights = { words: 28, phones: 24, letters: 24, states: 22 }
 /** Handles are offered only where there is room to take hold of one. */
 const handleRoomPixels = 8
+
+const noMoves: readonly BoundaryMove[] = []
 
 function withMove(moves: readonly BoundaryMove[], move: BoundaryMove): BoundaryMove[] {
   const others = moves.filter(({ from }) => !isSameTime(from, move.from))
@@ -39,19 +41,25 @@ function describeSegment({ label, start, end, confidence, disputed }: Segment, t
 }
 
 export function TierTrack({ tier, editing }: { tier: Tier; editing?: BoundaryEditing }): ReactNode {
-  const { view, width, inspection } = useTimeAxis()
+  const { view, nearby, width, inspection } = useTimeAxis()
   const [dragged, setDragged] = useState<BoundaryMove>()
   const isMovable = tier.source === 'reference' && tier.level !== 'states'
-  const saved = isMovable && editing ? editing.moves : []
-  const moves = dragged ? withMove(saved, dragged) : saved
-  const segments =
-    moves.length === 0
-      ? tier.segments
-      : tier.segments.map((segment) => ({
-          ...segment,
-          start: movedTime(segment.start, moves),
-          end: movedTime(segment.end, moves),
-        }))
+  const saved = (isMovable ? editing?.moves : undefined) ?? noMoves
+  const segments = useMemo(() => {
+    const moves = dragged ? withMove(saved, dragged) : saved
+    const moved = (segment: Segment): Segment => ({
+      ...segment,
+      start: movedTime(segment.start, moves),
+      end: movedTime(segment.end, moves),
+    })
+    return moves.length === 0 ? tier.segments : tier.segments.map(moved)
+  }, [tier, saved, dragged])
+  const { start, end } = nearby
+  const nearbyWidth = Math.round((width * (end - start)) / (view.end - view.start))
+  const boxes = useMemo(
+    () => boxesIn(segments, { start, end }, nearbyWidth),
+    [segments, start, end, nearbyWidth],
+  )
   const xOf = (seconds: number): number => width * fractionOf(seconds, view)
   const segmentAt = (seconds: number): Segment | undefined =>
     segments.find(({ start, end }) => start <= seconds && seconds < end)
@@ -66,7 +74,13 @@ export function TierTrack({ tier, editing }: { tier: Tier; editing?: BoundaryEdi
         data-disputed={disputed || undefined}
         style={{ left, width: Math.max(1, boxWidth - 1) }}
       >
-        <span className={boxWidth < 7 ? 'unseen' : undefined}>{label}</span>
+        <span
+          className={
+            boxWidth < 7 || (tier.level === 'states' && boxWidth < 5 * label.length) ? 'unseen' : undefined
+          }
+        >
+          {label}
+        </span>
         {confidence !== undefined && count === 1 && <i style={{ width: formatPercent(confidence) }} />}
       </span>
     )
@@ -126,7 +140,7 @@ export function TierTrack({ tier, editing }: { tier: Tier; editing?: BoundaryEdi
       describe={describe}
       stretchAt={segmentAt}
     >
-      {boxesIn(segments, view, width).map(renderBox)}
+      {boxes.filter(({ start, end }) => end > view.start && start < view.end).map(renderBox)}
       {editing &&
         isMovable &&
         tier.level === 'phones' &&

@@ -1,7 +1,7 @@
 import { createContext, useContext } from 'react'
 import type { Inspection, Subject, TimeWindow } from '../../electron/protocol/index.ts'
 import type { Hover } from '../drawing/readout.tsx'
-import type { Viewport } from '../drawing/viewport.ts'
+import { clamp, type Viewport } from '../drawing/viewport.ts'
 
 /** What all tracks share: the utterance and its one time axis. */
 export interface TimeAxis {
@@ -9,6 +9,8 @@ export interface TimeAxis {
   readonly inspection: Inspection
   /** In seconds. */
   readonly view: Viewport
+  /** The view with margins. It changes only now and then while the view scrolls. */
+  readonly nearby: Viewport
   /** The width of the tracks, in CSS pixels. */
   readonly width: number
   readonly setHover: (hover: Hover | undefined) => void
@@ -26,10 +28,10 @@ export function useTimeAxis(): TimeAxis {
   return axis
 }
 
-export function windowOf({ view, width }: TimeAxis): TimeWindow {
-  return {
-    start: view.start,
-    end: view.end,
-    pixels: Math.min(4096, Math.max(1, Math.round(width * devicePixelRatio))),
-  }
+const mostPixels = 6000
+
+/** Asks for `stretch` at the scale of the view. */
+export function windowOver({ start, end }: Viewport, { view, width }: TimeAxis): TimeWindow {
+  const pixels = Math.round((width * devicePixelRatio * (end - start)) / (view.end - view.start))
+  return { start, end, pixels: clamp(pixels, 1, mostPixels) }
 }

@@ -2,7 +2,7 @@ import { type CSSProperties, Fragment, type ReactNode, useState } from 'react'
 import type { Inspection, Subject } from '../../electron/protocol/index.ts'
 import { spotOf, useAxisWheel, useSize } from '../drawing/pointer.ts'
 import { type Hover, Readout } from '../drawing/readout.tsx'
-import { fractionOf, panned, type Viewport } from '../drawing/viewport.ts'
+import { around, fractionOf, panned, type Viewport } from '../drawing/viewport.ts'
 import { usePlayer } from './player.ts'
 import { Playhead } from './playhead.tsx'
 import { Ruler } from './ruler.tsx'
@@ -34,7 +34,18 @@ export function Timeline({ subject, inspection, transport, tracks }: Props): Rea
     return { left: width * left, width: width * (right - left), display: right < left ? 'none' : undefined }
   }
   return (
-    <TimeAxisContext value={{ subject, inspection, view, width, setHover, select, hear }}>
+    <TimeAxisContext
+      value={{
+        subject,
+        inspection,
+        view,
+        nearby: around(view, limits.length),
+        width,
+        setHover,
+        select,
+        hear,
+      }}
+    >
       <div
         ref={setScroller}
         className="timeline"

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import type { Inspection, MapKind } from '../../electron/protocol/index.ts'
+import { BeamTrack } from './beam-track.tsx'
 import { LatticeTrack } from './lattice-track.tsx'
 import { mapTitle, MapTrack } from './map-track.tsx'
 import { tierName, tierTitle } from './segments.ts'
@@ -15,7 +16,7 @@ export interface TrackEntry {
 
 /** The tracks that an utterance has, from the signal down to the gradient. */
 export function tracksOf(inspection: Inspection, editing?: BoundaryEditing): TrackEntry[] {
-  const { maps, tiers, lattice } = inspection
+  const { maps, tiers, lattice, beam } = inspection
   const mapsOf = (...kinds: MapKind[]): TrackEntry[] =>
     kinds
       .filter((kind) => maps.includes(kind))
@@ -32,6 +33,7 @@ export function tracksOf(inspection: Inspection, editing?: BoundaryEditing): Tra
       segments: tier.segments.length,
     })),
     ...(lattice ? [{ id: 'lattice', label: 'Lattice', content: <LatticeTrack lattice={lattice} /> }] : []),
+    ...(beam ? [{ id: 'beam', label: 'Beam', content: <BeamTrack beam={beam} /> }] : []),
     ...mapsOf('posteriors', 'occupancy', 'error', 'trellis'),
   ]
 }

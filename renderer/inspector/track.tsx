@@ -10,6 +10,8 @@ interface TrackProps {
   readonly name: string
   readonly title: string
   readonly height: number
+  /** What it shows is on its way. */
+  readonly isBusy?: boolean
   /** Under the title: a legend or a control. */
   readonly aside?: ReactNode
   /** Names of rows, placed by their fraction of the height from the top. */
@@ -26,6 +28,7 @@ export function Track({
   name,
   title,
   height,
+  isBusy,
   aside,
   rowLabels,
   describe,
@@ -56,7 +59,7 @@ export function Track({
   }
 
   return (
-    <div className="track" role="group" aria-label={title} data-track={name}>
+    <div className="track" role="group" aria-label={title} aria-busy={isBusy} data-track={name}>
       <div className="track-head">
         <span className="track-title" title={title}>
           {title}

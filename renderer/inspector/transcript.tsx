@@ -1,14 +1,20 @@
 import { type ReactNode, useState } from 'react'
-import type { Inspection } from '../../electron/protocol/index.ts'
+import { type Inspection, originalKey } from '../../electron/protocol/index.ts'
 import { correct } from '../run/corrections-store.ts'
 
 interface Props {
   readonly inspection: Inspection
   readonly corrected?: readonly string[]
+  /** Where a job trains on frame labels, other words would change nothing. */
+  readonly isFixed: boolean
 }
 
 /** The transcript, which can be corrected in place, over what the model heard. */
-export function Transcript({ inspection: { key, transcript, recognised }, corrected }: Props): ReactNode {
+export function Transcript({
+  inspection: { key, transcript, recognised },
+  corrected,
+  isFixed,
+}: Props): ReactNode {
   const [typed, setTyped] = useState<string>()
   const original = transcript.join(' ')
   const current = corrected?.join(' ') ?? original
@@ -17,7 +23,7 @@ export function Transcript({ inspection: { key, transcript, recognised }, correc
     const words = typed?.split(/\s+/).filter(Boolean)
     setTyped(undefined)
     if (words && words.join(' ') !== current)
-      correct(key, { words: words.join(' ') === original ? undefined : words })
+      correct(originalKey(key), { words: words.join(' ') === original ? undefined : words })
   }
 
   return (
@@ -28,6 +34,7 @@ export function Transcript({ inspection: { key, transcript, recognised }, correc
           id="transcript"
           className="input"
           spellCheck={false}
+          readOnly={isFixed}
           placeholder="The corpus gives no words"
           value={typed ?? current}
           onChange={(event) => setTyped(event.target.value)}

@@ -3,16 +3,20 @@ import { formatTime } from '../drawing/format.ts'
 import { fractionOf } from '../drawing/viewport.ts'
 import { useRequest } from '../shell/requests.ts'
 import { usePalette } from '../shell/theme.ts'
-import { useTimeAxis, windowOf } from './timeline-context.ts'
+import { useTimeAxis, windowOver } from './timeline-context.ts'
 import { type Paint, Track, TrackCanvas } from './track.tsx'
 
 const height = 46
+const snap = (pixels: number): number => Math.round(pixels * devicePixelRatio) / devicePixelRatio
 
 export function WaveformTrack(): ReactNode {
   const axis = useTimeAxis()
   const { view } = axis
   const { accent } = usePalette()
-  const tile = useRequest('utterance/waveform', { subject: axis.subject, window: windowOf(axis) }).value
+  const tile = useRequest('utterance/waveform', {
+    subject: axis.subject,
+    window: windowOver(axis.nearby, axis),
+  }).value
 
   const paint = useCallback<Paint>(
     (context, width) => {
@@ -21,9 +25,13 @@ export function WaveformTrack(): ReactNode {
       const step = (width * fractionOf(tile.end, view) - left) / tile.low.length
       const y = (sample: number): number => height / 2 - sample * (height / 2 - 3)
       context.fillStyle = accent
-      tile.high.forEach((high, column) => {
-        context.fillRect(left + column * step, y(high) - 0.4, step, y(tile.low[column]) - y(high) + 0.8)
-      })
+      const end = Math.min(tile.low.length, Math.ceil((width - left) / step))
+      for (let column = Math.max(0, Math.floor(-left / step)); column < end; column++) {
+        const top = y(tile.high[column])
+        // On whole device pixels, which is both crisper and several times quicker to fill.
+        const [x, nextX] = [column, column + 1].map((edge) => snap(left + edge * step))
+        context.fillRect(x, snap(top), nextX - x, Math.max(1, snap(y(tile.low[column]) - top)))
+      }
     },
     [tile, view, accent],
   )

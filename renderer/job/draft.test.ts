@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { z } from 'zod'
 import { OptimizerConfig } from '../../electron/engine/schema/optimizer.ts'
 import { StageConfig } from '../../electron/engine/schema/stage.ts'
-import { blankOf, switchedVariant, valueOf, withValue } from './draft.ts'
+import { blankOf, switchedVariant, textOf, valueOf, withValue } from './draft.ts'
 
 const schemaOf = (type) => z.toJSONSchema(type, { io: 'input' })
 
@@ -38,4 +38,9 @@ test('another optimiser keeps the settings that mean the same, but not the rate'
 
 test('a new stage needs only a name', () => {
   expect(StageConfig.safeParse({ ...blankOf(schemaOf(StageConfig)), name: 'new' }).success).toBe(true)
+})
+
+test('a list of lists survives its input', () => {
+  const offsets = [[-2, 0, 2], [0]]
+  expect(valueOf(textOf(offsets), { type: 'array', items: { type: 'array' } })).toEqual(offsets)
 })

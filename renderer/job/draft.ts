@@ -32,7 +32,8 @@ export function withValue(draft: Draft, path: KeyPath, value: DraftValue | undef
 }
 
 export function textOf(value: DraftValue | undefined): string {
-  if (Array.isArray(value)) return value.map(textOf).join(', ')
+  if (Array.isArray(value))
+    return value.map((item) => (Array.isArray(item) ? `[${textOf(item)}]` : textOf(item))).join(', ')
   return isMapping(value) ? JSON.stringify(value) : String(value ?? '')
 }
 
@@ -51,6 +52,7 @@ export function valueOf(text: string, schema: FieldSchema): DraftValue | undefin
   if (schema.type === 'object') return parsedOrText(text)
   if (schema.type !== 'array') return Number.isFinite(Number(text)) ? Number(text) : text
   const item = schema.items || {}
+  if (item.type === 'array') return parsedOrText(`[${text}]`)
   if (item.type !== 'string' && /[:*]/.test(text)) return text
   return text.split(/[,\s]+/).flatMap((part) => valueOf(part, item) ?? [])
 }

@@ -5,7 +5,7 @@ import { roundStep, ticksIn, type Viewport } from '../drawing/viewport.ts'
 import type { Palette } from '../shell/theme.ts'
 import type { Points } from './stage-data.ts'
 import { extentOf, thin } from './thinning.ts'
-import { valueAxis } from './value-axis.ts'
+import { type ValueAxis, valueAxis } from './value-axis.ts'
 
 /** Everything on the plot. Heights are already on the scale of the axis. */
 export interface PlotContent {
@@ -22,8 +22,8 @@ export interface PlotContent {
 }
 
 export interface PlotLayout {
-  readonly option: ChartOption
-  readonly heights: Viewport
+  readonly series: ChartOption['series']
+  readonly heights: ValueAxis
   /** The records that have a point of their own. */
   readonly drawn: readonly number[]
 }
@@ -33,7 +33,7 @@ function pointStyle(count: number): { symbolSize: number; cellPixels: number } {
   if (count < 1500) return { symbolSize: 5.5, cellPixels: 1 }
   return count < 5000
     ? { symbolSize: 4, cellPixels: 1 }
-    : { symbolSize: 2.5, cellPixels: count < 20_000 ? 1.5 : 2.5 }
+    : { symbolSize: count < 20_000 ? 2.5 : 3.2, cellPixels: count < 20_000 ? 1.5 : 3 }
 }
 
 function scatter(
@@ -50,7 +50,7 @@ function scatter(
   return {
     type: 'scatter',
     dimensions: ['x', 'y'],
-    data: data as unknown as number[],
+    data,
     large: true,
     largeThreshold: 0,
     progressive: 0,
@@ -73,6 +73,7 @@ function line(data: number[][], color: string, width: number, symbolSize: number
   }
 }
 
+/** Chooses the points to draw for a stretch of epochs, which is `size` pixels large. */
 export function layOutPlot(content: PlotContent, view: Viewport, size: Size, palette: Palette): PlotLayout {
   const { utterances, minibatches, highlighted, opened } = content
   const extent = extentOf(utterances, view)
@@ -82,12 +83,12 @@ export function layOutPlot(content: PlotContent, view: Viewport, size: Size, pal
     high: Math.max(extent.high, other.high),
     count: extent.count,
   }
-  const { range, ticks, label } = valueAxis(both, content.isLog, size.height)
+  const heights = valueAxis(both, content.isLog, size.height)
 
   const { symbolSize, cellPixels } = pointStyle(extent.count)
   const cells = {
     x: view,
-    y: range,
+    y: heights.range,
     columns: Math.ceil(size.width / cellPixels),
     rows: Math.ceil(size.height / cellPixels),
   }
@@ -117,8 +118,22 @@ export function layOutPlot(content: PlotContent, view: Viewport, size: Size, pal
     },
   ]
 
+  // ECharts fails on a large series with no data.
+  return {
+    series: series.filter(({ data }) => data?.length),
+    heights,
+    drawn: [...drawnHighlighted, ...drawn],
+  }
+}
+
+export function plotOption(
+  { series, heights: { range, ticks, label } }: PlotLayout,
+  view: Viewport,
+  width: number,
+  palette: Palette,
+): ChartOption {
   // Epoch 3 lies between 2 and 3: grid lines mark the borders, and each label sits in the middle of its epoch.
-  const step = Math.max(1, roundStep((70 * (view.end - view.start)) / Math.max(size.width, 70)))
+  const step = Math.max(1, roundStep((70 * (view.end - view.start)) / Math.max(width, 70)))
   const middles = ticksIn({ start: view.start + 0.5, end: view.end + 0.5 }, step).map((epoch) => epoch - 0.5)
   const x = axisStyle(palette, (position) => `${position === middles[0] ? 'epoch ' : ''}${position + 0.5}`)
   const y = axisStyle(palette, label)
@@ -130,14 +145,9 @@ export function layOutPlot(content: PlotContent, view: Viewport, size: Size, pal
     axisLabel: { ...axis.axisLabel, customValues: labels, showMinLabel: true, showMaxLabel: true },
   })
   return {
-    option: {
-      grid: chartGrid,
-      xAxis: marked(x, view, ticksIn(view, step), middles),
-      yAxis: marked(y, range, ticks, ticks),
-      // ECharts fails on a large series with no data.
-      series: series.filter(({ data }) => data?.length),
-    },
-    heights: range,
-    drawn: [...drawnHighlighted, ...drawn],
+    grid: chartGrid,
+    xAxis: marked(x, view, ticksIn(view, step), middles),
+    yAxis: marked(y, range, ticks, ticks),
+    series,
   }
 }

@@ -2,9 +2,9 @@ import { type PointerEvent, type ReactNode, useMemo, useState } from 'react'
 import { Chart, chartMargins } from '../drawing/chart.tsx'
 import { followDrag, type Spot, spotOf, useAxisWheel, useSize } from '../drawing/pointer.ts'
 import { type Hover, Readout, type ReadoutLines } from '../drawing/readout.tsx'
-import { type AxisLimits, fractionOf, type Viewport } from '../drawing/viewport.ts'
+import { around, type AxisLimits, fractionOf, type Viewport } from '../drawing/viewport.ts'
 import { usePalette } from '../shell/theme.ts'
-import { layOutPlot, type PlotContent } from './plot-option.ts'
+import { layOutPlot, type PlotContent, plotOption } from './plot-option.ts'
 
 interface Props {
   readonly content: PlotContent
@@ -44,21 +44,27 @@ export function PlotSurface({
   const [hover, setHover] = useState<Hover & { record: number }>()
   const [brush, setBrush] = useState<ReturnType<typeof boxOf>>()
   const size = useSize(area)
-  const { option, heights, drawn } = useMemo(
-    () => layOutPlot(content, view, size, palette),
-    [content, view, size, palette],
+  const { start, end } = around(view, limits.length)
+  const nearbyWidth = Math.round((size.width * (end - start)) / (view.end - view.start))
+  const layout = useMemo(
+    () => layOutPlot(content, { start, end }, { width: nearbyWidth, height: size.height }, palette),
+    [content, start, end, nearbyWidth, size.height, palette],
+  )
+  const option = useMemo(
+    () => plotOption(layout, view, size.width, palette),
+    [layout, view, size.width, palette],
   )
   useAxisWheel(area, area, limits, onViewChange)
 
   const { x, y } = content.utterances
   const spotOfRecord = (record: number): Spot => ({
     x: fractionOf(x[record], view),
-    y: 1 - fractionOf(y[record], heights),
+    y: 1 - fractionOf(y[record], layout.heights.range),
   })
 
   function nearest(to: Spot): number | undefined {
     let [best, bestDistance] = [-1, reachPixels]
-    for (const record of drawn) {
+    for (const record of layout.drawn) {
       const spot = spotOfRecord(record)
       const distance = Math.hypot((spot.x - to.x) * size.width, (spot.y - to.y) * size.height)
       if (distance < bestDistance) [best, bestDistance] = [record, distance]

@@ -7,7 +7,6 @@ import { Split } from '../controls/split.tsx'
 import { countOf } from '../drawing/format.ts'
 import { RunInspector } from '../inspector/run-inspector.tsx'
 import { goTo } from '../shell/navigation.ts'
-import { useRequest } from '../shell/requests.ts'
 import { attempt } from '../shell/toasts.tsx'
 import { loadCorrections } from './corrections-store.ts'
 import { matching, sorted, suspectRows } from './listed-rows.ts'
@@ -18,6 +17,7 @@ import './run.css'
 import { forgetRecord, selectRun, useSelection } from './selection-store.ts'
 import { StatusBar } from './status-bar.tsx'
 import { stageConfigOf, useStage } from './use-stage.ts'
+import { useSuspects } from './use-suspects.ts'
 import { UtteranceList } from './utterance-list.tsx'
 
 function NothingOpen(): ReactNode {
@@ -49,12 +49,7 @@ function Workbench({ run, error }: { run: Run; error?: string }): ReactNode {
     })),
   )
   const stage = useStage(run, stageConfigOf(run, stageName), metric)
-  const ranking = useRequest(
-    'run/suspects',
-    { folder: run.folder },
-    `${run.cursor.reading} ${run.epochs.length}`,
-  ).value
-  const suspects = useMemo(() => new Map(ranking?.map((suspect) => [suspect.key, suspect])), [ranking])
+  const { byKey: suspects, caveat } = useSuspects(run, list === 'suspects')
   const lists = useMemo(() => {
     const all = sorted(matching(stage.utterances, search, brushed), sort, run.records, stage.values)
     return {
@@ -83,7 +78,7 @@ function Workbench({ run, error }: { run: Run; error?: string }): ReactNode {
         </Notice>
       )}
       <Split id="run" orientation="horizontal" size="24%">
-        <UtteranceList run={run} stage={stage} lists={lists} suspects={suspects} />
+        <UtteranceList run={run} stage={stage} lists={lists} suspects={suspects} caveat={caveat} />
         <Split id="plot" orientation="vertical" size="30%">
           <ObjectivePlot key={stage.config.name} run={run} stage={stage} listed={listed} />
           {opened ? (

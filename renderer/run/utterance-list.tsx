@@ -1,6 +1,6 @@
 import { ArrowDown, ArrowUp, CircleCheck, ListFilter, Pencil, Search, TriangleAlert, X } from 'lucide-react'
 import { type ReactNode, useRef } from 'react'
-import type { Suspect } from '../../electron/protocol/index.ts'
+import { correctionOf, type Suspect } from '../../electron/protocol/index.ts'
 import { IconButton, Segmented } from '../controls/buttons.tsx'
 import { EmptyState } from '../controls/empty-state.tsx'
 import { rowAfter, VirtualList } from '../controls/virtual-list.tsx'
@@ -19,6 +19,8 @@ interface Props {
   readonly stage: Stage
   readonly lists: Readonly<Record<ListName, readonly UtteranceRow[]>>
   readonly suspects: ReadonlyMap<string, Suspect>
+  /** About the ranking of suspects. */
+  readonly caveat?: string
 }
 
 const listTitles = { all: 'All', suspects: 'Suspects', skipped: 'Skipped' } as const
@@ -47,7 +49,7 @@ function SortButton({ column, title }: { column: SortColumn; title: string }): R
   )
 }
 
-export function UtteranceList({ run, stage, lists, suspects }: Props): ReactNode {
+export function UtteranceList({ run, stage, lists, suspects, caveat }: Props): ReactNode {
   const { list, search, brushed, opened } = useSelection()
   const corrections = useCorrections((state) => state.present)
   const searchBox = useRef<HTMLInputElement>(null)
@@ -68,7 +70,7 @@ export function UtteranceList({ run, stage, lists, suspects }: Props): ReactNode
   useCommand('find', () => searchBox.current?.select())
 
   function renderRow({ key, history, latest, reason }: UtteranceRow): ReactNode {
-    const correction = corrections.get(key)
+    const correction = correctionOf(corrections, key)
     const reasons = { all: undefined, suspects: suspects.get(key)?.reasons.join('. '), skipped: reason }[list]
     return (
       <>
@@ -129,6 +131,11 @@ export function UtteranceList({ run, stage, lists, suspects }: Props): ReactNode
             onChange={(event) => select({ search: event.target.value })}
           />
         </label>
+        {list === 'suspects' && caveat && (
+          <small className="muted" role="status">
+            {caveat}
+          </small>
+        )}
         {brushed && (
           <div className="brush-chip">
             {countOf(brushed.size, 'utterance')} selected in the plot

@@ -114,6 +114,7 @@ export class App {
   async screenshot(name) {
     if (!process.env.LATTICEWORK_SCREENSHOTS) return
     await this.page.mouse.move(700, 20)
+    await expect(this.page.locator('[aria-busy=true]')).toHaveCount(0)
     await this.page.waitForTimeout(1500)
     await this.page.screenshot({ path: path.join(projectRoot, 'docs/images', `${name}.png`) })
   }

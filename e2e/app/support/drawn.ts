@@ -55,7 +55,7 @@ export async function clickLowestPoint(page) {
 
 export async function expectOpen(page, key) {
   await expect(page.getByTestId('alignment-view')).toHaveAttribute('data-key', key)
-  await expect(page.getByRole('region', { name: 'Inspector' })).toHaveAttribute('aria-busy', 'false')
+  await expect(page.locator('[aria-busy=true]')).toHaveCount(0)
 }
 
 export function track(page, name) {
@@ -66,7 +66,7 @@ export function labelsOf(page, name) {
   return track(page, name).locator('.segment').allTextContents()
 }
 
-/** How many colours a track's canvas has, and a hash of its pixels. */
+/** How many different columns of pixels a track's canvas has, and a hash of them all. */
 export function pictureOf(page, name) {
   return track(page, name)
     .locator('canvas')
@@ -74,16 +74,16 @@ export function pictureOf(page, name) {
       const pixels = new Uint32Array(
         canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.buffer,
       )
-      return {
-        colours: new Set(pixels).size,
-        hash: pixels.reduce((hash, pixel) => (Math.imul(hash, 31) + pixel) | 0, 0),
-      }
+      const mix = (hash, value) => (Math.imul(hash, 31) + value) | 0
+      const columns = new Int32Array(canvas.width)
+      pixels.forEach((pixel, at) => (columns[at % canvas.width] = mix(columns[at % canvas.width], pixel)))
+      return { columns: new Set(columns).size, hash: columns.reduce(mix, 0) }
     })
 }
 
 export async function expectPainted(page, ...names) {
   for (const name of names)
-    await expect.poll(async () => (await pictureOf(page, name)).colours, { message: name }).toBeGreaterThan(2)
+    await expect.poll(async () => (await pictureOf(page, name)).columns, { message: name }).toBeGreaterThan(5)
 }
 
 /** Drags between two places of an element, given as fractions of its size. */

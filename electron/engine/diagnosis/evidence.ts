@@ -92,6 +92,7 @@ function evidenceOf(
     posteriors: scores && softmaxOf(device, scores),
     occupancy: occupancy && frameMatrixOf(occupancy),
     errorSignal: scored && frameMatrixOf(scored.gradient, -1),
+    beam: scored?.beam,
     dropped: scored && droppedFramesOf(criterion, scored),
     lattice:
       lattice && hmm && scored.arcPosteriors

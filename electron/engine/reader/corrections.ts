@@ -1,6 +1,6 @@
 // Applies what the user has mended in the inspector.
 import { readText } from '../formats/io/text.ts'
-import { type Correction, Corrections } from '../schema/corrections.ts'
+import { type Correction, correctionOf, Corrections } from '../schema/corrections.ts'
 import { InputError, messageOf } from '../schema/errors.ts'
 import { moveBoundaries } from './alignments.ts'
 import { type Candidate, counted } from './candidates.ts'
@@ -32,9 +32,9 @@ export function applyCorrections(
   const byKey = new Map(corrections.map((correction) => [correction.key, correction]))
   let applied = 0
   for (const candidate of candidates) {
-    const correction = byKey.get(candidate.key)
+    const correction = correctionOf(byKey, candidate.key)
     if (!correction) continue
-    applied++
+    if (byKey.has(candidate.key)) applied++
     if (correction.excluded) candidate.reason = 'is excluded in the corrections'
     candidate.words = correction.words?.map((word) => word.normalize('NFC')) ?? candidate.words
     if (!correction.boundaries?.length || candidate.reason !== undefined || candidate.alignments.length === 0)

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { movedFrameLabels } from './corrections.ts'
+import { correctionOf, movedFrameLabels } from './corrections.ts'
 
 describe('movedFrameLabels', () => {
   const labels = [0, 0, 1, 1, 5, 5, 6, 6]
@@ -17,4 +17,12 @@ describe('movedFrameLabels', () => {
   test('refuses a move that swallows a phone', () => {
     expect(movedFrameLabels(labels, [0, 4], [{ from: 0.04, to: 0.08 }], 0.01)).toBeUndefined()
   })
+})
+
+test('a copy at another speed takes its original’s words and exclusion, but not its times', () => {
+  const original = { key: 'u', excluded: true, words: ['a'], boundaries: [{ from: 1, to: 2 }] }
+  const corrections = new Map([['u', original]])
+  expect(correctionOf(corrections, 'u')).toEqual(original)
+  expect(correctionOf(corrections, 'sp0.9-u')).toEqual({ key: 'u', excluded: true, words: ['a'] })
+  expect(correctionOf(corrections, 'spa-u')).toBeUndefined()
 })

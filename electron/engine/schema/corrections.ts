@@ -26,6 +26,20 @@ export const Corrections = z.strictObject({
 })
 export type Corrections = z.output<typeof Corrections>
 
+/** The key of the utterance that a speed-perturbed copy, such as `sp0.9-an251`, was made from. */
+export function originalKey(key: string): string {
+  return key.replace(/^sp\d(\.\d+)?-/, '')
+}
+
+/** An utterance's corrections. A copy at another speed shares its original's words and exclusion, but not its times. */
+export function correctionOf(
+  corrections: ReadonlyMap<string, Correction>,
+  key: string,
+): Correction | undefined {
+  const [own, original] = [corrections.get(key), corrections.get(originalKey(key))]
+  return original ? { ...original, boundaries: undefined, ...own } : own
+}
+
 /** Times come from frame counts, so two that are this close are the same boundary. */
 const sameTimeSeconds = 1e-4
 

@@ -111,6 +111,8 @@ export interface Evidence {
   /** MMI: 1 for each output frame that gives no gradient. */
   readonly dropped?: Uint8Array
   readonly lattice?: LatticeArcs
+  /** Beam training: [frames, beamSize, 2], best first: each prefix's state, and its parent's slot (-1 for none). */
+  readonly beam?: Int32Array
 }
 
 /** An open run. Keeps the corpus and the last checkpoint's model loaded, so that a second request is quick. */

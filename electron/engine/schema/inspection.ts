@@ -58,6 +58,18 @@ export interface LatticePicture {
   readonly arcCount: number
 }
 
+/** The prefixes that a beam search kept. `state` and `parent` are [frames, size], best first. */
+export interface BeamPicture {
+  readonly size: number
+  readonly names: readonly string[]
+  /** An index into `names`; -1 for an empty slot. */
+  readonly state: Int32Array
+  /** The slot in the frame before that the prefix continues; -1 where a search starts. */
+  readonly parent: Int32Array
+  /** For each frame, the reference's slot; -1 where it fell off. */
+  readonly goldSlot: Int32Array
+}
+
 export interface Inspection {
   readonly key: string
   readonly seconds: number
@@ -79,6 +91,7 @@ export interface Inspection {
   /** Dropped frames, and places where the reference fell off the beam. */
   readonly marks: readonly Span[]
   readonly lattice?: LatticePicture
+  readonly beam?: BeamPicture
 }
 
 /** A stretch of an utterance, to be drawn `pixels` wide. */

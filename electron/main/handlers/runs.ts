@@ -31,7 +31,7 @@ export function runHandlers(
     'run/control': ({ folder, action }) => jobs[action](folder),
     'run/checkpoint': ({ folder }) => jobs.checkpoint(folder),
     'run/reveal': ({ folder }) => shell.showItemInFolder(runFile(folder, 'records')),
-    'run/suspects': ({ folder }) => ranker.call('suspects', folder),
+    'run/suspects': ({ folder, rehear }) => ranker.call('suspects', folder, rehear),
     'run/export': ({ folder }) =>
       saveAs(path.basename(folder), 'csv', (file) =>
         inOwnThread('runs', (worker) => worker.call('exportRecords', folder, file)),

@@ -1,8 +1,8 @@
 import type { Command } from 'commander'
-import { rankUtterances } from '../../../engine/diagnosis/suspects/ranking.ts'
+import { findSuspects } from '../../../engine/jobs/suspects.ts'
 import { RunFollower } from '../../../engine/runs/view/run-follower.ts'
 import type { Suspect } from '../../../engine/schema/view.ts'
-import { addCommand, integerFrom, type OutputOptions } from '../../options.ts'
+import { addComputeCommand, type ComputeOptions, integerFrom, trustModuleOption } from '../../options.ts'
 import { formatTable, printResult } from '../../output.ts'
 
 function describe({ utterances }: { utterances: readonly Suspect[] }): string {
@@ -12,11 +12,17 @@ function describe({ utterances }: { utterances: readonly Suspect[] }): string {
 }
 
 export function addSuspectsCommand(program: Command): void {
-  addCommand(program, 'suspects', 'rank the utterances whose transcripts or alignments are most likely wrong')
+  addComputeCommand(
+    program,
+    'suspects',
+    'rank the utterances whose transcripts or alignments are most likely wrong',
+  )
     .argument('<run>', 'the run folder')
     .option('--top <count>', 'how many to list', integerFrom(1), 100)
-    .action((folder: string, options: OutputOptions & { top: number }) => {
-      const utterances = rankUtterances(new RunFollower(folder).read()).slice(0, options.top)
-      printResult(options, { utterances }, describe)
+    .addOption(trustModuleOption())
+    .action(async (folder: string, options: ComputeOptions & { top: number; trustModule?: string }) => {
+      const { device, threads, trustModule, top } = options
+      const ranked = await findSuspects(new RunFollower(folder).read(), { device, threads, trustModule })
+      printResult(options, { utterances: ranked.slice(0, top) }, describe)
     })
 }

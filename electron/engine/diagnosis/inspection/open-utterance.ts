@@ -1,8 +1,9 @@
 import { messageOf } from '../../schema/errors.ts'
 import type { AudioSource, Evidence, Span } from '../../schema/evidence.ts'
 import { type Inspection, type MapKind, mapKinds } from '../../schema/inspection.ts'
-import { decodePath, type Outcome } from '../../schema/outcome.ts'
+import { decodePath } from '../../schema/outcome.ts'
 import type { UtteranceRecord } from '../../schema/run.ts'
+import { beamPicture } from './beam-picture.ts'
 import { ctcTiers, type Tiers } from './ctc-tiers.ts'
 import { heatMapsOf, type TileMaker } from './heat-maps.ts'
 import { hmmTiers } from './hmm-tiers.ts'
@@ -42,7 +43,8 @@ export function withSound(
   }
 }
 
-function marksOf({ dropped = new Uint8Array(), frameSeconds }: Evidence, outcome: Outcome): Span[] {
+/** From the checkpoint, like the heat maps and the beam that they lie over. */
+function marksOf({ dropped = new Uint8Array(), frameSeconds, outcome }: Evidence): Span[] {
   const fellOff = (outcome.status === 'scored' && outcome.goldFellOff) || []
   return [
     ...runsOf(dropped).flatMap((run) => (run.value ? spanOf('Dropped', run, frameSeconds) : [])),
@@ -80,8 +82,12 @@ export function inspect(
     recorded: recorded && { epoch: recorded.epoch, step: recorded.step },
     transcript: reference.words.filter((word) => criterion.kind === 'ctc' || !isPauseWord(word)),
     ...tiersOf(evidence, path),
-    marks: marksOf(evidence, outcome),
+    marks: marksOf(evidence),
     lattice: lattice && latticePicture(lattice, evidence),
+    beam:
+      evidence.beam && criterion.kind === 'beam'
+        ? beamPicture(evidence.beam, criterion.beamSize, evidence)
+        : undefined,
   }
   return withSound(inspection, heatMapsOf(evidence, path), evidence.audio, readSound)
 }

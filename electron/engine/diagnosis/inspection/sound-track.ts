@@ -8,15 +8,23 @@ const fullScale = 32768
 const blockSamples = 256
 
 /** A broad-band spectrogram, as phoneticians read them: formants and pitch pulses show, harmonics do not. */
-const spectrogram = { windowSeconds: 0.006, topHz: 8000, rangeDb: 60, preEmphasis: 0.97, mostColumns: 1500 }
+const spectrogram = { windowSeconds: 0.006, topHz: 8000, rangeDb: 60, preEmphasis: 0.97, mostColumns: 2400 }
 
 function blockExtremes(samples: Float32Array): { lows: Float32Array; highs: Float32Array } {
   const lows = new Float32Array(Math.ceil(samples.length / blockSamples))
   const highs = new Float32Array(lows.length)
-  for (let index = 0; index < samples.length; index++) {
-    const block = Math.floor(index / blockSamples)
-    if (samples[index] < lows[block]) lows[block] = samples[index]
-    if (samples[index] > highs[block]) highs[block] = samples[index]
+  for (let block = 0; block < lows.length; block++) {
+    let [low, high] = [0, 0]
+    for (
+      let index = block * blockSamples, end = Math.min(samples.length, index + blockSamples);
+      index < end;
+      index++
+    ) {
+      if (samples[index] < low) low = samples[index]
+      if (samples[index] > high) high = samples[index]
+    }
+    lows[block] = low
+    highs[block] = high
   }
   return { lows, highs }
 }

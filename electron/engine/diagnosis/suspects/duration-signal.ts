@@ -28,13 +28,11 @@ function labelsOf(path: readonly number[], blank: number): Label[] {
   for (let run = 0; run < path.length; frames += path[run + 1], run += 2) {
     if (path[run] !== blank) onsets.push({ value: path[run], frame: frames })
   }
-  return onsets
-    .slice(0, -1)
-    .map(({ value, frame }, index) => ({
-      value,
-      at: frame / frames,
-      logFrames: Math.log(onsets[index + 1].frame - frame),
-    }))
+  return onsets.slice(0, -1).map(({ value, frame }, index) => ({
+    value,
+    at: frame / frames,
+    logFrames: Math.log(onsets[index + 1].frame - frame),
+  }))
 }
 
 /** A finding for each key, from its run-length CTC alignment. */

@@ -1,29 +1,35 @@
 import { readStageSetup } from '../../runs/stage-setup.ts'
 import type { Reading } from '../../runs/view/run-follower.ts'
 import type { RunIndex } from '../../runs/view/run-index.ts'
+import { originalKey } from '../../schema/corrections.ts'
+import { usesLattices } from '../../schema/criterion.ts'
 import { isUserError } from '../../schema/errors.ts'
 import { framesPerSecond } from '../../schema/features.ts'
 import type { StageConfig } from '../../schema/stage.ts'
 import type { Suspect } from '../../schema/view.ts'
 import { costFindings } from './cost-signals.ts'
 import { durationFindings } from './duration-signal.ts'
+import { describeRehearing, marginUnit, type Rehearing } from './rehearing-signal.ts'
 import { centreAndSpread } from './robust.ts'
 
 /** One thing that speaks against an utterance. */
 interface Clue {
-  readonly key: number
+  readonly key: string
   readonly signal: keyof typeof weights
   readonly deviations: number
   readonly reason: () => string
 }
 
-const weights = { loss: 1, errors: 0.5, durations: 0.25, dropped: 0.25 }
+const weights = { words: 3, loss: 1, errors: 0.5, durations: 0.1, dropped: 0.25 }
 /** A clue weaker than this is not given as a reason, unless it is the strongest. */
 const leastToMention = 2
 /** From this score up, the window flags an utterance. */
 export const leastSuspectScore = 3
 
-/** The scored rows of each finished epoch. The first is left out once there are others: it ranks mostly by luck. */
+/** More would only take longer. */
+const mostEpochs = 16
+
+/** The scored rows of finished epochs, spread over the stage. The first is left out once there are others: it ranks mostly by luck. */
 function rowsByEpoch(index: RunIndex, stage: string): number[][] {
   const records = index.records.view()
   const stageIndex = index.names.indexOf(stage)
@@ -34,7 +40,8 @@ function rowsByEpoch(index: RunIndex, stage: string): number[][] {
     if (records.stage[row] === stageIndex && !Number.isNaN(records.objective[row]))
       epochs.get(records.epoch[row])?.push(row)
   }
-  return [...epochs.values()].slice(epochs.size > 2 ? 1 : 0)
+  const every = Math.ceil(epochs.size / mostEpochs)
+  return [...epochs.values()].slice(epochs.size > 2 ? 1 : 0).filter((_, index) => index % every === 0)
 }
 
 function* costClues(
@@ -43,14 +50,16 @@ function* costClues(
   epochs: readonly number[][],
 ): Generator<Clue> {
   const records = index.records.view()
-  const over = epochs.length > 1 ? ` over ${epochs.length} epochs` : ''
+  const mean = epochs.length > 1 ? 'mean ' : ''
   const signals = [
     {
       signal: 'loss',
       // sMBR's objective counts right frames; the others' are minus a loss.
       costOf: (row: number) => (criterion.kind === 'smbr' ? records.frames[row] : 0) - records.objective[row],
       words: (cost: string, usual: string) =>
-        `Fits its ${criterion.kind === 'ctc' ? 'transcript' : 'labels'} badly: a ${over && 'mean '}loss of ${cost}${over}, where ${usual} is usual for its length`,
+        usesLattices(criterion)
+          ? 'Its reference does unusually badly against the lattice’s other paths'
+          : `Fits its ${criterion.kind === 'ctc' ? 'transcript' : 'labels'} badly: a ${mean}loss of ${cost}, where ${usual} is usual for its length`,
     },
     {
       signal: 'errors',
@@ -67,7 +76,12 @@ function* costClues(
   const rounded = (value: number): string => value.toFixed(value < 10 ? 1 : 0)
   for (const { signal, costOf, words } of signals) {
     for (const [key, { deviations, cost, usualCost }] of costFindings(records, epochs, costOf)) {
-      yield { key, signal, deviations, reason: () => words(rounded(cost), rounded(usualCost)) }
+      yield {
+        key: index.names[key],
+        signal,
+        deviations,
+        reason: () => words(rounded(cost), rounded(usualCost)),
+      }
     }
   }
 }
@@ -102,41 +116,64 @@ function* durationClues(index: RunIndex, stage: string, rows: readonly number[])
       ratio > 1 ? `stretched to ${ratio.toFixed(1)} times` : `squeezed into ${Math.round(100 * ratio)}% of`
     const reason = (): string =>
       `From ${(at * (seconds.get(key) ?? 0)).toFixed(1)} s, labels are ${change} their usual length`
-    yield { key, signal: 'durations', deviations: (deviations - centre) / spread, reason }
+    yield { key: index.names[key], signal: 'durations', deviations: (deviations - centre) / spread, reason }
   }
 }
 
+function wordClues(rehearings: readonly Rehearing[]): Clue[] {
+  const unit = marginUnit(rehearings)
+  return rehearings.map((rehearing) => ({
+    key: rehearing.key,
+    signal: 'words',
+    deviations: rehearing.margin / unit,
+    reason: () => describeRehearing(rehearing),
+  }))
+}
+
+/** A signal may speak several times: for each stage, checkpoint and speed. It counts once, with its mean. */
 function suspectOf(key: string, clues: readonly Clue[]): Suspect {
-  const weightOf = ({ signal }: Clue): number => weights[signal]
-  const sum = (term: (clue: Clue) => number): number => clues.reduce((total, clue) => total + term(clue), 0)
-  const strongest = clues.toSorted((a, b) => weightOf(b) * b.deviations - weightOf(a) * a.deviations)
-  // Several stages can give the same kind of reason; the strongest speaks for them.
-  const mentioned = strongest.filter(
-    (clue, rank) =>
-      rank === 0 ||
-      (clue.deviations >= leastToMention &&
-        strongest.findIndex(({ signal }) => signal === clue.signal) === rank),
-  )
-  const score = sum((clue) => weightOf(clue) * clue.deviations) / sum(weightOf)
+  const signals = Object.entries(weights).flatMap(([signal, weight]) => {
+    const own = clues.filter((clue) => clue.signal === signal).sort((a, b) => b.deviations - a.deviations)
+    const mean = own.reduce((sum, { deviations }) => sum + deviations, 0) / own.length
+    // The middle one words it, unless it found nothing.
+    const speaker = own.slice(0, (own.length + 1) >> 1).findLast(({ deviations }) => deviations > 0)
+    return own.length > 0 ? { weight, mean, speaker } : []
+  })
+  const total = (term: (signal: (typeof signals)[number]) => number): number =>
+    signals.reduce((sum, signal) => sum + term(signal), 0)
+  const reasons = signals
+    .toSorted((a, b) => b.weight * b.mean - a.weight * a.mean)
+    .filter(({ mean }, rank) => mean >= (rank === 0 ? 0 : leastToMention))
+    .flatMap(({ speaker }) => speaker?.reason() ?? [])
   return {
     key,
-    score,
-    reasons: strongest[0].deviations > 1 ? mentioned.map(({ reason }) => reason()) : ['Nothing stands out'],
+    score: total(({ weight, mean }) => weight * mean) / total(({ weight }) => weight),
+    reasons: reasons.length > 0 ? reasons : ['Nothing stands out'],
   }
 }
 
-/** Every utterance that a finished epoch scored, the one whose transcript or alignment is most likely wrong first. */
-export function rankUtterances({ job, index }: Pick<Reading, 'job' | 'index'>): Suspect[] {
-  const cluesByKey: Clue[][] = []
+/**
+ * Every utterance that a finished epoch scored, the one whose transcript or alignment is most likely wrong first.
+ * Copies at other speeds count towards their original. `rehearings` has a list for each checkpoint that was asked.
+ */
+export function rankUtterances(
+  { job, index }: Pick<Reading, 'job' | 'index'>,
+  rehearings: readonly (readonly Rehearing[])[] = [],
+): Suspect[] {
+  const sources: Iterable<Clue>[] = rehearings.map(wordClues)
   for (const stage of job.stages) {
     const epochs = rowsByEpoch(index, stage.name)
     if (epochs.length === 0) continue
-    const durations =
-      stage.criterion.kind === 'ctc' ? durationClues(index, stage.name, epochs[epochs.length >> 1]) : []
-    for (const clues of [costClues(index, stage, epochs), durations])
-      for (const clue of clues) (cluesByKey[clue.key] ??= []).push(clue)
+    sources.push(costClues(index, stage, epochs))
+    if (stage.criterion.kind === 'ctc')
+      sources.push(durationClues(index, stage.name, epochs[epochs.length >> 1]))
   }
-  return cluesByKey
-    .flatMap((clues, key) => suspectOf(index.names[key], clues))
-    .sort((a, b) => b.score - a.score)
+  const cluesByKey = new Map<string, Clue[]>()
+  for (const clues of sources) {
+    for (const clue of clues) {
+      const key = originalKey(clue.key)
+      if (!cluesByKey.get(key)?.push(clue)) cluesByKey.set(key, [clue])
+    }
+  }
+  return Array.from(cluesByKey, ([key, clues]) => suspectOf(key, clues)).sort((a, b) => b.score - a.score)
 }

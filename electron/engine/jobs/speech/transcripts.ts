@@ -1,6 +1,7 @@
 import { keyMatcher } from '../../formats/keys.ts'
 import { readTranscripts } from '../../formats/transcripts.ts'
 import { readCorrections } from '../../reader/corrections.ts'
+import { originalKey } from '../../schema/corrections.ts'
 
 export interface Transcripts {
   /** Each utterance's words. */
@@ -12,7 +13,9 @@ export interface Transcripts {
 export function openTranscripts(file: string | undefined, correctionsFile?: string): Transcripts {
   const corrected = new Map(readCorrections(correctionsFile).map(({ key, words }) => [key, words]))
   const transcripts = file ? readTranscripts(file) : []
-  const all = transcripts.map(({ key, words }) => corrected.get(key) ?? words)
+  const all = transcripts.map(
+    ({ key, words }) => corrected.get(key) ?? corrected.get(originalKey(key)) ?? words,
+  )
   const indexOf = keyMatcher(transcripts.map(({ key }) => key))
   return { all, wordsOf: (key) => all[indexOf(key) ?? -1] }
 }

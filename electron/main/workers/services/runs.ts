@@ -19,8 +19,19 @@ export function record(folder: string, row: number): UtteranceRecord {
   return followerOf(folder).recordAt(row)
 }
 
-export function suspects(folder: string): Suspect[] {
-  return rankUtterances(followerOf(folder).read()).filter(({ score }) => score >= leastSuspectScore)
+const reheard = new RecentlyUsed<Promise<Suspect[]>>(3)
+
+/** With `rehear`, the corpus is also recognised anew, which takes seconds. */
+export async function suspects(folder: string, rehear: boolean): Promise<Suspect[]> {
+  const reading = followerOf(folder).read()
+  const ranked = rehear
+    ? await reheard.getAwaited(`${reading.id} ${reading.status.step}`, async () => {
+        // Loaded late, since following a run needs no model.
+        const { findSuspects } = await import('../../../engine/jobs/suspects.ts')
+        return findSuspects(reading, { device: 'cpu', threads: 1 })
+      })
+    : rankUtterances(reading)
+  return ranked.filter(({ score }) => score >= leastSuspectScore)
 }
 
 export function exportRecords(folder: string, file: string): void {
