@@ -1,5 +1,5 @@
-import { describe, expect, it } from 'vitest'
-import { forSeeds, seededRandom } from '../../../e2e/support/random.ts'
+import { describe, it } from 'vitest'
+import { seededRandom } from '../../../e2e/support/random.ts'
 import { openDevice } from '../backend/device.ts'
 import { crossEntropyCriterion } from './cross-entropy.ts'
 import { scoreAlone } from './score-alone.ts'

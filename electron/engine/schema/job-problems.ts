@@ -41,7 +41,7 @@ export function nearestName(name: string, known: readonly string[]): string | un
 const wording: z.core.$ZodErrorMap = (issue) => {
   if (issue.code === 'invalid_type' && issue.input === undefined) return 'This needs a value'
   if (issue.code !== 'unrecognized_keys' || !(issue.inst instanceof z.ZodObject)) return undefined
-  const known = Object.keys(issue.inst.shape as object)
+  const known = Object.keys(issue.inst.shape)
   return issue.keys.map((key) => `Unknown key "${key}". Did you mean "${nearestName(key, known)}"?`).join(' ')
 }
 
