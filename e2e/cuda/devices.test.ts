@@ -68,6 +68,7 @@ describe.skipIf(!canEmulateGpu)('with an emulated GPU', () => {
       stdout: expect.stringContaining('on CPU'),
       stderr: expect.stringMatching(note),
     })
+    expect(latticework(trainCommand(), withEnv(emulatedGpu, cache)).stderr).toMatch(note)
     expect(JSON.parse(latticework(doctor, withEnv(emulatedGpu, cache)).stdout).passed).toBe(true)
     expect(latticeworkJson(bench, withEnv(emulatedGpu, cache)).device).toMatch(/CUDA/)
   })
