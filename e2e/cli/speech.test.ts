@@ -61,11 +61,12 @@ describe('the hybrid recipe', () => {
     expect(summary.stages.map(({ criterion }) => criterion)).toEqual([
       'cross-entropy',
       'cross-entropy',
+      'cross-entropy',
       'mmi',
     ])
     for (const { dev } of summary.stages.flatMap(({ epochs }) => epochs))
       expect(dev).toEqual({ objective: expect.any(Number), errorRate: expect.any(Number) })
-    expect(summary.stages[2].dev).toMatchObject({ errors: 0, interval: [0, 0] })
+    expect(summary.stages[3].dev).toMatchObject({ errors: 0, interval: [0, 0] })
   })
 
   test('lists each utterance that it cannot use once, and the missing words with their counts', () => {
@@ -170,7 +171,7 @@ describe('the hybrid recipe', () => {
     fs.cpSync(at('hybrid'), moved, { recursive: true })
     const checkpoints = fs
       .readdirSync(path.join(moved, 'checkpoints'))
-      .filter((name) => name.startsWith('stage3'))
+      .filter((name) => name.startsWith('stage4'))
       .sort()
     for (const name of checkpoints.slice(1)) fs.rmSync(path.join(moved, 'checkpoints', name))
     fs.rmSync(path.join(moved, 'stages/mmi/dev.json'))

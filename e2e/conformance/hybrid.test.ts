@@ -11,8 +11,11 @@ const cutDown = [
   'model.layers=3',
   'model.width=128',
   'stages.*.minibatch.frames=900',
-  'epochs=2',
-  'stages.mmi.epochs=1',
+  'epochs=1',
+  'stages.flat-start.epochs=2',
+  'threads=1',
+  'hmm.latticeBeam=5',
+  'decoding={beam: 8, wordPenalty: 0, priorScale: 0.75}',
 ]
 
 test.skipIf(!hasReferenceData)(

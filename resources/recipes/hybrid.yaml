@@ -16,13 +16,19 @@ model:
   subsampling: 3
   fullRate: true
   dropout: 0.1
+# The corpus is aligned anew before each stage: by Gaussians for the first, and then by the stage before.
 stages:
   - name: flat-start
     criterion: { kind: cross-entropy }
-    epochs: 3
+    epochs: 6
     minibatch: &minibatch { mode: utterances, frames: 1800 }
     optimizer:
       &adam { kind: adam, rate: 0.002, beta2: 0.99, weightDecay: 0.05, warmupSteps: 100, decay: cosine }
+  - name: realigned
+    criterion: { kind: cross-entropy }
+    epochs: 6
+    minibatch: *minibatch
+    optimizer: *adam
   - name: cross-entropy
     criterion: { kind: cross-entropy }
     epochs: 16
@@ -30,6 +36,6 @@ stages:
     optimizer: *adam
   - name: mmi
     criterion: { kind: mmi, amf: 5, lmf: 5, smoothing: 0.8 }
-    epochs: 4
+    epochs: 2
     minibatch: *minibatch
     optimizer: { kind: adam, rate: 0.0003, beta2: 0.99, warmupSteps: 100, decay: cosine }
