@@ -2,7 +2,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { expect, test } from '@playwright/test'
 import { projectRoot } from '../support/cli.ts'
-import { storyInApp } from './support/app.ts'
+import { App, storyInApp } from './support/app.ts'
 import {
   clickLowestPoint,
   drag,
@@ -276,4 +276,13 @@ test('corrections can be undone, are saved beside the run, and reach a new job',
   await app.button('New job with 1 correction').click()
   await app.button('Check the corpus').click()
   await expect(page.getByRole('row', { name: /conf-getpin.*excluded/i })).toBeVisible()
+})
+
+test('a job that is running when the app ends is stopped, not interrupted', async () => {
+  const { app } = story
+  await app.page.getByTestId('start-job').click()
+  await expect.poll(() => points(app.page)).toBeGreaterThan(0)
+  await app.close()
+  story.app = await App.launch(story.folder)
+  await expect(story.app.page.getByTestId('run-state')).toHaveText(['Stopped', 'Stopped'])
 })

@@ -30,7 +30,7 @@ export function installMenu(): void {
       submenu: [
         ...items('new-job', 'open-job', 'open-run', 'open-scores'),
         separator,
-        { role: isMac ? 'close' : 'quit' },
+        isMac ? { role: 'close' } : { role: 'close', label: 'Quit', accelerator: 'Ctrl+Q' },
       ],
     },
     {

@@ -19,15 +19,19 @@ export function guardQuitting(jobs: JobHost): void {
     isLeaving = false
   }
 
-  function intercept(event: Event): void {
+  const intercept = (leave: () => Promise<void>) => (event: Event) => {
     if (!jobs.isBusy) return
     event.preventDefault()
-    if (!isLeaving) void askThenQuit()
+    if (!isLeaving) void leave()
   }
 
-  app.on('before-quit', intercept)
-  // On macOS the app, and its jobs, outlive the window.
-  if (process.platform !== 'darwin')
-    app.on('browser-window-created', (_event, window) => window.on('close', intercept))
+  if (process.platform === 'darwin') {
+    // There the app, and its jobs, outlive the window.
+    app.on('before-quit', intercept(askThenQuit))
+  } else {
+    // The user quits by closing the window. Anything else, such as logging out, has nobody to answer a question.
+    app.on('browser-window-created', (_event, window) => window.on('close', intercept(askThenQuit)))
+    app.on('before-quit', intercept(stopAndQuit))
+  }
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => void stopAndQuit())
 }

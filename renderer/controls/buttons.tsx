@@ -21,10 +21,12 @@ export function Spinner(): ReactNode {
   return <LoaderCircle className="spinner" aria-hidden />
 }
 
-export function Button({ icon: Icon, look = 'plain', children, ...props }: Props): ReactNode {
+export function Button({ icon: Icon, look = 'plain', isPending, children, ...props }: Props): ReactNode {
+  // The library's own pending state leaves an announcement behind that names the button after it has gone.
+  const inert = isPending && ({ onPress: undefined, type: 'button', 'aria-disabled': true } as const)
   return (
-    <AriaButton className={`button ${look}`} {...props}>
-      {props.isPending ? <Spinner /> : Icon && <Icon />}
+    <AriaButton className={`button ${look}`} {...props} {...inert}>
+      {isPending ? <Spinner /> : Icon && <Icon />}
       {children}
     </AriaButton>
   )

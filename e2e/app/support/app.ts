@@ -120,6 +120,7 @@ export class App {
   }
 
   async close() {
+    // Only macOS asks.
     await this.willAnswer('Stop and Quit')
     await this.electron.close()
   }
