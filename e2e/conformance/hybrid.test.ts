@@ -13,6 +13,8 @@ const cutDown = [
   'stages.*.minibatch.frames=900',
   'epochs=1',
   'stages.flat-start.epochs=2',
+  'features.specAugment=null',
+  'model.dropout=0',
   'threads=1',
   'hmm.latticeBeam=5',
   'decoding={beam: 8, wordPenalty: 0, priorScale: 0.75}',
@@ -40,7 +42,7 @@ test.skipIf(!hasReferenceData)(
     const decoded = latticeworkJson(['decode', run, ...dev])
     expect(decoded.words).toBe(738)
     expect(decoded.errors).toBe(Math.min(...stages.map((stage) => stage.dev.errors)))
-    expect(decoded.wer).toBeLessThan(22)
+    expect(decoded.wer).toBeLessThan(16)
 
     latticeworkJson(['align', run, ...dev, '--out', out, '--format', 'ctm'])
     const { words, medianMs } = medianWordStartError(an4, path.join(out, 'alignment.ctm'))
