@@ -1,7 +1,8 @@
 // The full hybrid recipe on AN4: word errors, training time, word starts and decoding speed.
 //   npm run build && node e2e/bench/hybrid.js AN4 RUN
-// AN4 is the corpus's folder. A finished RUN is measured as it is. Exits with 1 if a target is missed.
+// AN4 is the corpus's folder. An existing RUN is resumed, and its training is not timed. Exits with 1 if a target is missed.
 import { execFileSync } from 'node:child_process'
+import fs from 'node:fs'
 import path from 'node:path'
 import { an4Settings, medianWordStartError } from '../support/an4-hybrid.js'
 
@@ -18,6 +19,7 @@ function timed(...args) {
   return { ...JSON.parse(String(output)), seconds: (performance.now() - start) / 1000 }
 }
 
+const isNew = !fs.existsSync(run)
 const training = timed(
   'train',
   'hybrid',
@@ -39,7 +41,7 @@ const rows = [
     value: decoding.wer,
     most: 7,
   },
-  { figure: 'minutes of training on 2 threads', value: training.seconds / 60, most: 20 },
+  ...(isNew ? [{ figure: 'minutes of training on 2 threads', value: training.seconds / 60, most: 20 }] : []),
   { figure: 'median word start error, ms', value: medianMs, most: 30 },
   {
     figure: 'decoding time as a share of real time, 1 thread',
