@@ -1,12 +1,10 @@
 // A network's outputs for a list of features, as the search takes them.
 import type { FloatMatrix, Matrix } from '../../formats/matrix.ts'
 import { openCorpus } from '../../reader/corpus.ts'
-import { openReader } from '../../reader/open-reader.ts'
 import type { CorpusConfig } from '../../schema/corpus.ts'
 import type { ReaderConfig } from '../../schema/reader.ts'
+import { minibatchesInOrder } from '../../training/in-order.ts'
 import type { Network } from '../../training/network.ts'
-
-const framesAtOnce = 6000
 
 export interface ScoredUtterance {
   readonly key: string
@@ -28,28 +26,13 @@ export interface ScoringRequest {
 export async function* scoreInBatches(request: ScoringRequest): AsyncGenerator<ScoredUtterance[], void> {
   const { network, reader, onProgress } = request
   const { features, featurePrefix, extraInputs } = request.corpus
-  const { precision, recurrent } = network.model
   const corpus = openCorpus({ corpus: { features, featurePrefix, extraInputs }, reader, needs: 'nothing' })
-  const minibatches = openReader(corpus, { worker: false })
   try {
-    const minibatch = { mode: 'utterances' as const, utterances: [1], frames: [framesAtOnce] }
-    const epoch = await minibatches.startEpoch({
-      epoch: 1,
-      minibatch,
-      seed: 0,
-      precision,
-      inOrder: true,
-      endToEnd: !recurrent,
-    })
-    let done = 0
-    for await (const batch of epoch) {
-      if (batch.frames === 0) continue
+    for await (const batch of minibatchesInOrder(corpus, network.model, onProgress)) {
       const logits = network.logitsOf(batch)
       yield batch.utterances.map(({ key, frames }, id) => ({ key, frames, logits: logits[id] }))
-      onProgress?.((done += batch.frames) / epoch.frames)
     }
   } finally {
-    await minibatches.close()
     corpus.close()
   }
 }
