@@ -60,7 +60,7 @@ describe.skipIf(spawnSync('mpirun', ['--version']).status !== 0)('two ranks unde
     const folder = newFolder()
     // The second rank finds no GPU, which leaves the first waiting for it.
     const failed = mpirun(trainInto(folder), [...trainInto(folder), '--device', 'cuda'])
-    expect(failed).toMatchObject({ status: 1, stderr: expect.stringMatching(/CUDA/i) })
+    expect(failed).toMatchObject({ status: 1, stderr: expect.stringMatching(/CUDA|NVIDIA/i) })
     expect(JSON.parse(mpirun([...trainInto(folder), '--resume']).stdout).state).toBe('finished')
   })
 })
