@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { expect, test } from '@playwright/test'
 import { parse as parseYaml } from 'yaml'
+import { projectRoot } from '../support/cli.ts'
 import { writeLatticeCorpus } from '../support/lattice-corpus.ts'
 import { storyInApp } from './support/app.ts'
 import {
@@ -231,4 +232,30 @@ test('beam training shows its tree, and where the reference fell off', async () 
   ]
   await page.mouse.move(mark.x + mark.width / 2, canvas.y + 5)
   await expect(page.getByTestId('readout')).toContainText('The reference fell off here')
+})
+
+test('what-if tightens CTC’s delay constraint, and the trellis shows it', async () => {
+  const { page } = story.app
+  await story.app.button('Job').click()
+  await field('stages.1.criterion.kind').selectOption('CTC')
+  await field('stages.1.criterion.delay').fill('40')
+  await page.getByTestId('start-job').click()
+  await expect(page.getByRole('heading', { name: 'CTC' })).toBeVisible()
+  await expect(page.getByTestId('run-state')).toHaveText('Finished', { timeout: 120_000 })
+  await clickLowestPoint(page)
+  await page.getByRole('slider', { name: 'Replay' }).press('Home')
+  await expect(page.getByTestId('moment')).toContainText('Everything from')
+  await expectPainted(page, 'trellis')
+  const objective = async () => Number((await figure('Objective').textContent()).replace('−', '-'))
+  const [loose, trellis] = [await objective(), await pictureOf(page, 'trellis')]
+  await story.app.button('What if').click()
+  await page.getByRole('slider', { name: 'Delay' }).press('Home')
+  await expect.poll(objective).toBeLessThan(loose)
+  await expect.poll(async () => (await pictureOf(page, 'trellis')).hash).not.toBe(trellis.hash)
+})
+
+test('a dropped folder of recordings becomes a job’s corpus', async () => {
+  const recordings = path.join(projectRoot, 'resources/demo/train')
+  await story.app.drop([recordings])
+  await expect(field('corpus.train')).toHaveValue(recordings)
 })

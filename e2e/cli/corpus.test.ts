@@ -2,7 +2,8 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { beforeAll, describe, expect, test } from 'vitest'
 import { readHtkFeatures, readHtkHeader } from '../../electron/engine/formats/htk/features.ts'
-import { loadMatrix, requireMatrices } from '../../electron/engine/formats/matrix-files.ts'
+import { loadMatrix } from '../../electron/engine/formats/matrix-files.ts'
+import { requireMatrices } from '../../electron/engine/formats/testing/matrices.ts'
 import {
   classOfFrame,
   writeCorpus,

@@ -134,13 +134,6 @@ export function openMatrices(file: string, options?: ScpOptions): MatrixFile {
   }
 }
 
-/** Like `openMatrices`, but any unreadable entry is an error. */
-export function requireMatrices(file: string, options?: ScpOptions): readonly MatrixEntry[] {
-  const { entries, unreadable } = openMatrices(file, options)
-  if (unreadable.length > 0) throw new InputError(unreadable[0].reason)
-  return entries
-}
-
 function readRows(store: MatrixStore, span: Span, into?: Float32Array): Matrix {
   const { file, rows, cols } = store
   const requireSameSize = <Sized extends Omit<Matrix, 'data'>>(found: Sized): Sized => {
