@@ -21,6 +21,8 @@ await main(() => {
     installDebianPackages(['p7zip-full'])
     const sevenZip = outputOf('which', ['7za'])?.trim()
     if (sevenZip) process.env.ELECTRON_BUILDER_7ZIP_PATH ??= sevenZip
+    // At its usual level 7-Zip's gzip takes many minutes.
+    process.env.ELECTRON_BUILDER_COMPRESSION_LEVEL ??= '3'
   }
   say('Packing the app')
   run(process.execPath, [packageFile('electron-builder/cli.js'), ...args])
