@@ -2,7 +2,7 @@ import { expect, test } from '@playwright/test'
 import { readTranscripts } from '../../electron/engine/formats/transcripts.ts'
 import { an4HtkCorpus, hasReferenceData, referenceFile } from '../support/reference-data.ts'
 import { storyInApp } from './support/app.ts'
-import { clickLowestPoint, expectPainted, labelsOf } from './support/drawn.ts'
+import { clickLowestPoint, expectOpen, expectPainted, labelsOf, numberIn, track } from './support/drawn.ts'
 
 test.skip(!hasReferenceData, 'needs the reference data')
 const story = storyInApp()
@@ -22,4 +22,18 @@ test('htk-mmi trains on AN4 from the form, and a click on a dengamma shows its w
   const { words } = readTranscripts(referenceFile('an4/train/text')).find((each) => each.key === key)
   expect(await labelsOf(page, 'reference-words')).toEqual(words)
   await expectPainted(page, 'features', 'lattice', 'posteriors')
+})
+
+test('AN4’s largest lattice, of 50,399 arcs, is drawn', async () => {
+  const { page } = story.app
+  await page.getByPlaceholder('Find an utterance').fill('an367-mtos-b')
+  await expect(page.getByTestId('utterance-row')).toHaveCount(1)
+  await page.getByTestId('utterance-row').click()
+  await expectOpen(page, 'an367-mtos-b')
+  const count = page.getByTestId('lattice-count')
+  await expect(count).toContainText('of 50,399 arcs')
+  const pruned = await numberIn(count, 'data-arcs')
+  await track(page, 'lattice').getByRole('slider').press('Home')
+  await expect.poll(() => numberIn(count, 'data-arcs')).toBeGreaterThan(pruned)
+  await expectPainted(page, 'lattice')
 })
