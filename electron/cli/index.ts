@@ -1,16 +1,8 @@
-import { Command, CommanderError } from 'commander'
+import { CommanderError } from 'commander'
 import { isUserError } from '../engine/schema/errors.ts'
-import { packageVersion } from '../engine/backend/installation.ts'
-import { commands } from './commands/index.ts'
+import { programFor } from './program.ts'
 
 const exitStatus = { failed: 1, wrongUsage: 2 }
-
-const program = new Command('latticework')
-  .description('Sequence training of speech acoustic models')
-  .version(packageVersion())
-  .showHelpAfterError('(add --help for usage)')
-  .exitOverride()
-for (const register of commands) register(program)
 
 // A reader such as `head` may close the pipe early; that is no failure of ours.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -19,6 +11,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 })
 
 try {
+  const program = await programFor(process.argv[2])
   // Left to guess, commander takes the packed app's Node for Electron proper, whose arguments start sooner.
   await program.parseAsync(process.argv, { from: 'node' })
 } catch (error) {

@@ -93,7 +93,7 @@ function benchCtc(options: CtcSize & ComputeOptions): void {
   }
 }
 
-export const addBench: AddCommand = (program) => {
+export const addBenchCommand: AddCommand = (program) => {
   const bench = program.command('bench').description('time a kernel on this machine')
   addComputeCommand(bench, 'ctc', 'time log-softmax, CTC loss and gradient on random float32 logits')
     .option('--batch <count>', 'utterances', integerFrom(1), 32)

@@ -73,7 +73,7 @@ function describe({ version, cpu, gpu, auto, backends }: Report): string {
   ].join('\n')
 }
 
-export const addDoctor: AddCommand = (program) => {
+export const addDoctorCommand: AddCommand = (program) => {
   addComputeCommand(program, 'doctor', 'list the devices, and check every kernel on each').action(
     (options: ComputeOptions) => {
       const report = examine(options)

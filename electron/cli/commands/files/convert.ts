@@ -35,7 +35,7 @@ function describe({ utterances, format, written }: Conversion): string {
   return `Wrote ${utterances} ${utterances === 1 ? 'utterance' : 'utterances'} as ${format}: ${written.join(', ')}`
 }
 
-export const addConvert: AddCommand = (program) => {
+export const addConvertCommand: AddCommand = (program) => {
   const command = addCommand(
     program,
     'convert',

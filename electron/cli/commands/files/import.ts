@@ -12,7 +12,7 @@ function collectSetting(text: string, earlier: string[] = []): string[] {
 const section = (title: string, lines: readonly string[]): string[] =>
   lines.length === 0 ? [] : ['', title, ...lines.map((line) => `  ${line}`)]
 
-export const addImport: AddCommand = (program) => {
+export const addImportCommand: AddCommand = (program) => {
   addCommand(program, 'import', 'turn a CNTK config into a job, and list what could not be carried over')
     .argument('<config>', 'a .cntk file')
     .argument('[name=value...]', 'settings, as on CNTK’s command line', collectSetting)

@@ -11,7 +11,7 @@ function describe(inspection: Inspection): string {
   return [inspection.description, ...rows].join('\n')
 }
 
-export const addInspect: AddCommand = (program) => {
+export const addInspectCommand: AddCommand = (program) => {
   addCommand(program, 'inspect', 'say what a file is and what it holds, by its content')
     .argument('<file>', 'features, a list, labels, lattices, audio, a model or a config')
     .action((file: string, options: OutputOptions) => {

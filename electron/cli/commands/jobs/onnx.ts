@@ -1,20 +1,20 @@
-import { openDevice } from '../../engine/backend/device.ts'
-import { hostArrayTypes } from '../../engine/backend/tensor.ts'
-import { writeFileAtomically } from '../../engine/formats/io/write.ts'
-import { exportOnnx } from '../../engine/models/onnx/export.ts'
+import { openDevice } from '../../../engine/backend/device.ts'
+import { hostArrayTypes } from '../../../engine/backend/tensor.ts'
+import { writeFileAtomically } from '../../../engine/formats/io/write.ts'
+import { exportOnnx } from '../../../engine/models/onnx/export.ts'
 import {
   type CheckpointChoice,
   openTrainedModel,
   type TrainedModel,
-} from '../../engine/training/trained-model.ts'
+} from '../../../engine/training/trained-model.ts'
 import {
   type AddCommand,
   addCommand,
   integerFrom,
   type OutputOptions,
   trustModuleOption,
-} from '../options.ts'
-import { printResult } from '../output.ts'
+} from '../../options.ts'
+import { printResult } from '../../output.ts'
 
 interface OnnxCommandOptions extends OutputOptions, CheckpointChoice {
   readonly out: string
