@@ -25,6 +25,7 @@ Napi::Value findGpu(const Napi::CallbackInfo& call) {
     result.Set("computeCapability", search.gpu->computeCapability);
     result.Set("driver", search.gpu->driver);
     result.Set("memoryBytes", static_cast<double>(search.gpu->memoryBytes));
+    result.Set("ordinal", search.gpu->ordinal);
   } else {
     result.Set("reason", search.whyNone);
     result.Set("isUnusable", search.isUnusable);

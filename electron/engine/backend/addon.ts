@@ -27,6 +27,8 @@ export interface Gpu {
   /** The CUDA version that the driver runs. */
   readonly driver: string
   readonly memoryBytes: number
+  /** Among the visible GPUs. The parallel processes of one machine take them in turn. */
+  readonly ordinal: number
 }
 
 export interface NoGpu {

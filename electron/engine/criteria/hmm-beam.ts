@@ -1,5 +1,5 @@
 import { beamKernels, type SenoneGraph } from '../backend/beam-kernels.ts'
-import { type FloatArray, hostArrayTypes, type Tensor } from '../backend/tensor.ts'
+import { hostMirror } from '../backend/host-mirror.ts'
 import { type CriterionOfKind, criterionTitles } from '../schema/criterion.ts'
 import { encodePath, type Outcome, skipped } from '../schema/outcome.ts'
 import { labelsOfReferences } from './cross-entropy.ts'
@@ -14,16 +14,6 @@ import {
 } from './sequence-criterion.ts'
 
 const name = criterionTitles.beam
-
-/** Gives host arrays the size of a tensor, growing one array instead of allocating in every step. */
-function hostMirror(): (tensor: Tensor) => FloatArray {
-  let memory: FloatArray = new Float32Array(0)
-  return ({ dataType, size }) => {
-    const type = hostArrayTypes[dataType === 'float64' ? 'float64' : 'float32']
-    if (memory.length < size || !(memory instanceof type)) memory = new type(size)
-    return memory.subarray(0, size)
-  }
-}
 
 /**
  * Cross entropy over a beam search through the HMM, in short windows: each frame is an expansion, and the reference

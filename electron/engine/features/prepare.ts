@@ -169,6 +169,7 @@ function computeAll(
   const { config, out, onProgress } = request
   const skipped = [...data.skipped]
   const sampleRates = new Set<number>()
+  const thereAtFirst = new Set(data.utterances.map(({ file }) => file).filter(isFile))
   const raw = new RawFeatures(path.join(out, 'raw.tmp'), config)
   try {
     data.utterances.forEach((spoken, done) => {
@@ -176,7 +177,8 @@ function computeAll(
       try {
         copies = copiesOf(spoken, config, sampleRates)
       } catch (error) {
-        if (!isUserError(error)) throw error
+        // A lost disk would otherwise pass for a corpus of bad recordings.
+        if (!isUserError(error) || (thereAtFirst.has(spoken.file) && !isFile(spoken.file))) throw error
         skipped.push({ key: spoken.key, reason: `has no features: ${error.message}` })
       }
       for (const copy of copies) raw.add(copy)

@@ -1,7 +1,7 @@
 // Reads utterances of an indexed corpus from disk.
 import type { SegmentLattice } from '../backend/sequence-kernels.ts'
 import type { Matrix } from '../formats/matrix.ts'
-import { InputError } from '../schema/errors.ts'
+import { InputError, isUnreachableFile } from '../schema/errors.ts'
 import { type Skipped, skipped } from '../schema/outcome.ts'
 import {
   boundariesOf,
@@ -156,7 +156,7 @@ export class UtteranceLoader {
         : skipped(`has ${frames} frames but a lattice of ${lattice.frames}`)
     } catch (error) {
       // A lost disk would otherwise pass for a corpus of bad lattices.
-      if (!(error instanceof InputError) || /no such file|cannot be opened/.test(error.message)) throw error
+      if (!(error instanceof InputError) || isUnreachableFile(error)) throw error
       return skipped(`has an unusable lattice (${error.message})`)
     }
   }

@@ -20,6 +20,8 @@ export const StageProgress = z.object({
   epoch: z.int(),
   /** Absent at an epoch's start. */
   position: ReaderPosition.optional(),
+  /** What `position` holds good for. `digest` is of the utterances' keys and lengths. Early releases stored none. */
+  reading: z.object({ utterances: z.int(), digest: z.string(), ranks: z.int() }).optional(),
   totals: EpochTotals,
   /** Updates applied in this stage. */
   updates: z.int(),

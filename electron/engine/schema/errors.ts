@@ -19,6 +19,16 @@ export class InputError extends Error {
   }
 }
 
+/** A file that is missing or may not be read, as against one whose content is wrong. It may well come back. */
+export class UnreachableFileError extends InputError {
+  readonly code = 'ERR_UNREACHABLE_FILE'
+}
+
+/** Goes by code, which an error keeps on its way out of the reader's thread. */
+export function isUnreachableFile(error: unknown): error is UnreachableFileError {
+  return error instanceof Error && 'code' in error && error.code === 'ERR_UNREACHABLE_FILE'
+}
+
 /**
  * Whether an error's message is all that a user needs: ours, the operating system's, or a device's.
  * Goes by name and code, since an error loses its class on the way out of a worker thread.

@@ -1,6 +1,6 @@
 import v8 from 'node:v8'
+import { hostMirror } from '../backend/host-mirror.ts'
 import { mpiCalls } from '../backend/mpi.ts'
-import { type FloatArray, hostArrayTypes } from '../backend/tensor.ts'
 import type { Group } from './group.ts'
 
 /**
@@ -9,15 +9,13 @@ import type { Group } from './group.ts'
  */
 export async function withMpiGroup<Result>(work: (group: Group) => Promise<Result>): Promise<Result> {
   const mpi = mpiCalls()
-  let onHost: FloatArray = new Float32Array(0)
+  const onHost = hostMirror()
   const result = await work({
     ...mpi.mpiStart(),
     allReduce(tensor) {
-      // A job has one precision, so the size alone says whether the array still fits.
-      if (onHost.length !== tensor.size)
-        onHost = new hostArrayTypes[tensor.dataType === 'float64' ? 'float64' : 'float32'](tensor.size)
-      mpi.mpiAllReduce(tensor.read(onHost))
-      tensor.write(onHost)
+      const values = tensor.read(onHost(tensor))
+      mpi.mpiAllReduce(values)
+      tensor.write(values)
     },
     allGather: <Value>(value: Value) =>
       mpi.mpiAllGather(v8.serialize(value)).map((bytes) => v8.deserialize(bytes) as Value),

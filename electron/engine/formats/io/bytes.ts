@@ -1,7 +1,7 @@
 // The one place that opens input files. Gzip is recognised by content and expanded here.
 import fs from 'node:fs'
 import zlib from 'node:zlib'
-import { InputError, messageOf } from '../../schema/errors.ts'
+import { InputError, messageOf, UnreachableFileError } from '../../schema/errors.ts'
 import { limits } from './limits.ts'
 
 /** Random access to a file's content. */
@@ -94,8 +94,10 @@ function openForReading(file: string): number {
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException
     if (code === 'ENOENT' || code === 'ENOTDIR')
-      throw new InputError('no such file. Check the path.', { file })
-    throw new InputError(`cannot be opened (${code}). Check the path and its permissions.`, { file })
+      throw new UnreachableFileError('no such file. Check the path.', { file })
+    throw new UnreachableFileError(`cannot be opened (${code}). Check the path and its permissions.`, {
+      file,
+    })
   }
 }
 
