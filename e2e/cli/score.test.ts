@@ -59,9 +59,35 @@ describe('latticework score ctc', () => {
     source.close()
   })
 
+  it('divides by label priors, and the folder that it leaves remembers them', async () => {
+    const out = path.join(folder, 'with-priors')
+    const { utterances } = latticeworkJson([
+      ...[
+        'score',
+        'ctc',
+        '--scores',
+        write('even.ark', 'u [\n 0 0\n 0 0 ]\n'),
+        '--labels',
+        '0',
+        '--out',
+        out,
+      ],
+      ...['--priors', write('counts', '1\n3\n'), '--prior-scale', '0.5'],
+    ])
+    // Of two frames, one or both are the label.
+    const [label, blank] = [0.5 / Math.sqrt(1 / 4), 0.5 / Math.sqrt(3 / 4)]
+    const objective = expect.closeTo(Math.log(label * label + 2 * label * blank), 12)
+    expect(utterances).toMatchObject([{ objective }])
+    const source = await openEvidence(out)
+    expect((await source.evidence({ stage: 'scores', key: 'u' })).outcome).toMatchObject({ objective })
+    source.close()
+  })
+
   it.each([
     [[0, NaN, 0], ['--labels', '0'], 1, /logits\.npy: .*NaN/],
     [[0, 0, 0], ['--labels', '2'], 1, /the blank/],
+    [[0, 0, 0], ['--labels', '0', '--prior-scale', '0.3'], 2, /needs --priors/],
+    [[0, 0, 0], ['--labels', '0', '--priors', write('two', '1 1')], 1, /2 numbers, but there are 3 classes/],
     [[0, 0, 0], [], 2, /give the target/],
   ])('refuses logits %j with %j', (logits, flags, status, message) => {
     const file = path.join(folder, 'logits.npy')

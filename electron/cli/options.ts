@@ -14,7 +14,7 @@ export interface ComputeOptions extends OutputOptions {
 }
 
 /** A parser for a flag's value: a finite number that passes `rule`. */
-export function numberThat(rule: (value: number) => boolean, expected: string): (text: string) => number {
+function numberThat(rule: (value: number) => boolean, expected: string): (text: string) => number {
   return (text) => {
     const value = text.trim() === '' ? NaN : Number(text)
     if (!Number.isFinite(value) || !rule(value)) throw new InvalidArgumentError(`Expected ${expected}.`)
@@ -23,6 +23,7 @@ export function numberThat(rule: (value: number) => boolean, expected: string): 
 }
 
 export const anyNumber = numberThat(() => true, 'a number')
+export const notNegative = numberThat((value) => value >= 0, 'a number, 0 or more')
 export const positiveNumber = numberThat((value) => value > 0, 'a number above 0')
 export const integer = numberThat(Number.isInteger, 'a whole number')
 

@@ -16,6 +16,8 @@ export interface FieldSchema {
   readonly const?: DraftValue
   readonly enum?: readonly (string | number)[]
   readonly path?: 'file' | 'folder' | 'file-or-folder'
+  /** A list with a value for each epoch. */
+  readonly schedule?: boolean
   readonly properties?: Readonly<Record<string, FieldSchema>>
   readonly required?: readonly string[]
   readonly items?: FieldSchema | false

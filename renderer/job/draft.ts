@@ -5,7 +5,7 @@ export function isMapping(value: DraftValue | undefined): value is Draft {
   return typeof value === 'object' && value !== null && !Array.isArray(value)
 }
 
-export function valueAt(root: DraftValue | undefined, [key, ...rest]: KeyPath): DraftValue | undefined {
+function valueAt(root: DraftValue | undefined, [key, ...rest]: KeyPath): DraftValue | undefined {
   if (key === undefined) return root
   if (Array.isArray(root)) return valueAt(root[Number(key)], rest)
   return isMapping(root) ? valueAt(root[key], rest) : undefined

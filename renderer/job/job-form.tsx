@@ -4,13 +4,6 @@ import { setValue, useDraft } from './draft-store.ts'
 import { isMapping, labelOf } from './draft.ts'
 import { GroupFields, isGroup, MappingFields } from './schema-fields.tsx'
 
-const sectionNotes: Readonly<Record<string, string>> = {
-  corpus: 'What to train on. Type a path, pick it, or drop it on its field.',
-  reader: 'How frames reach the model.',
-  model: 'The network that every stage trains.',
-  checkpoints: 'They let a run resume, and the inspector replay it.',
-}
-
 function Section({
   title,
   note,
@@ -56,7 +49,7 @@ export function JobFormFields({ schema, draft }: { schema: FieldSchema; draft: D
       {fields.map(
         ([key, field]) =>
           isGroup(field) && (
-            <Section key={key} title={labelOf(key)} note={sectionNotes[key] ?? field.description}>
+            <Section key={key} title={labelOf(key)} note={field.description}>
               <GroupFields
                 schema={field}
                 path={[key]}

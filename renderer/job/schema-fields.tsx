@@ -92,7 +92,7 @@ function UnionFields({
     <Field
       label={labelOf(tag)}
       name={[...path, tag].join('.')}
-      help={variant?.description}
+      help={variant?.properties?.[tag].description}
       problem={problemsUnder(problems, [...path, tag]).at(0)?.message}
     >
       {(links) => (

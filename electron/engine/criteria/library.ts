@@ -2,18 +2,17 @@
 import type { z } from 'zod'
 import type { BeamCost } from '../backend/beam-kernels.ts'
 import { type Device, openDevice } from '../backend/device.ts'
-import { readHmmSet } from '../formats/cntk/hmm-set.ts'
 import type { KaldiLattice } from '../formats/kaldi/lattice.ts'
-import { readTransitionModel } from '../formats/kaldi/transition-model.ts'
 import type { Matrix } from '../formats/matrix.ts'
 import type { WordLattice } from '../formats/word-lattice.ts'
 import type { GraphFunction, Operand } from '../graph/function.ts'
 import { applyCriterion, type Criterion } from '../graph/operations/criterion.ts'
 import { SideChannel } from '../graph/side-channel.ts'
 import type { CtcTarget, NamedSegment, Supervision } from '../reader/corpus-types.ts'
-import { cntkHmm, compileWordLattice, referencePhonesOf } from '../reader/lattices/cntk-family.ts'
+import { compileWordLattice, referencePhonesOf } from '../reader/lattices/cntk-family.ts'
 import type { Hmm } from '../reader/lattices/hmm.ts'
-import { compileKaldiLattice, kaldiHmm, referenceOfAlignment } from '../reader/lattices/kaldi-family.ts'
+import { compileKaldiLattice, referenceOfAlignment } from '../reader/lattices/kaldi-family.ts'
+import { requireHmm } from '../reader/lattices/source.ts'
 import { CriterionConfig, type CriterionOfKind, type LatticeCriterionConfig } from '../schema/criterion.ts'
 import { InputError } from '../schema/errors.ts'
 import { beamExpansionsCriterion, type ExpansionLayout } from './beam-expansions.ts'
@@ -72,9 +71,7 @@ export function readHmm(
     | { readonly states: string; readonly tying: string; readonly transitions: string }
     | { readonly kaldiModel: string; readonly silencePhones?: readonly number[] },
 ): Hmm {
-  return 'kaldiModel' in files
-    ? kaldiHmm(readTransitionModel(files.kaldiModel), files.silencePhones)
-    : cntkHmm(readHmmSet(files))
+  return requireHmm(files)
 }
 
 /** The target in frame labels whose boundaries are marked: a frame whose largest value is exactly 2 starts a label. */

@@ -58,6 +58,7 @@ export function openStoredSubjects(folder: string, job: Job): SubjectSource {
       return {
         ...material,
         scores: material.matrix,
+        priors: set.priors,
         audio: audioOf(key),
         featureSeconds: stored.frameSeconds,
       }

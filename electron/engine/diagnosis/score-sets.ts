@@ -4,7 +4,9 @@ import { keyMatcher } from '../formats/keys.ts'
 import { loadMatrix, type MatrixEntry, openMatrices } from '../formats/matrix-files.ts'
 import { readTranscripts } from '../formats/transcripts.ts'
 import { type Corpus, surveyCorpus } from '../reader/corpus.ts'
+import { readPriors } from '../reader/corpus-statistics.ts'
 import { openTokenizer, type Tokenizer } from '../reader/ctc-targets.ts'
+import { flooredShares } from '../reader/statistics.ts'
 import type { CorpusConfig } from '../schema/corpus.ts'
 import type { CriterionConfig } from '../schema/criterion.ts'
 import { InputError } from '../schema/errors.ts'
@@ -18,6 +20,8 @@ export interface ScoreSet {
   readonly utterances: readonly { readonly key: string; readonly frames: number }[]
   readonly classNames: readonly string[]
   readonly blank?: number
+  /** CTC's label priors, as probabilities. */
+  readonly priors?: Float64Array
   /** For lattice criteria: has the HMMs and the lattices. */
   readonly corpus?: Corpus
   load(key: string): Material
@@ -129,5 +133,8 @@ export function openScoreSet(
       return refuse(`has ${entry.dim} classes, but the first utterance has ${entries[0].dim}`)
     return { matrix: loadMatrix(entry), ...targets.targetOf(key) }
   }
-  return { utterances, classNames: targets.classNames, blank: targets.blank, load }
+  const priors = corpus.priors
+    ? flooredShares(readPriors(corpus.priors, entries[0].dim), reader.priorFloor)
+    : undefined
+  return { utterances, classNames: targets.classNames, blank: targets.blank, priors, load }
 }

@@ -13,7 +13,3 @@ function formatCell(value: CsvValue): string {
 export function formatCsvRow(values: readonly CsvValue[]): string {
   return `${values.map(formatCell).join(',')}\n`
 }
-
-export function formatCsv(header: readonly string[], rows: Iterable<readonly CsvValue[]>): string {
-  return [header, ...rows].map(formatCsvRow).join('')
-}

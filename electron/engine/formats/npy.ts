@@ -90,7 +90,7 @@ function fromFortranOrder(data: NpyValues, shape: readonly number[]): NpyValues 
   return ordered
 }
 
-export function npyArrayOf(source: ByteSource): NpyArray {
+function npyArrayOf(source: ByteSource): NpyArray {
   const { shape, type, bigEndian, fortranOrder, dataOffset } = npyHeaderOf(source)
   const valueBytes = Number(type[1])
   requireRoom(source.file, countOf(shape) * Math.max(4, valueBytes), 'this array')

@@ -3,8 +3,7 @@ import { describe, expect, it } from 'vitest'
 import { readArpa } from './arpa.ts'
 import { readHmmSet, writeHmmSet } from './cntk/hmm-set.ts'
 import { readStatistics, writeStatistics } from './cntk/statistics.ts'
-import { textLabelSequences, writeTextLabels } from './cntk/text-labels.ts'
-import { formatCsv } from './csv.ts'
+import { formatCsvRow } from './csv.ts'
 import { readSafetensors, writeSafetensors } from './safetensors.ts'
 import { bytes, float32, int64, rowsOf, testFolders } from './testing/files.ts'
 import { textSamples } from './testing/samples.ts'
@@ -46,10 +45,10 @@ describe('clean files', () => {
   })
 
   it('labels as text keep their boundaries', () => {
-    const sequences = sample('labels as text')
-    expect(sequences[0]).toEqual({ key: '0', classes: Int32Array.of(5, 5), boundaries: Int32Array.of(0) })
-    writeTextLabels(at('out'), sequences)
-    expect([...textLabelSequences(at('out'))]).toEqual(sequences)
+    expect(sample('labels as text')).toEqual([
+      { key: '0', classes: Int32Array.of(5, 5), boundaries: Int32Array.of(0) },
+      { key: '1', classes: Int32Array.of(7), boundaries: Int32Array.of(0) },
+    ])
   })
 
   it('transcripts may be empty or very long, and statistics are exact', () => {
@@ -92,7 +91,9 @@ it('CSV quotes text and defuses formulas, but leaves numbers alone', () => {
     [' @x', true],
     ['<b>', 0],
   ]
-  expect(formatCsv(['key', 'value'], rows)).toBe(`key,value\n'=1+1,-2.5\n"a,""b""\nc",\n' @x,true\n<b>,0\n`)
+  expect([['key', 'value'], ...rows].map(formatCsvRow).join('')).toBe(
+    `key,value\n'=1+1,-2.5\n"a,""b""\nc",\n' @x,true\n<b>,0\n`,
+  )
 })
 
 describe('safetensors', () => {

@@ -10,7 +10,7 @@ export interface Transcript {
   readonly line: number
 }
 
-export function isMlf(file: string): boolean {
+function isMlf(file: string): boolean {
   const [first] = readLines(file)
   return first?.text === '#!MLF!#'
 }

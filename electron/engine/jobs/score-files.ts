@@ -17,7 +17,7 @@ import { InputError } from '../schema/errors.ts'
 import { Job } from '../schema/job.ts'
 import { decodePath, type Outcome } from '../schema/outcome.ts'
 import { StoredScores } from '../schema/stored-scores.ts'
-import { criterionOf } from '../training/stage-criterion.ts'
+import { criterionOf, logPriorsFor } from '../training/stage-criterion.ts'
 import { resolveJobPaths } from './job-paths.ts'
 
 export interface ScoreRequest extends Partial<StoredScores> {
@@ -102,6 +102,7 @@ export function scoreFiles(device: Device, request: ScoreRequest): ScoredFile[] 
       subsampling: 1,
       blank: set.blank,
       hmm: () => set.corpus?.hmm ?? requireHmm(job.corpus),
+      logPriors: set.priors && logPriorsFor(config, set.priors),
     })
     if (out !== undefined) {
       writer = RunWriter.create(out, job, 'scores')

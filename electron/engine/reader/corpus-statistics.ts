@@ -54,8 +54,12 @@ export function storedPriorsOf(index: CorpusIndex, stream: number): Float64Array
   const { count, ctc } = index.labelStreams[stream]
   const file = labelConfigsOf(index.request)[stream].priors
   // A file of state priors belongs to the stages on frame labels; CTC has other classes, or one more.
-  if (!file || ctc) return undefined
-  const priors = readVector(file, count, 'classes')
+  return !file || ctc ? undefined : readPriors(file, count)
+}
+
+/** Probabilities or counts, as written. */
+export function readPriors(file: string, classes: number): Float64Array {
+  const priors = readVector(file, classes, 'classes')
   if (priors.some((prior) => prior < 0) || priors.every((prior) => prior === 0)) {
     throw new InputError('priors must be probabilities or counts, not logs, and not all 0.', { file })
   }

@@ -4,8 +4,8 @@ import zlib from 'node:zlib'
 import { describe, expect, test } from 'vitest'
 import { scratchFolders } from '../../../e2e/support/scratch.ts'
 import { writeHtkFeatures } from '../formats/htk/features.ts'
-import { writeKaldiIntVectors } from '../formats/kaldi/int-vectors.ts'
 import { kaldiArchiveWriter } from '../formats/matrix-writer.ts'
+import { intVectorArchive } from '../formats/testing/kaldi-bytes.ts'
 import { SpecAugmentConfig } from '../schema/features.ts'
 import { openCorpus } from './corpus.ts'
 import { openReader } from './open-reader.ts'
@@ -149,9 +149,9 @@ describe('sources', () => {
     const writer = kaldiArchiveWriter(archive, { scp })
     for (const { key } of htk.utterances) writer.add(key, htk.load(key).features[0])
     writer.commit()
-    writeKaldiIntVectors(
+    fs.writeFileSync(
       labels,
-      htk.utterances.map(({ key }) => ({ key, values: htk.load(key).labels[0] })),
+      intVectorArchive(htk.utterances.map(({ key }) => [key, htk.load(key).labels[0]])),
     )
     fs.writeFileSync(`${archive}.gz`, zlib.gzipSync(fs.readFileSync(archive)))
     const read = (corpus) => readEpoch(openReader(corpus, { worker: false }), { mode: 'frames', frames: 5 })

@@ -25,6 +25,7 @@ import type {
 import { loadMatrix, type MatrixEntry } from '../formats/matrix-files.ts'
 import { referencePhonesOf } from './lattices/cntk-family.ts'
 import type { Hmm } from './lattices/hmm.ts'
+import { unitsOfTransitions } from './lattices/kaldi-family.ts'
 import { type LatticeSource, openHmm, openLatticeSource } from './lattices/source.ts'
 import type { MinibatchUtterance } from './minibatch.ts'
 import { getRecord } from './page-store.ts'
@@ -166,7 +167,7 @@ export class UtteranceLoader {
     const record = this.alignmentOf(utterance, 0)
     if (hmm?.convention === 'kaldi') {
       if (!this.index.classOfValue[0]) return {}
-      const units = columnOf(record, segmentField.value).map((transition) => hmm.unitOfTransition[transition])
+      const units = unitsOfTransitions(columnOf(record, segmentField.value), hmm)
       return { referenceUnits: spreadOverFrames(units, boundariesOf(record)) }
     }
     const phones = markedSegments(record, segmentField.unit, this.index.vocabulary)

@@ -23,14 +23,18 @@ const frameDropping = {
 const boost = z.number().min(0).describe('Favours competing paths by this much for each wrong frame')
 
 export const CriterionConfig = z.discriminatedUnion('kind', [
-  z.strictObject({ kind: z.literal('cross-entropy') }),
+  z.strictObject({ kind: z.literal('cross-entropy').describe('Each frame’s label, on its own') }),
   z.strictObject({
-    kind: z.literal('ctc'),
+    kind: z.literal('ctc').describe('The transcript, summed over all its alignments'),
     targets: z
       .enum(['transcripts', 'frame-labels'])
       .optional()
       .describe('Source of the targets (default: transcripts if there are any)'),
-    blank: z.int().min(0).optional().describe('Class of the blank (default: the last)'),
+    blank: z
+      .int()
+      .min(0)
+      .optional()
+      .describe('Class of the blank (default: one with a name such as <blank>, or the last)'),
     delay: z.int().min(0).optional().describe('Frames by which a label may trail its reference segment'),
     priorScale: z
       .number()
@@ -38,16 +42,24 @@ export const CriterionConfig = z.discriminatedUnion('kind', [
       .default(0)
       .describe('Weight of label priors; about 0.3 widens spikes to real durations'),
   }),
-  z.strictObject({ kind: z.literal('mmi'), ...latticeScales, ...frameDropping }),
   z.strictObject({
-    kind: z.literal('boosted-mmi'),
+    kind: z.literal('mmi').describe('The reference against a lattice of rivals'),
+    ...latticeScales,
+    ...frameDropping,
+  }),
+  z.strictObject({
+    kind: z.literal('boosted-mmi').describe('MMI with a margin that grows with a rival’s errors'),
     boost: boost.default(0.1),
     ...latticeScales,
     ...frameDropping,
   }),
-  z.strictObject({ kind: z.literal('smbr'), boost: boost.default(0), ...latticeScales }),
   z.strictObject({
-    kind: z.literal('beam'),
+    kind: z.literal('smbr').describe('The expected number of right frames over a lattice'),
+    boost: boost.default(0),
+    ...latticeScales,
+  }),
+  z.strictObject({
+    kind: z.literal('beam').describe('The reference against the survivors of a beam search'),
     beamSize: z.int().min(1).default(16).describe('Prefixes kept after each frame'),
     window: z.int().min(1).default(8).describe('Frames in a search'),
     transitionScale: z

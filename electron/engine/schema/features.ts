@@ -25,7 +25,6 @@ export const SpecAugmentConfig = z.strictObject({
 })
 export type SpecAugmentConfig = z.output<typeof SpecAugmentConfig>
 
-/** How recordings become features. A corpus of ready-made features takes only `specAugment` from here. */
 export const FeatureConfig = z
   .strictObject({
     kind: z.enum(['fbank', 'mfcc']).default('fbank').describe('Log mel filter bank, or cepstra'),

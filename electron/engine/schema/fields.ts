@@ -21,10 +21,12 @@ export type Schedule = readonly number[]
 
 /** A number, a list of numbers, or text such as `0.8:3.2*2:0.08`. */
 export function scheduleOf(value: z.ZodNumber): z.ZodType<number[], number | number[] | string> {
-  return z.preprocess<unknown, z.ZodArray<z.ZodNumber>, number | number[] | string>(
-    expandSchedule,
-    z.array(value).min(1),
-  )
+  return z
+    .preprocess<unknown, z.ZodArray<z.ZodNumber>, number | number[] | string>(
+      expandSchedule,
+      z.array(value).min(1),
+    )
+    .meta({ schedule: true })
 }
 
 /** `epoch` counts from 1. */

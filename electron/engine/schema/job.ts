@@ -24,12 +24,14 @@ export const Job = z.strictObject({
   device: z.enum(deviceChoices).default('auto').describe('Where to compute'),
   threads: z.int().min(1).max(1024).optional().describe('CPU threads (default: one a core)'),
   precision: z.enum(precisions).default('float32').describe('Element type of weights and activations'),
-  corpus: CorpusConfig,
-  features: FeatureConfig.prefault({}),
-  reader: ReaderConfig.prefault({}),
-  model: ModelConfig.prefault({ kind: 'dnn' }),
-  hmm: HmmConfig.prefault({}),
-  decoding: DecodingConfig.prefault({}),
+  corpus: CorpusConfig.describe('What to train on: recordings, or ready-made features'),
+  features: FeatureConfig.prefault({}).describe(
+    'How recordings become features. Ready-made features take only SpecAugment from here',
+  ),
+  reader: ReaderConfig.prefault({}).describe('How frames reach the model'),
+  model: ModelConfig.prefault({ kind: 'dnn' }).describe('The network that the stages train'),
+  hmm: HmmConfig.prefault({}).describe('How a job on recordings makes its own HMMs and lattices'),
+  decoding: DecodingConfig.prefault({}).describe('How recordings are recognised and their errors counted'),
   startFrom: z
     .strictObject({
       run: pathField('folder', 'The run folder'),
@@ -47,7 +49,8 @@ export const Job = z.strictObject({
       everySeconds: z.number().positive().default(300).describe('Time between checkpoints inside an epoch'),
       keep: z.int().min(3).default(24).describe('Older checkpoints are thinned out to about this many'),
     })
-    .prefault({}),
+    .prefault({})
+    .describe('They let a run resume, and the inspector replay it'),
 })
 /** A job with every default filled in. */
 export type Job = z.output<typeof Job>

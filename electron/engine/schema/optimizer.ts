@@ -16,7 +16,7 @@ const shared = {
 
 export const OptimizerConfig = z.discriminatedUnion('kind', [
   z.strictObject({
-    kind: z.literal('sgd'),
+    kind: z.literal('sgd').describe('Gradient descent with momentum, in CNTK’s terms'),
     rate: scheduleOf(nonNegative)
       .prefault(0.001)
       .describe('Learning rate, applied to the gradient summed over frames'),
@@ -36,7 +36,7 @@ export const OptimizerConfig = z.discriminatedUnion('kind', [
     ...shared,
   }),
   z.strictObject({
-    kind: z.literal('adam'),
+    kind: z.literal('adam').describe('Adam with decoupled weight decay'),
     rate: scheduleOf(nonNegative).prefault(0.001).describe('Learning rate'),
     beta1: fraction.default(0.9).describe('Decay of the gradient’s mean'),
     beta2: fraction.default(0.999).describe('Decay of the gradient’s square'),

@@ -65,16 +65,15 @@ const epochKeys = {
   startFrame: z.int().min(0).optional().describe('Sample position at which the first epoch starts'),
 }
 
-/** How a stage cuts the corpus into minibatches. */
 export const MinibatchConfig = z.discriminatedUnion('mode', [
   z.strictObject({
-    mode: z.literal('frames'),
+    mode: z.literal('frames').describe('Shuffled single frames, for cross entropy on a DNN'),
     frames: scheduleOf(count).prefault(256).describe('Shuffled frames in a minibatch'),
     dropPartial: z.boolean().optional().describe('Leave out the short minibatch that ends a sweep or epoch'),
     ...epochKeys,
   }),
   z.strictObject({
-    mode: z.literal('utterances'),
+    mode: z.literal('utterances').describe('Whole utterances, for any criterion and model'),
     utterances: scheduleOf(count).prefault(4).describe('Whole utterances in a minibatch'),
     frames: scheduleOf(count)
       .optional()
@@ -89,7 +88,9 @@ export const MinibatchConfig = z.discriminatedUnion('mode', [
     ...epochKeys,
   }),
   z.strictObject({
-    mode: z.literal('truncated'),
+    mode: z
+      .literal('truncated')
+      .describe('Utterances side by side, a few steps at a time, for cross entropy'),
     frames: scheduleOf(count).prefault(20).describe('Time steps in a minibatch'),
     channels: scheduleOf(count).prefault(32).describe('Utterances side by side'),
     carryState: z.boolean().optional().describe('Recurrent state carries on from one utterance to the next'),

@@ -1,6 +1,5 @@
 import { z } from 'zod'
 
-/** How a job from recordings makes its own HMMs and lattices. */
 export const HmmConfig = z.strictObject({
   maxStates: z
     .int()

@@ -9,10 +9,12 @@ export const StageConfig = z.strictObject({
     .string()
     .regex(/^[a-z0-9][\w-]*$/i, 'Use letters, digits, - and _')
     .describe('Names the stage in records and plots'),
-  criterion: CriterionConfig,
+  criterion: CriterionConfig.describe('What the stage optimises'),
   epochs: z.int().min(1).default(10).describe('Epochs to train'),
-  minibatch: MinibatchConfig.prefault({ mode: 'utterances' }),
-  optimizer: OptimizerConfig.prefault({ kind: 'adam' }),
+  minibatch: MinibatchConfig.prefault({ mode: 'utterances' }).describe(
+    'How the corpus is cut into minibatches',
+  ),
+  optimizer: OptimizerConfig.prefault({ kind: 'adam' }).describe('How gradients change the weights'),
   patience: z
     .int()
     .min(1)

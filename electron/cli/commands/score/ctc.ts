@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander'
 import { CriterionConfig } from '../../../engine/schema/criterion.ts'
 import { InputError } from '../../../engine/schema/errors.ts'
-import { integer, positiveNumber } from '../../options.ts'
+import { integer, notNegative, positiveNumber } from '../../options.ts'
 import { addScoresCommand, integerList, scoreAndPrint, type ScoreOptions } from './shared.ts'
 
 interface CtcOptions extends ScoreOptions {
@@ -12,17 +12,21 @@ interface CtcOptions extends ScoreOptions {
   readonly lexicon?: string
   readonly blank?: number
   readonly delay: number
+  readonly priors?: string
+  readonly priorScale?: number
   readonly frameSeconds?: number
 }
 
 const noDelay = -1
 
 function scoreCtc(options: CtcOptions, command: Command): void {
-  const { scores, labels, starts, text, tokens, lexicon, blank, delay, frameSeconds } = options
+  const { scores, labels, starts, text, tokens, lexicon, blank, delay, priors, priorScale, frameSeconds } =
+    options
   if (!labels && !(text && tokens))
     command.error('error: give the target, as --labels or as --text with --tokens')
   if (delay > noDelay && !starts && labels?.length !== 0)
     command.error('error: --delay needs --labels and --starts')
+  if (priorScale !== undefined && !priors) command.error('error: --prior-scale needs --priors')
   if (delay < noDelay)
     throw new InputError(`The delay is ${delay}. Give 0 or more frames, or -1 for no limit.`)
   if (blank !== undefined && blank < 0)
@@ -31,8 +35,9 @@ function scoreCtc(options: CtcOptions, command: Command): void {
     kind: 'ctc',
     blank,
     delay: delay === noDelay ? undefined : delay,
+    priorScale: priors ? (priorScale ?? 1) : 0,
   })
-  const corpus = { features: scores, transcripts: text, tokens, lexicon }
+  const corpus = { features: scores, transcripts: text, tokens, lexicon, priors }
   const request = {
     corpus,
     criterion,
@@ -65,6 +70,8 @@ export function addCtcCommand(score: Command): void {
       noDelay,
     )
     .option('--starts <frames>', 'the first frame of each label, for --delay', integerList)
+    .option('--priors <file>', 'label priors to divide by: a probability or count for each class')
+    .option('--prior-scale <scale>', 'the weight of the log priors (default: 1)', notNegative)
     .option(
       '--frame-seconds <seconds>',
       'from one row of scores to the next, for the window (default: 0.01)',

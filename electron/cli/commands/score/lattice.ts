@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander'
 import { CriterionConfig } from '../../../engine/schema/criterion.ts'
-import { anyNumber, numberThat, positiveNumber } from '../../options.ts'
+import { anyNumber, notNegative, positiveNumber } from '../../options.ts'
 import { addScoresCommand, integerList, scoreAndPrint, type ScoreOptions } from './shared.ts'
 
 interface LatticeOptions extends ScoreOptions {
@@ -70,12 +70,7 @@ export function addLatticeCommand(score: Command): void {
   addScoresCommand(score, 'lattice', 'MMI, boosted MMI or sMBR over denominator lattices', 'log-likelihoods')
     .requiredOption('--lattices <path>', 'a CNTK toc, a folder of SLF files, or a Kaldi archive')
     .requiredOption('--reference <file>', 'a state-level MLF, or Kaldi alignments')
-    .option(
-      '--boost <factor>',
-      'boosted MMI’s factor',
-      numberThat((value) => value >= 0, 'a number, 0 or more'),
-      0,
-    )
+    .option('--boost <factor>', 'boosted MMI’s factor', notNegative, 0)
     .option('--smbr', 'state-level minimum Bayes risk; the gamma file then holds the error signal')
     .addOption(cntk('--states <file>', 'senone names, one a line'))
     .addOption(cntk('--tying <file>', 'each unit’s topology and senones'))

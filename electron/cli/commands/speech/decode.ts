@@ -6,7 +6,7 @@ import {
   describeDifference,
   describeErrorRate,
 } from '../../../engine/search/error-rate.ts'
-import { type AddCommand, anyNumber, numberThat, type OutputOptions } from '../../options.ts'
+import { type AddCommand, anyNumber, notNegative, type OutputOptions } from '../../options.ts'
 import { printResult } from '../../output.ts'
 import { addRunCommand, warnAbout } from './run-options.ts'
 
@@ -63,8 +63,6 @@ async function decode(run: string, options: Options): Promise<void> {
   const document = { hypotheses: Object.fromEntries(hypotheses), ...errorRate, baseline, ...rest }
   printResult(options, document, () => describe(recognition, baseline))
 }
-
-const notNegative = numberThat((value) => value >= 0, 'a number, 0 or more')
 
 export const addDecodeCommand: AddCommand = (program) => {
   addRunCommand(

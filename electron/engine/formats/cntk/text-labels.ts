@@ -1,7 +1,6 @@
 // Frame labels in CNTK's text format: "sequenceId |name classId:value" a frame. The value 2 marks a boundary.
 import { intList } from '../io/number-list.ts'
 import { expected, parseCount, readLines } from '../io/text.ts'
-import { writeFileAtomically } from '../io/write.ts'
 import { uniqueKeys } from '../keys.ts'
 
 export interface LabelSequence {
@@ -35,13 +34,4 @@ export function* textLabelSequences(file: string): Generator<LabelSequence, void
     classes.push(parseCount(frame[2], 'a class id', line))
   }
   yield* finished()
-}
-
-function formatSequence({ key, classes, boundaries }: LabelSequence): string {
-  const marked = new Set(boundaries)
-  return Array.from(classes, (id, frame) => `${key} |l ${id}:${marked.has(frame) ? 2 : 1}\n`).join('')
-}
-
-export function writeTextLabels(file: string, sequences: Iterable<LabelSequence>): void {
-  writeFileAtomically(file, Array.from(sequences, formatSequence))
 }

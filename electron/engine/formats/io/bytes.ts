@@ -12,7 +12,7 @@ export interface ByteSource {
   readInto(target: Uint8Array, offset: number): void
 }
 
-export function truncated(file: string, offset: number, needed: number, size: number): InputError {
+function truncated(file: string, offset: number, needed: number, size: number): InputError {
   return new InputError(
     `the file ends early: ${needed} bytes are needed here and ${Math.max(0, size - offset)} are left. ` +
       'Copy or make the file again.',

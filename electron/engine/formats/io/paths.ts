@@ -39,7 +39,7 @@ function spellings(file: string): string[] {
 }
 
 /** The first of `candidates` that exists, allowing for the other Unicode form and the other case of the extension. */
-export function firstExisting(candidates: readonly string[]): string | undefined {
+function firstExisting(candidates: readonly string[]): string | undefined {
   const exists = (file: string): boolean => statOf(file) !== undefined
   return candidates.find(exists) ?? candidates.flatMap(spellings).find(exists)
 }

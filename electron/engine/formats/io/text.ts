@@ -78,7 +78,7 @@ function readBlock(source: ByteSource, offset: number): Buffer | undefined {
   return undefined
 }
 
-export function* linesOf(stored: ByteSource, options?: TextOptions): Generator<TextLine, void> {
+function* linesOf(stored: ByteSource, options?: TextOptions): Generator<TextLine, void> {
   const source = withoutUtf16(stored)
   const { file } = source
   let line = 1

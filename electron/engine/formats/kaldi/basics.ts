@@ -9,7 +9,7 @@ export const fstMagic = '\xd6\xfd\xb2\x7e'
 const longestToken = 4096
 
 export const endsLine = (byte: number): boolean => byte === 10 || byte === 13
-export const isSpace = (byte: number): boolean => byte === 32 || (byte >= 9 && byte <= 13)
+const isSpace = (byte: number): boolean => byte === 32 || (byte >= 9 && byte <= 13)
 
 export function unexpected(cursor: ByteCursor, what: string, found: string, offset?: number): InputError {
   const actual = found === '' && cursor.remaining === 0 ? 'the end of the file' : quoted(found)

@@ -1,18 +1,15 @@
 // Kaldi's integer vectors, such as alignments. Binary: the mark, a sized count, a sized int each. Text: one line.
 import { detectFormat } from '../detect.ts'
 import type { ByteCursor } from '../io/cursor.ts'
-import { writeFileAtomically } from '../io/write.ts'
 import { readScp } from '../scp.ts'
 import { archiveEntries, readObjectAt } from './archive.ts'
 import {
-  binaryMark,
   parseInt32,
   readLineFields,
   readSizedInt,
   requireCount,
   takeBinaryMark,
   unexpected,
-  withoutSpaces,
 } from './basics.ts'
 
 const sizedIntBytes = 5
@@ -47,18 +44,4 @@ export function* kaldiIntVectors(file: string): Generator<IntVector, void> {
   } else {
     for (const { key, value } of archiveEntries(file, readIntVector)) yield { key, values: value }
   }
-}
-
-function* encodeIntVectors(vectors: Iterable<IntVector>): Generator<Buffer> {
-  for (const { key, values } of vectors) {
-    const bytes = Buffer.alloc(sizedIntBytes * (values.length + 1), 4)
-    bytes.writeInt32LE(values.length, 1)
-    values.forEach((value, index) => bytes.writeInt32LE(value, sizedIntBytes * (index + 1) + 1))
-    yield Buffer.concat([Buffer.from(`${withoutSpaces(key)} ${binaryMark}`), bytes])
-  }
-}
-
-/** Writes a binary archive. */
-export function writeKaldiIntVectors(file: string, vectors: Iterable<IntVector>): void {
-  writeFileAtomically(file, encodeIntVectors(vectors))
 }

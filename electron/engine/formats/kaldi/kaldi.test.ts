@@ -1,7 +1,8 @@
+import { gzipSync } from 'node:zlib'
 import { describe, expect, it } from 'vitest'
 import { bytes, testFolders } from '../testing/files.ts'
 import * as kaldi from '../testing/kaldi-bytes.ts'
-import { kaldiIntVectors, writeKaldiIntVectors } from './int-vectors.ts'
+import { kaldiIntVectors } from './int-vectors.ts'
 import { openKaldiLattices } from './lattice.ts'
 import { readTransitionModel } from './transition-model.ts'
 
@@ -84,8 +85,9 @@ describe('Kaldi alignments', () => {
 
   it('have no cap on their length', () => {
     const values = Int32Array.from({ length: 70_000 }, (_, frame) => frame)
-    writeKaldiIntVectors(at('long.ark.gz'), [{ key: 'u', values }])
-    expect(read(at('long.ark.gz'))).toEqual([['u', ...values]])
+    expect(read(put('long.ark.gz', gzipSync(kaldi.intVectorArchive([['u', values]]))))).toEqual([
+      ['u', ...values],
+    ])
     expect(read(put('long.txt', `u ${values.join(' ')}\n`))).toEqual([['u', ...values]])
   })
 

@@ -3,6 +3,12 @@ import { bytes, float32, float64, int32, int64, uint16 } from './files.ts'
 
 export const sized = (...values) => values.map((value) => bytes('\x04', int32(value)))
 
+/** A binary archive of `[key, values]` pairs. */
+export const intVectorArchive = (vectors) =>
+  bytes(
+    vectors.map(([key, values]) => [`${key} \0B`, [values.length, ...values].map((value) => sized(value))]),
+  )
+
 /** Each is the matrix [[0, 255], [64, 192]]. */
 export const kaldiMatrices = {
   float: bytes('\0BFM ', sized(2, 2), float32(0, 255, 64, 192)),

@@ -77,7 +77,11 @@ export function kaldiHmm(model: TransitionModel, silencePhones: readonly number[
   }
 }
 
-function unitsOf(transitionIds: Int32Array, { unitOfTransition }: KaldiHmm, place?: Place): Int32Array {
+export function unitsOfTransitions(
+  transitionIds: Int32Array,
+  { unitOfTransition }: KaldiHmm,
+  place?: Place,
+): Int32Array {
   return transitionIds.map((id) => {
     if (id >= 1 && id < unitOfTransition.length) return unitOfTransition[id]
     throw new InputError(
@@ -92,7 +96,7 @@ export function referenceOfAlignment(
   hmm: KaldiHmm,
   place?: Place,
 ): { reference: Int32Array; referenceUnits: Int32Array } {
-  const referenceUnits = unitsOf(transitionIds, hmm, place)
+  const referenceUnits = unitsOfTransitions(transitionIds, hmm, place)
   return { reference: referenceUnits.map((unit) => hmm.units.senones[unit * maxUnitStates]), referenceUnits }
 }
 
@@ -104,7 +108,7 @@ export function compileKaldiLattice(kaldi: KaldiLattice, hmm: KaldiHmm, place?: 
       'the lattice is empty or has no complete path. Make it again with a wider beam.',
       place,
     )
-  const units = unitsOf(kaldi.transitionIds, hmm, place)
+  const units = unitsOfTransitions(kaldi.transitionIds, hmm, place)
   const collector = new SegmentCollector(arcFrom.length, units.length)
   for (let arc = 0; arc < arcFrom.length; arc++) {
     const [first, end] = [arcIdStart[arc], arcIdStart[arc + 1]]

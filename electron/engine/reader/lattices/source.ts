@@ -22,13 +22,17 @@ export interface LatticeSource {
   loadLabelled(key: string): LabelledLattice
 }
 
+type HmmSource = Pick<CorpusConfig, 'kaldiModel' | 'states' | 'tying' | 'transitions'> & {
+  readonly silencePhones?: readonly number[]
+}
+
 /** Null if the corpus names no HMMs. */
-export function openHmm({ kaldiModel, silencePhones, states, tying, transitions }: CorpusConfig): Hmm | null {
+export function openHmm({ kaldiModel, silencePhones, states, tying, transitions }: HmmSource): Hmm | null {
   if (kaldiModel) return kaldiHmm(readTransitionModel(kaldiModel), silencePhones)
   return states && tying && transitions ? cntkHmm(readHmmSet({ states, tying, transitions })) : null
 }
 
-export function requireHmm(corpus: CorpusConfig): Hmm {
+export function requireHmm(corpus: HmmSource): Hmm {
   const hmm = openHmm(corpus)
   if (hmm) return hmm
   throw new InputError(

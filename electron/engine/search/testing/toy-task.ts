@@ -4,7 +4,7 @@ import { randomFrom } from '../../reader/shuffle.ts'
 import { chooseStates, hmmSetOf } from '../hmm-inventory.ts'
 import { ctcSpeller, hmmSpeller } from '../speller.ts'
 
-export const lexicon = lexiconOf([
+const lexicon = lexiconOf([
   ['a', ['a']],
   ['ab', ['a', 'b']],
   ['ba', ['b', 'a']],
