@@ -12,7 +12,7 @@ const renderer: UserConfig = {
     assetsInlineLimit: 0,
     chunkSizeWarningLimit: 4000,
     reportCompressedSize: false,
-    license: { fileName: 'licenses.md' },
+    license: { fileName: 'licenses.json' },
   },
 }
 

@@ -1,4 +1,6 @@
 // The public library. Whatever a layer's public.ts exports keeps working in every later release.
+// The types name Buffer, and a user's compiler may not look for Node's by itself.
+/// <reference types="node" preserve="true" />
 export { InputError } from './schema/errors.ts'
 export * from './backend/public.ts'
 export * from './criteria/public.ts'

@@ -26,7 +26,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_6
   add_subdirectory(emulator)
 endif()
 
-if(LATTICEWORK_HAS_CUDA)
+# Outside Visual Studio's own prompt, nvcc finds no host compiler.
+if(LATTICEWORK_HAS_CUDA AND NOT MSVC)
   # A test of its own, so that another nvcc's spill cannot stop a user's build.
   function(add_spill_test name source)
     add_test(NAME ${name} COMMAND ${CMAKE_CUDA_COMPILER} --fatbin -std=c++17 -O3 -DNDEBUG -I${PROJECT_SOURCE_DIR} ${LATTICEWORK_CUDA_CODE}

@@ -1,7 +1,8 @@
-// npm test [-- SUITE ...]: sets everything up, runs every suite, and ends with the totals.
+// npm test [-- SUITE ...]: sets everything up, runs the suites, and ends with the totals.
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
+import { packInstallers } from './pack/installers.js'
 import { ensureElectron, hasDisplay } from './setup/electron.js'
 import { buildNativeTarget, nativeBuildFolder } from './setup/native.js'
 import { attempt, main, packageFile, root, say, SetupError } from './setup/shell.js'
@@ -19,6 +20,22 @@ const vitest = (report) => [
   '--reporter=junit',
   `--outputFile.junit=${report}`,
 ]
+
+/**
+ * @param {string} report
+ * @param {string[]} args
+ * @param {Record<string, string>} [variables]
+ */
+function playwright(report, args, variables) {
+  const command = [packageFile('@playwright/test/cli.js'), 'test', '--reporter=list,junit', ...args]
+  const env = { ...process.env, ...variables, PLAYWRIGHT_JUNIT_OUTPUT_FILE: report }
+  if (hasDisplay()) return attempt(process.execPath, command, { env })
+  requireDebianPackages(['xvfb', 'xauth'], 'Testing the window without a display')
+  return attempt('xvfb-run', ['-a', '-s', '-screen 0 1600x1000x24', process.execPath, ...command], { env })
+}
+
+/** @param {string[]} ways of getting Latticework */
+const installed = (ways) => ['--config=e2e/installed', ...ways.map((way) => `--project=${way}`)]
 
 /**
  * Each runs a suite, writes a JUnit report, and returns its exit status.
@@ -44,16 +61,25 @@ const suites = {
     attempt(electron, [...vitest(report), 'engine/backend/binding', 'engine/criteria/ctc'], {
       env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
     }),
-  window(report) {
-    const playwright = [packageFile('@playwright/test/cli.js'), 'test', '--reporter=list,junit']
-    const env = { ...process.env, PLAYWRIGHT_JUNIT_OUTPUT_FILE: report }
-    if (hasDisplay()) return attempt(process.execPath, playwright, { env })
-    requireDebianPackages(['xvfb', 'xauth'], 'Testing the window without a display')
-    return attempt('xvfb-run', ['-a', '-s', '-screen 0 1600x1000x24', process.execPath, ...playwright], {
-      env,
-    })
+  window: (report) => playwright(report, []),
+  tarball: (report) => playwright(report, installed(['tarball'])),
+  git: (report) => playwright(report, installed(['git'])),
+  deb(report) {
+    const folder = path.join(root, '.cache/test-release')
+    fs.rmSync(folder, { recursive: true, force: true })
+    packInstallers(['--linux', 'deb', `-c.directories.output=${folder}`])
+    return playwright(report, installed(['deb']), { LATTICEWORK_RELEASE: folder })
+  },
+  release(report) {
+    const folder = path.join(root, 'release')
+    const names = fs.existsSync(folder) ? fs.readdirSync(folder) : []
+    const kinds = names.flatMap((name) => /\.(deb|tar\.gz|AppImage|dmg|exe)$/.exec(name)?.[1] ?? [])
+    if (kinds.length === 0) throw new SetupError('release/ has no installers. Run "npm run dist" first.')
+    return playwright(report, installed(kinds))
   },
 }
+/** The others install things, so they run only when named. */
+const usualSuites = ['kernels', 'engine', 'electron', 'window']
 
 /**
  * @param {string} report
@@ -69,7 +95,7 @@ function countsIn(report, status) {
 }
 
 await main(() => {
-  const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(suites)
+  const names = process.argv.length > 2 ? process.argv.slice(2) : usualSuites
   const unknown = names.find((name) => !Object.hasOwn(suites, name))
   if (unknown) throw new SetupError(`No suite "${unknown}". Choose from: ${Object.keys(suites).join(', ')}.`)
   buildAll()

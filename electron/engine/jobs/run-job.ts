@@ -69,6 +69,8 @@ async function runStages(session: Session, checkpoint?: Checkpoint): Promise<voi
  * Trains a job into a run folder, on the calling thread. It resolves when the job has finished or been stopped, and
  * rejects if it fails; either way the folder says so, and can be resumed.
  */
+export function runJob(request: JobRequest, options?: JobOptions): Promise<RunSummary>
+// The line above keeps the internal `group` out of the published types.
 export async function runJob(
   request: JobRequest,
   { control = new JobControl(), onStatus, group = soloGroup }: JobOptions = {},

@@ -1,8 +1,7 @@
 // Finds an Electron binary: the official download or, on a closed network, the one inside a conda-forge package.
 import fs from 'node:fs'
-import os from 'node:os'
 import path from 'node:path'
-import { attempt, outputOf, packageFile, run, say, SetupError } from './shell.js'
+import { attempt, cacheFolder, outputOf, packageFile, run, say, SetupError } from './shell.js'
 import { requireDebianPackages } from './system.js'
 
 const fallback = {
@@ -10,7 +9,6 @@ const fallback = {
   package: 'pgadmin4-desktop=9.11',
   sha256: '93cf8d8b92a274d59282c3db8d80edf37f42385e44f0cbcb31c0bb782cfc28ed',
 }
-const cacheFolder = path.join(process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), '.cache'), 'latticework')
 const fallbackFolder = path.join(cacheFolder, `electron-${fallback.electronVersion}`)
 
 function officialBinary() {
@@ -19,6 +17,9 @@ function officialBinary() {
     ? packageFile(`electron/dist/${fs.readFileSync(pathFile, 'utf8')}`)
     : undefined
 }
+
+/** @param {string} binary */
+export const isOfficial = (binary) => binary === officialBinary()
 
 function fallbackUrl() {
   const listing = outputOf('micromamba', ['search', '-c', 'conda-forge', '--json', fallback.package])

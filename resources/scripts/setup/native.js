@@ -5,6 +5,7 @@ import { attempt, outputOf, packageFile, root, run, say, SetupError } from './sh
 import { ensureToolchain, installDebianPackages } from './system.js'
 
 export const nativeBuildFolder = path.join(root, 'native/build')
+export const addonFile = path.join(root, 'dist/native/latticework.node')
 
 /** The addon is configured without the tests, so that it needs no GoogleTest. */
 function configureTests() {
@@ -51,7 +52,8 @@ export function buildAddon() {
       '--CDLATTICEWORK_TESTS=OFF',
       ...Object.entries(cuda).map(([name, value]) => `--CD${name}=${value}`),
     ]
-    const addonApi = `--CDNODE_ADDON_API_DIR=${packageFile('node-addon-api')}`
+    // CMake takes a backslash for an escape.
+    const addonApi = `--CDNODE_ADDON_API_DIR=${packageFile('node-addon-api').replaceAll(path.sep, '/')}`
     if (attempt(process.execPath, [...cmakeJs, `--out=${nativeBuildFolder}`, addonApi]) !== 0) {
       const advice = command
         ? `Run:\n  ${command}`
@@ -68,9 +70,11 @@ export function buildAddon() {
       `${error.message}\nIf nvcc failed, set LATTICEWORK_CUDA=off to build for the CPU alone.`,
     )
   }
-  const target = path.join(root, 'dist/native/latticework.node')
-  fs.mkdirSync(path.dirname(target), { recursive: true })
+  const built = path.join(nativeBuildFolder, 'Release/latticework.node')
+  // Windows cannot replace a library that a running app has loaded.
+  if (fs.existsSync(addonFile) && fs.readFileSync(addonFile).equals(fs.readFileSync(built))) return
+  fs.mkdirSync(path.dirname(addonFile), { recursive: true })
   // A running app has the old file mapped, so it is replaced and never written over.
-  fs.copyFileSync(path.join(nativeBuildFolder, 'Release/latticework.node'), `${target}.new`)
-  fs.renameSync(`${target}.new`, target)
+  fs.copyFileSync(built, `${addonFile}.new`)
+  fs.renameSync(`${addonFile}.new`, addonFile)
 }

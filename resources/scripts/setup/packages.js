@@ -12,6 +12,8 @@ export function ensurePackages() {
   if (fs.existsSync(stamp) && fs.readFileSync(stamp, 'utf8') === wanted) return
   say('Installing npm packages')
   const verb = fs.existsSync(packageFile('.package-lock.json')) ? ['install', '--no-save'] : ['ci']
-  run('npm', [...verb, '--include=dev', '--ignore-scripts', '--loglevel=error'])
+  // An npm that runs this script hands its settings down, as in `npm link` or `npm pack --dry-run`.
+  const undoOuterSettings = ['--global=false', '--dry-run=false']
+  run('npm', [...verb, ...undoOuterSettings, '--include=dev', '--ignore-scripts', '--loglevel=error'])
   fs.writeFileSync(stamp, wanted)
 }

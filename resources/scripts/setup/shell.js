@@ -1,8 +1,14 @@
 // Set-up runs before any package is installed, so these scripts are plain JavaScript, typed through JSDoc.
 import { spawnSync } from 'node:child_process'
+import os from 'node:os'
 import path from 'node:path'
 
 export const root = path.resolve(import.meta.dirname, '../../..')
+/** For downloaded programs, which all checkouts share. */
+export const cacheFolder = path.join(
+  process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), '.cache'),
+  'latticework',
+)
 
 /** A failure that the user can mend; it is printed without a stack trace. */
 export class SetupError extends Error {}

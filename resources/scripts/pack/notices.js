@@ -1,0 +1,128 @@
+// Third-party notices, made from what the build put into the addon, the window and the app.
+import fs from 'node:fs'
+import path from 'node:path'
+import { addonFile, nativeBuildFolder } from '../setup/native.js'
+import { packageFile, root, SetupError } from '../setup/shell.js'
+import { deviceCodeIn } from './device-code.js'
+
+/** @typedef {{ title: string, text: string }} Notice */
+
+/** @param {string[]} parts */
+const read = (...parts) => fs.readFileSync(path.resolve(root, ...parts), 'utf8')
+
+/** @param {string} folder @param {RegExp} pattern */
+const filesLike = (folder, pattern) =>
+  (fs.existsSync(folder) ? fs.readdirSync(folder) : [])
+    .filter((name) => pattern.test(name))
+    .map((name) => path.join(folder, name))
+
+/** @param {string} folder */
+function licenceTextsOf(folder) {
+  const texts = filesLike(folder, /^(licen[cs]es?|copying|notice)\b/i)
+    // ECharts keeps the licence of the code that it took from others in a folder.
+    .flatMap((file) => (fs.statSync(file).isDirectory() ? filesLike(file, /./) : [file]))
+    .map((file) => read(file))
+  if (texts.length > 0) return texts
+  return filesLike(folder, /^readme/i).flatMap((file) => /^#+ licen[cs]e\b[^]*/im.exec(read(file)) ?? [])
+}
+
+/**
+ * @param {string} folder of an npm package
+ * @returns {Notice}
+ */
+export function packageNotice(folder) {
+  const { name, version, license } = JSON.parse(read(folder, 'package.json'))
+  const texts = licenceTextsOf(folder)
+  if (texts.length === 0)
+    throw new SetupError(`${name} would be shipped without its licence: there is no text of it in ${folder}.`)
+  return { title: `${name} ${version} (${license})`, text: texts.join('\n\n') }
+}
+
+/** @param {string} header @param {string[]} macros */
+function versionIn(header, ...macros) {
+  const text = read(header)
+  return macros.map((macro) => new RegExp(`#define ${macro} +(\\d+)`).exec(text)?.[1] ?? 'x').join('.')
+}
+
+/** @param {string} version @param {string} toolkit */
+function cudaNotice(version, toolkit) {
+  // Where NVIDIA's installers and its Python wheels leave the licence. Its Debian packages have none there.
+  const [licence] = [
+    ...filesLike(toolkit, /^(EULA\.txt|LICENSE)$/),
+    ...filesLike(path.join(toolkit, 'dist-info'), /^nvidia_cuda_runtime/).flatMap((wheel) =>
+      filesLike(path.join(wheel, 'licenses'), /./),
+    ),
+  ]
+  return {
+    title: `NVIDIA CUDA runtime, of nvcc ${version} (CUDA Toolkit End User License Agreement)`,
+    text:
+      'Copyright NVIDIA Corporation. Linked into the addon, under https://docs.nvidia.com/cuda/eula\n\n' +
+      (licence ? read(licence) : ''),
+  }
+}
+
+/** What both the app and the npm package hold: the addon's libraries and the demo. @returns {Notice[]} */
+export function engineNotices() {
+  const { eigen, highway, cudaVersion, cudaToolkit } = JSON.parse(read(nativeBuildFolder, 'libraries.json'))
+  const eigenVersion = versionIn(
+    path.join(eigen, 'Eigen/src/Core/util/Macros.h'),
+    ...['WORLD', 'MAJOR', 'MINOR'].map((part) => `EIGEN_${part}_VERSION`),
+  )
+  const highwayVersion = versionIn(path.join(highway, 'hwy/highway.h'), 'HWY_MAJOR', 'HWY_MINOR', 'HWY_PATCH')
+  const hasCuda = deviceCodeIn(fs.readFileSync(addonFile)).length > 0
+  return [
+    {
+      title: `Eigen ${eigenVersion} (MPL-2.0)`,
+      text:
+        'Compiled into the addon, unchanged. Its source is at https://gitlab.com/libeigen/eigen\n\n' +
+        read('resources/packaging/licences/MPL-2.0.txt'),
+    },
+    {
+      title: `Highway ${highwayVersion} (Apache-2.0)`,
+      text:
+        'Copyright Google LLC. Compiled into the addon, from https://github.com/google/highway\n\n' +
+        read('resources/packaging/licences/Apache-2.0.txt'),
+    },
+    packageNotice(packageFile('node-addon-api')),
+    ...(hasCuda ? [cudaNotice(cudaVersion, cudaToolkit)] : []),
+    {
+      title: "The demo's recordings (CC-BY-SA-3.0)",
+      text: `${read('resources/demo/README.md')}\n${read('resources/demo/LICENSE-audio.txt')}`,
+    },
+    { title: "The demo's lexicon (BSD-2-Clause)", text: read('resources/demo/LICENSE-lexicon.txt') },
+  ]
+}
+
+/**
+ * The packages that are in an app's node_modules, and those that Vite bundled into its window, the font included.
+ * @param {string} app the packed app's folder with package.json
+ */
+export function npmNotices(app) {
+  /** @type {{ name: string, version: string }[]} */
+  const bundled = JSON.parse(read(app, 'dist/renderer/licenses.json'))
+  const copied = fs
+    .readdirSync(app, { recursive: true, encoding: 'utf8' })
+    .filter((file) => /(^|\/)node_modules\/(@[^/]+\/)?[^/]+\/package\.json$/.test(file.replaceAll('\\', '/')))
+    .map((file) => JSON.parse(read(app, file)))
+  // electron-builder leaves READMEs out, and some hold the licence, so the texts come from the checkout.
+  const installed = Object.entries(JSON.parse(read('package-lock.json')).packages)
+  const folders = [...bundled, ...copied].map(({ name, version }) => {
+    const found = installed.find(
+      ([folder, entry]) => folder.endsWith(`node_modules/${name}`) && entry.version === version,
+    )
+    if (!found) throw new SetupError(`The app holds ${name} ${version}, which package-lock.json lacks.`)
+    return path.join(root, found[0])
+  })
+  return [...new Set(folders)].map(packageNotice).sort((a, b) => a.title.localeCompare(b.title, 'en'))
+}
+
+/** @param {string} folder @param {Notice[]} notices */
+export function writeNotices(folder, notices) {
+  const rule = '='.repeat(80)
+  const parts = [
+    "Latticework is under the MIT licence. This copy of it includes other people's work:",
+    notices.map(({ title }) => `- ${title}`).join('\n'),
+    ...notices.map(({ title, text }) => `${rule}\n${title}\n${rule}\n\n${text.trimEnd()}`),
+  ]
+  fs.writeFileSync(path.join(folder, 'NOTICES.txt'), `${parts.join('\n\n')}\n`)
+}
