@@ -1,66 +1,169 @@
-import { spawnSync } from 'node:child_process'
+import { execFileSync } from 'node:child_process'
+import fs from 'node:fs'
+import path from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, it } from 'vitest'
+import { stringify as toYaml } from 'yaml'
+import { resolveJob, runJob } from '../../electron/engine/index.ts'
+import { smallHybridJob, smallLatticeJob } from '../../electron/engine/jobs/testing/small-jobs.ts'
+import { atStep } from '../../electron/engine/jobs/testing/steering.ts'
 import { readRecords } from '../../electron/engine/runs/logs.ts'
-import { cliScript, latticeworkJson } from '../support/cli.ts'
-import { writeLatticeCorpus } from '../support/lattice-corpus.ts'
+import { listCheckpoints, readStatus } from '../../electron/engine/runs/run-folder.ts'
+import { canEmulateGpu, emulatedGpu, requireEmulatedGpu } from '../support/emulated-gpu.ts'
+import { hasMpirun, ranksJson, startRanks } from '../support/mpirun.ts'
+import { resultOf } from '../support/run-result.ts'
 import { scratchFolders } from '../support/scratch.ts'
 
 const newFolder = scratchFolders()
-// 25 utterances leave one rank with nothing in each epoch's last minibatch.
-const { settings } = writeLatticeCorpus(newFolder(), { utterances: 25 })
-const trainInto = (folder) => [
-  'train',
-  'htk-mmi',
-  '--out',
-  folder,
-  '--device',
-  'cpu',
-  '--set',
-  ...settings,
-  'model.width=32',
-  'epochs=2',
-]
-// Shared memory only, and on as few cores as there may be.
-const local = [
-  '--allow-run-as-root',
-  '--oversubscribe',
-  '--mca',
-  'btl',
-  'self,vader',
-  '--mca',
-  'mpi_yield_when_idle',
-  '1',
-]
-const rank = (args) => ['-n', '1', process.execPath, cliScript, ...args, '--json']
-const mpirun = (first, second = first) =>
-  spawnSync('mpirun', [...local, ...rank(first), ':', ...rank(second)], {
-    encoding: 'utf8',
-    env: { ...process.env, CUDA_VISIBLE_DEVICES: '-1' },
-    timeout: 100_000,
-  })
+const corpus = newFolder()
+const latticeJob = smallLatticeJob(corpus)
+const [frames, mmi] = latticeJob.stages
+// Of 24 utterances, 23 at a time, the last leaves one rank with nothing.
+const minibatch = { mode: 'utterances', utterances: 23 }
+const ctc = { name: 'ctc', criterion: { kind: 'ctc' }, epochs: 2, minibatch }
+const truncated = { ...frames, name: 'truncated', minibatch: { mode: 'truncated', frames: 16, channels: 5 } }
+const everyMode = resolveJob({ ...latticeJob, stages: [frames, truncated, { ...mmi, minibatch }, ctc] })
 
-describe.skipIf(spawnSync('mpirun', ['--version']).status !== 0)('two ranks under mpirun', () => {
-  it('train as one process does, into one folder, and print one document', () => {
-    const alone = latticeworkJson(trainInto(newFolder()))
-    const { status, stdout, stderr } = mpirun(trainInto(newFolder()))
-    expect(status, stderr).toBe(0)
-    const together = JSON.parse(stdout)
+function command(job, folder) {
+  const file = path.join(newFolder(), 'job.yaml')
+  fs.writeFileSync(file, toYaml(job))
+  return ['train', file, '--out', folder, '--resume']
+}
+const twice = (args) => [args, args]
+const trainTogether = (job, folder = newFolder()) => ranksJson(twice(command(job, folder)))
+const trainAlone = (job) => runJob({ job, folder: newFolder() })
+
+const objectivesOf = ({ stages }) => stages.flatMap(({ epochs }) => epochs.map(({ objective }) => objective))
+const namesOf = ({ folder }) =>
+  [...readRecords(folder)].map(({ stage, epoch, key, frames }) => `${stage} ${epoch} ${key} ${frames}`).sort()
+
+function expectAlike(together, alone) {
+  expect(objectivesOf(together)).toEqual(objectivesOf(alone).map((objective) => expect.closeTo(objective, 4)))
+  expect(namesOf(together)).toEqual(namesOf(alone))
+}
+
+async function untilStep(folder, step, { ended }) {
+  let isOver = false
+  void ended.then(() => (isOver = true))
+  while (!isOver && !(listCheckpoints(folder).at(-1)?.step >= step)) await sleep(5)
+}
+
+describe.skipIf(!hasMpirun)('two ranks under mpirun', () => {
+  it('train as one process does in every mode, into one folder, and print one document', async () => {
+    const together = await trainTogether(everyMode)
     expect(together.device).toMatch(/^2 x CPU/)
-    const objectivesOf = ({ stages }) =>
-      stages.flatMap(({ epochs }) => epochs.map(({ objective }) => objective))
-    expect(objectivesOf(together)).toEqual(
-      objectivesOf(alone).map((objective) => expect.closeTo(objective, 4)),
-    )
-    const namesOf = ({ folder }) =>
-      [...readRecords(folder)].map(({ stage, epoch, key }) => `${stage} ${epoch} ${key}`).sort()
-    expect(namesOf(together)).toEqual(namesOf(alone))
+    expectAlike(together, await trainAlone(everyMode))
   })
 
-  it('end when one of them fails, and can be resumed', () => {
+  it('run a recipe that makes features, alignments and lattices, and tunes a decoder', async () => {
+    const job = resolveJob(smallHybridJob(newFolder()), ['model.dropout=0'])
+    const [together, alone] = [await trainTogether(job), await trainAlone(job)]
+    expectAlike(together, alone)
+    expect(together.stages[1].dev).toEqual(alone.stages[1].dev)
+  })
+
+  it.each([
+    ['uneven shares', 200, []],
+    ['none for the second', 90_000, [expect.stringMatching(/too few chunks \(1\) to keep 2 ranks busy/)]],
+  ])('read every utterance once an epoch from chunk subsets, with %s', async (_, chunkFrames, notes) => {
+    const job = resolveJob(everyMode, ['reader.distribution=chunks', `reader.chunkFrames=${chunkFrames}`])
+    const together = await trainTogether(job)
+    expect(namesOf(together)).toEqual(namesOf(await trainAlone(job)))
+    expect(together.notes.filter((note) => note.includes('chunks'))).toEqual(notes)
+  })
+
+  it('end when one is killed, save on SIGUSR2, and resume to an undisturbed run’s result', async () => {
+    const job = resolveJob(latticeJob, ['stages.0.epochs=12', 'stages.0.minibatch.frames=16'])
     const folder = newFolder()
-    // The second rank finds no GPU, which leaves the first waiting for it.
-    const failed = mpirun(trainInto(folder), [...trainInto(folder), '--device', 'cuda'])
-    expect(failed).toMatchObject({ status: 1, stderr: expect.stringMatching(/CUDA|NVIDIA/i) })
-    expect(JSON.parse(mpirun([...trainInto(folder), '--resume']).stdout).state).toBe('finished')
+    const killed = startRanks(twice(command(job, folder)))
+    await untilStep(folder, 1, killed)
+    const { pid: writer } = JSON.parse(fs.readFileSync(path.join(folder, 'writer.lock'), 'utf8'))
+    const ranks = execFileSync('pgrep', ['-P', String(killed.pid)], { encoding: 'utf8' }).match(/\d+/g)
+    process.kill(Number(ranks.find((pid) => Number(pid) !== writer)), 'SIGKILL')
+    expect(await killed.ended).toMatchObject({ status: 137, hung: false })
+    expect(readStatus(folder).state).toBe('interrupted')
+
+    const stopped = startRanks(twice(command(job, folder)))
+    await untilStep(folder, listCheckpoints(folder).at(-1).step + 1, stopped)
+    process.kill(stopped.pid, 'SIGUSR2')
+    const { status, stdout } = await stopped.ended
+    expect([status, JSON.parse(stdout).state]).toEqual([1, 'stopped'])
+    expect(readStatus(folder).step).toBe(listCheckpoints(folder).at(-1).step)
+
+    await trainTogether(job, folder)
+    expect(resultOf(folder)).toEqual(resultOf((await trainTogether(job)).folder))
+  })
+
+  it('take over from one process in mid-epoch, unless each had a place of its own', async () => {
+    const stop = (step) => ({ control: atStep(step, (control) => control.stop()) })
+    const { folder } = await runJob({ job: everyMode, folder: newFolder() }, stop(3))
+    expectAlike(await trainTogether(everyMode, folder), await trainAlone(everyMode))
+    const cut = await runJob({ job: everyMode, folder: newFolder() }, stop(20))
+    await expect(trainTogether(everyMode, cut.folder)).rejects.toThrow(
+      /"truncated". Resume with as many \(1\)/,
+    )
+  })
+
+  const sentences = (stderr, pattern) => stderr.split('\n').filter((line) => pattern.test(line))
+
+  it.each([
+    ['a wrong flag', ['--fast'], 2, /unknown option/],
+    ['a wrong job', ['--set', 'seed=many'], 1, /seed/],
+    ['a missing file', ['--set', 'labels=nowhere.mlf'], 1, /nowhere\.mlf: no such file/],
+  ])('report %s once', async (_, more, status, message) => {
+    const result = await startRanks(twice([...command(latticeJob, newFolder()), ...more])).ended
+    expect(result).toMatchObject({ status, stdout: '' })
+    expect(sentences(result.stderr, message)).toHaveLength(1)
+  })
+
+  it('say which rank failed, when it is not the first', async () => {
+    const args = command(latticeJob, newFolder())
+    const { status, stderr } = await startRanks([args, [...args, '--device', 'cuda']]).ended
+    expect(status).toBe(1)
+    expect(sentences(stderr, /CUDA|NVIDIA/)).toEqual([expect.stringMatching(/^Rank 1, on /)])
+  })
+
+  it('record in the run a lattice that the second rank has lost, and resume', async () => {
+    const folder = newFolder()
+    const lose = path.join(newFolder(), 'lose.cjs')
+    fs.writeFileSync(
+      lose,
+      `const fs = require('node:fs'), { openSync } = fs
+       if (process.env.OMPI_COMM_WORLD_RANK === '1')
+         fs.openSync = (file, ...rest) => openSync(String(file).endsWith('.lat') ? file + '.gone' : file, ...rest)`,
+    )
+    const env = { NODE_OPTIONS: `--require ${lose}` }
+    const { status, stderr } = await startRanks(twice(command(latticeJob, folder)), env).ended
+    const said = sentences(stderr, /no such file/)
+    expect([status, said]).toEqual([1, [expect.stringMatching(/^Rank 1, on .*\.lat: no such file/)]])
+    expect(readStatus(folder)).toMatchObject({ state: 'failed', error: said[0] })
+    expectAlike(await runJob({ folder, resume: true }), await trainAlone(latticeJob))
+  })
+})
+
+describe.skipIf(!hasMpirun || !canEmulateGpu)('ranks on an emulated machine with two GPUs', () => {
+  const job = resolveJob({ ...latticeJob, device: 'auto', stages: [{ ...frames, epochs: 1 }] })
+  const cache = newFolder()
+  async function train(...devices) {
+    requireEmulatedGpu()
+    const args = command(job, newFolder())
+    const commands = devices.map((device) => [...args, '--device', device])
+    return ranksJson(commands, { ...emulatedGpu, XDG_CACHE_HOME: cache })
+  }
+
+  it('share them when there are more ranks, say so, and train as one process does', async () => {
+    const together = await train('cuda', 'cuda', 'cuda')
+    expect(together).toMatchObject({
+      device: expect.stringMatching(/^3 x Emulated GPU/),
+      notes: [expect.stringMatching(/^3 ranks share 2 GPUs/)],
+    })
+    expectAlike(together, await trainAlone({ ...job, device: 'cpu' }))
+  })
+
+  it('all take the CPU under auto if one has no GPU', async () => {
+    expect(await train('auto', 'cpu')).toMatchObject({
+      device: expect.stringMatching(/^2 x CPU/),
+      notes: [expect.stringMatching(/^Rank 1, on .* has no GPU/)],
+    })
   })
 })

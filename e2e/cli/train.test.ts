@@ -1,14 +1,14 @@
-import { spawn } from 'node:child_process'
+import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import fs from 'node:fs'
 import path from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { beforeAll, describe, expect, it } from 'vitest'
-import { readCheckpoint } from '../../electron/engine/runs/checkpoints.ts'
 import { isRunFolder, listCheckpoints, readStatus } from '../../electron/engine/runs/run-folder.ts'
 import { cliScript, latticework, latticeworkJson } from '../support/cli.ts'
 import { writeLatticeCorpus } from '../support/lattice-corpus.ts'
 import { seededRandom } from '../support/random.ts'
+import { resultOf } from '../support/run-result.ts'
 import { scratchFolders } from '../support/scratch.ts'
 
 const newFolder = scratchFolders()
@@ -34,11 +34,6 @@ const trainInto = (folder) => [
   ...settings,
   ...small,
 ]
-
-const resultOf = (folder) => ({
-  logs: ['records.jsonl', 'steps.jsonl'].map((name) => fs.readFileSync(path.join(folder, name), 'utf8')),
-  weights: readCheckpoint(listCheckpoints(folder).at(-1).file).tensors,
-})
 
 function copyOf(folder) {
   const copy = path.join(newFolder(), 'run')
@@ -104,16 +99,29 @@ describe('latticework train and export', () => {
     expect(resultOf(folder)).toEqual(resultOf(whole.folder))
   })
 
-  it('keep a second writer out, and save before ending on SIGTERM', async () => {
+  it.each(['SIGTERM', 'SIGINT'])('keep a second writer out, and save before ending on %s', async (signal) => {
     const folder = newFolder()
     const { child, exited } = await trainUntil(folder, 1)
     child.kill('SIGSTOP')
     const second = latticework([...trainInto(folder), '--resume'])
-    child.kill('SIGTERM')
+    child.kill(signal)
     child.kill('SIGCONT')
     await exited
     expect(second).toMatchObject({ status: 1, stderr: expect.stringContaining(`process ${child.pid} on`) })
     expect(readStatus(folder)).toMatchObject({ state: 'stopped', step: listCheckpoints(folder).at(-1).step })
+  })
+
+  it.skipIf(process.platform === 'win32')('end with a sentence at a limit on file sizes, and resume', () => {
+    const folder = newFolder()
+    const command = [process.execPath, cliScript, ...trainInto(folder)]
+    const limited = spawnSync('sh', ['-c', 'ulimit -f 200 && exec "$@"', 'sh', ...command], {
+      encoding: 'utf8',
+    })
+    const sentence = `${folder}: cannot be written: a file has reached the size limit (EFBIG). Make room, then resume the run.`
+    expect([limited.status, limited.stderr.trim().split('\n').at(-1)]).toEqual([1, sentence])
+    expect(readStatus(folder)).toMatchObject({ state: 'failed', error: sentence })
+    latticeworkJson([...trainInto(folder), '--resume'])
+    expect(resultOf(folder)).toEqual(resultOf(whole.folder))
   })
 
   it('refuse a newer run format', () => {

@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { runJobInThread } from '../engine/jobs/job-thread.ts'
-import { listCheckpoints, isRunFolder, readJob } from '../engine/runs/run-folder.ts'
+import { explained } from '../engine/runs/failure.ts'
+import { listCheckpoints, readJob } from '../engine/runs/run-folder.ts'
+import { RunWriter } from '../engine/runs/run-writer.ts'
 import { InputError, isUserError, messageOf } from '../engine/schema/errors.ts'
 import type { Job } from '../engine/schema/job.ts'
 import type { RunStatus } from '../engine/schema/run.ts'
 import { JobControl } from '../engine/training/control.ts'
+import type { ShownStatus } from '../protocol/requests.ts'
 import type { ModuleTrust } from './module-trust.ts'
 
 interface HostedJob {
@@ -12,50 +15,106 @@ interface HostedJob {
   /** Never rejects. */
   readonly ended: Promise<void>
   readonly status: () => RunStatus | undefined
+  readonly wasQueued: boolean
+}
+
+interface Launch {
+  /** Without one, the run in the folder is resumed. */
+  readonly job?: Job
+  readonly trustModule?: string
+  readonly wasQueued?: boolean
 }
 
 const checkpointPollMs = 50
 
-/** The jobs that this app is running, each in a thread of its own, by run folder. */
+/** A queued run is a stopped one on disk, so that cancelling or quitting loses nothing. */
+function createUnbegunRun(folder: string, job: Job): void {
+  let writer: RunWriter | undefined
+  try {
+    writer = RunWriter.create(folder, job, 'training')
+    writer.close({ state: 'stopped', activity: 'Stopped' })
+  } catch (thrown) {
+    const error = explained(thrown, folder)
+    writer?.fail(messageOf(error))
+    throw error
+  }
+}
+
+/** This app's jobs, by run folder. They take turns, since each would use every core, and each runs in a thread. */
 export class JobHost {
   private readonly jobs = new Map<string, HostedJob>()
-  private readonly failures = new Map<string, string>()
+  /** First come, first served. The value is the module that the user has trusted. */
+  private readonly queue = new Map<string, string | undefined>()
+  /** A full disk may keep a job from writing why it failed. `session` tells whether anyone has written the run since. */
+  private readonly failures = new Map<string, { error: string; session?: string }>()
 
-  constructor(private readonly trust: ModuleTrust) {}
+  constructor(private readonly trust: Pick<ModuleTrust, 'ask'>) {}
 
   get isBusy(): boolean {
     return this.jobs.size > 0
   }
 
-  has(folder: string): boolean {
-    return this.jobs.has(folder)
+  get queued(): number {
+    return this.queue.size
   }
 
-  /** Why the last job there failed. A full disk or a dead thread cannot write that into the run. */
-  failureOf(folder: string): string | undefined {
-    return this.failures.get(folder)
+  has(folder: string): boolean {
+    return this.jobs.has(folder) || this.queue.has(folder)
+  }
+
+  /** A run's stored status, with what only this app knows. */
+  shown(folder: string, status: RunStatus): ShownStatus {
+    if (status.state === 'running' || status.state === 'paused' || status.state === 'finished') return status
+    const waiting = [...this.queue.keys()].indexOf(folder)
+    const hosted = this.jobs.get(folder)
+    // It stays queued until its thread has opened the run.
+    if (waiting >= 0 || (hosted?.wasQueued && hosted.status()?.session !== status.session)) {
+      const jobsAhead = waiting < 0 ? 0 : this.jobs.size + waiting
+      return { ...status, state: 'queued', error: undefined, jobsAhead }
+    }
+    const failure = this.failures.get(folder)
+    const isLatest = failure && (failure.session ?? status.session) === status.session
+    return isLatest ? { ...status, state: 'failed', error: failure.error } : status
   }
 
   /** Resolves as soon as the new run can be opened. */
   async start(folder: string, job: Job): Promise<void> {
-    await this.launch(folder, await this.trust.ask(job), job)
+    const trustModule = await this.trust.ask(job)
+    if (!this.isBusy) return this.launch(folder, { job, trustModule })
+    createUnbegunRun(folder, job)
+    this.queue.set(folder, trustModule)
   }
 
+  /** A paused job keeps its turn, as it keeps its memory. */
   pause(folder: string): void {
     this.jobs.get(folder)?.control.pause()
   }
 
+  /** Stops a job at a checkpoint, or takes it out of the queue. */
   stop(folder: string): void {
+    this.queue.delete(folder)
     this.jobs.get(folder)?.control.stop()
   }
 
-  /** Goes on with a paused job, or with a run that has stopped, failed or lost its writer. */
+  /** Goes on with a paused job or, in its turn, with a run that has stopped, failed or lost its writer. */
   async resume(folder: string): Promise<void> {
     const hosted = this.jobs.get(folder)
     if (hosted?.status()?.state === 'paused' && !hosted.control.isStopped) return hosted.control.resume()
     if (hosted?.control.isStopped || hosted?.status()?.state === 'failed') await hosted.ended
     const trustModule = await this.trust.ask(readJob(folder))
-    if (!this.has(folder)) await this.launch(folder, trustModule)
+    if (this.has(folder)) return
+    if (this.isBusy) this.queue.set(folder, trustModule)
+    else await this.launch(folder, { trustModule })
+  }
+
+  /** Starts a queued job now, beside any that are running. */
+  startNow(folder: string): void {
+    const trustModule = this.queue.get(folder)
+    if (!this.queue.delete(folder)) return
+    this.launch(folder, { trustModule, wasQueued: true }).catch((error: unknown) => {
+      // Nobody is waiting to hear why it could not begin.
+      if (!this.failures.has(folder)) this.failures.set(folder, { error: messageOf(error) })
+    })
   }
 
   /** Returns the step of a checkpoint of the live weights. */
@@ -64,36 +123,44 @@ export class JobHost {
     const wanted = hosted?.status()?.step ?? 0
     const newest = (): number => listCheckpoints(folder).at(-1)?.step ?? -1
     if (newest() < wanted) hosted?.control.requestCheckpoint()
-    while (newest() < wanted && this.has(folder) && hosted?.status()?.state === 'running')
+    while (newest() < wanted && this.jobs.has(folder) && hosted?.status()?.state === 'running')
       await sleep(checkpointPollMs)
     if (newest() < 0) throw new InputError('Training has not begun, so there are no weights yet.')
     return newest()
   }
 
   async stopAll(): Promise<void> {
-    for (const folder of this.jobs.keys()) this.stop(folder)
-    await Promise.all([...this.jobs.values()].map(({ ended }) => ended))
+    // A job may be started while another is still saving.
+    while (this.isBusy) {
+      this.queue.clear()
+      for (const folder of this.jobs.keys()) this.stop(folder)
+      await Promise.all([...this.jobs.values()].map(({ ended }) => ended))
+    }
   }
 
-  /** Resolves at the job's first status. Without `job`, the run in the folder is resumed. */
-  private launch(folder: string, trustModule: string | undefined, job?: Job): Promise<void> {
+  /** Resolves at the job's first status. */
+  private launch(folder: string, { job, trustModule, wasQueued = false }: Launch): Promise<void> {
     this.failures.delete(folder)
     return new Promise((started, failed) => {
       const control = new JobControl()
       let latest: RunStatus | undefined
       const onStatus = (status: RunStatus): void => {
         latest = status
-        if (isRunFolder(folder)) started()
+        started()
       }
       const ended = runJobInThread({ job, folder, resume: !job, trustModule }, { control, onStatus })
         .then(() => started())
         .catch((error: Error) => {
           if (!isUserError(error)) console.error(error)
-          if (latest) this.failures.set(folder, messageOf(error))
+          if (latest) this.failures.set(folder, { error: messageOf(error), session: latest.session })
           failed(error)
         })
-        .finally(() => this.jobs.delete(folder))
-      this.jobs.set(folder, { control, ended, status: () => latest })
+        .finally(() => {
+          this.jobs.delete(folder)
+          const [next] = this.queue.keys()
+          if (next !== undefined && !this.isBusy) this.startNow(next)
+        })
+      this.jobs.set(folder, { control, ended, status: () => latest, wasQueued })
     })
   }
 }

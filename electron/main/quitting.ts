@@ -13,7 +13,9 @@ export function guardQuitting(jobs: JobHost): void {
 
   async function askThenQuit(): Promise<void> {
     isLeaving = true
-    const detail = 'Quitting stops it and saves a checkpoint. You can resume it later from where it stopped.'
+    const detail =
+      'Quitting stops it and saves a checkpoint. You can resume it later from where it stopped.' +
+      (jobs.queued > 0 ? ' Queued jobs stay in the list of runs, as stopped.' : '')
     if (await confirm('A job is still running.', detail, 'Stop and Quit', 'Keep Training'))
       await stopAndQuit()
     isLeaving = false

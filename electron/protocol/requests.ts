@@ -12,6 +12,7 @@ import {
   TimeWindow,
   type WaveformTile,
 } from '../engine/schema/inspection.ts'
+import type { RunState, RunStatus } from '../engine/schema/run.ts'
 import { RunCursor, type RunListing, type RunUpdate, type Suspect } from '../engine/schema/view.ts'
 import { Draft, type DraftReview, type JobForm } from './job-form.ts'
 
@@ -50,7 +51,7 @@ export const requestSchemas = {
   'runs/list': nothing,
   'runs/move-home': ofRun,
   'run/update': ofRun.extend({ cursor: RunCursor.optional() }),
-  'run/control': ofRun.extend({ action: z.enum(['pause', 'resume', 'stop']) }),
+  'run/control': ofRun.extend({ action: z.enum(['pause', 'resume', 'stop', 'startNow']) }),
   'run/checkpoint': ofRun,
   'run/reveal': ofRun,
   'run/suspects': ofRun.extend({ rehear: z.boolean() }),
@@ -81,6 +82,17 @@ export interface SavedCorrections {
   readonly utterances: readonly Correction[]
 }
 
+/** `queued` is never stored: the run waits for its turn in this app. */
+export type ShownState = RunState | 'queued'
+
+export interface ShownStatus extends Omit<RunStatus, 'state'> {
+  readonly state: ShownState
+  /** Of a queued run: the jobs that are running, or wait before it. */
+  readonly jobsAhead?: number
+}
+
+export type Shown<Run extends { status: RunStatus }> = Omit<Run, 'status'> & { readonly status: ShownStatus }
+
 export interface Responses {
   'app/launch-paths': string[]
   'app/theme': void
@@ -96,10 +108,10 @@ export interface Responses {
   'job/start': string
   'job/start-demo': string
   /** Newest first. New runs go under `home`. */
-  'runs/list': { home: string; runs: RunListing[] }
+  'runs/list': { home: string; runs: Shown<RunListing>[] }
   'runs/move-home': void
-  /** `isOurs`: this app is the run's writer, and so can pause and stop it. */
-  'run/update': RunUpdate & { isOurs: boolean }
+  /** `isOurs`: this app writes the run or has it queued, and so can pause and stop it. */
+  'run/update': Shown<RunUpdate> & { isOurs: boolean }
   'run/control': void
   /** The step of a new checkpoint of the live weights. */
   'run/checkpoint': number

@@ -1,7 +1,10 @@
 // In Open MPI's binary interface every handle is the address of an exported object, so no header is needed.
 #include "common/open_mpi.h"
 
+#include <algorithm>
+#include <chrono>
 #include <climits>
+#include <thread>
 #include <vector>
 
 #include "common/error.h"
@@ -15,6 +18,9 @@ namespace {
 
 constexpr int kThreadFunneled = 1;
 void* const kInPlace = reinterpret_cast<void*>(1);
+void* const kStatusIgnore = nullptr;
+constexpr int kWaitedPerNap = 50;
+constexpr std::chrono::microseconds kShortestNap{50}, kLongestNap{5000};
 
 int toInt(int64_t count) {
   require(count <= INT_MAX, "MPI cannot send ", count, " elements at once");
@@ -67,11 +73,30 @@ void OpenMpi::sum(void* values, int64_t count, const char* type) const {
 void OpenMpi::allReduce(Span<float> values) const { sum(values.data, values.size, "ompi_mpi_float"); }
 void OpenMpi::allReduce(Span<double> values) const { sum(values.data, values.size, "ompi_mpi_double"); }
 
+// MPI's own wait spins, which would take the cores from a rank that is making features or lattices for
+// minutes. Naps are a small share of the time waited so far, so they delay nobody by much.
+void OpenMpi::await(void* request) const {
+  using Clock = std::chrono::steady_clock;
+  const Clock::time_point start = Clock::now();
+  for (int isDone = 0;;) {
+    call("MPI_Test", &request, &isDone, kStatusIgnore);
+    if (isDone) return;
+    const Clock::duration nap = (Clock::now() - start) / kWaitedPerNap;
+    if (nap < kShortestNap) {
+      std::this_thread::yield();
+    } else {
+      std::this_thread::sleep_for(std::min<Clock::duration>(nap, kLongestNap));
+    }
+  }
+}
+
 void OpenMpi::allGather(Span<const uint8_t> own, const std::function<void(Span<const uint8_t>)>& take) const {
   const int size = toInt(own.size);
   void *const intType = symbol("ompi_mpi_int"), *const byteType = symbol("ompi_mpi_byte");
   std::vector<int> sizes(ranks_), starts(ranks_ + 1);
-  call("MPI_Allgather", &size, 1, intType, sizes.data(), 1, intType, world_);
+  void* request = nullptr;
+  call("MPI_Iallgather", &size, 1, intType, sizes.data(), 1, intType, world_, &request);
+  await(request);
   for (int rank = 0; rank < ranks_; ++rank) starts[rank + 1] = toInt(int64_t{starts[rank]} + sizes[rank]);
   std::vector<uint8_t> all(starts.back());
   call("MPI_Allgatherv", own.data, size, byteType, all.data(), sizes.data(), starts.data(), byteType, world_);

@@ -17,7 +17,7 @@ class OpenMpi {
   // Sums in place.
   void allReduce(Span<float> values) const;
   void allReduce(Span<double> values) const;
-  // Calls `take` with each rank's bytes, in order.
+  // Calls `take` with each rank's bytes, in order. A rank that waits long here sleeps.
   void allGather(Span<const uint8_t> own, const std::function<void(Span<const uint8_t>)>& take) const;
   // A process that ends without this makes mpirun end all the others.
   void finish() const;
@@ -27,6 +27,7 @@ class OpenMpi {
   void* symbol(const char* name) const;
   template <typename... Arguments>
   void call(const char* name, Arguments... arguments) const;
+  void await(void* request) const;
   void sum(void* values, int64_t count, const char* type) const;
 
   void* library_ = nullptr;

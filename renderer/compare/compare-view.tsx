@@ -1,6 +1,6 @@
 import { GitCompareArrows } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import type { RunListing } from '../../electron/protocol/index.ts'
+import type { RunListing, Shown } from '../../electron/protocol/index.ts'
 import { EmptyState } from '../controls/empty-state.tsx'
 import { Select } from '../controls/select.tsx'
 import { formatDate } from '../drawing/format.ts'
@@ -18,7 +18,7 @@ interface Choice {
 }
 
 /** Every stage of every run, those of `first` before the others. */
-function choicesOf(runs: readonly RunListing[], first: string | undefined): Choice[] {
+function choicesOf(runs: readonly Shown<RunListing>[], first: string | undefined): Choice[] {
   return runs
     .toSorted((a, b) => Number(b.folder === first) - Number(a.folder === first))
     .flatMap(({ folder, job, createdAt }) =>

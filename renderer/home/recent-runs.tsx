@@ -1,6 +1,6 @@
 import { ChartScatter } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { criterionTitles, type RunListing } from '../../electron/protocol/index.ts'
+import { criterionTitles, type RunListing, type Shown } from '../../electron/protocol/index.ts'
 import { Button } from '../controls/buttons.tsx'
 import { EmptyState, Notice } from '../controls/empty-state.tsx'
 import { countOf, formatDate } from '../drawing/format.ts'
@@ -10,7 +10,7 @@ import { goTo } from '../shell/navigation.ts'
 import { request, useRequest, useTicks } from '../shell/requests.ts'
 import { attempt } from '../shell/toasts.tsx'
 
-function RunRow({ run: { folder, job, status, createdAt, epochs } }: { run: RunListing }): ReactNode {
+function RunRow({ run: { folder, job, status, createdAt, epochs } }: { run: Shown<RunListing> }): ReactNode {
   const lastStage = epochs.filter(({ stage }) => stage === epochs.at(-1)?.stage)
   return (
     <button

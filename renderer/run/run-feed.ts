@@ -4,7 +4,7 @@ import {
   messageOf,
   recordColumnNames,
   type Responses,
-  type RunState,
+  type ShownState,
   stepColumnNames,
 } from '../../electron/protocol/index.ts'
 import { request } from '../shell/requests.ts'
@@ -12,7 +12,7 @@ import { request } from '../shell/requests.ts'
 /** A whole run so far. A part keeps its identity until it changes, so what is derived from it can be memoised. */
 export type Run = Responses['run/update'] & { readonly folder: string }
 
-export function isAlive(state: RunState): boolean {
+export function isAlive(state: ShownState): boolean {
   return state === 'running' || state === 'paused'
 }
 

@@ -1,4 +1,4 @@
-import { Ellipsis, Pause, Play, Redo2, Square, Undo2 } from 'lucide-react'
+import { Ellipsis, Pause, Play, Redo2, Square, Undo2, X } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { Draft, Payload } from '../../electron/protocol/index.ts'
 import { Button, IconButton, Segmented } from '../controls/buttons.tsx'
@@ -42,6 +42,14 @@ function Controls({ run: { folder, status, isOurs } }: { run: Run }): ReactNode 
       {label}
     </Button>
   )
+  if (state === 'queued') {
+    return (
+      <>
+        {button('startNow', Play, 'Start now')}
+        {button('stop', X, 'Cancel')}
+      </>
+    )
+  }
   return (
     <>
       {state === 'running' ? button('pause', Pause, 'Pause') : button('resume', Play, 'Resume')}

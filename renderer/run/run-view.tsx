@@ -67,6 +67,13 @@ function Workbench({ run, error }: { run: Run; error?: string }): ReactNode {
       <RunHeader run={run} stage={stage.config.name} />
       {error && <Notice kind="error">{error}</Notice>}
       {run.status.error && <Notice kind="error">{run.status.error}</Notice>}
+      {run.status.state === 'queued' && (
+        <Notice kind="note">
+          {run.status.jobsAhead
+            ? `Waiting for ${countOf(run.status.jobsAhead, 'job')} to end. A paused job keeps its turn.`
+            : 'Starting.'}
+        </Notice>
+      )}
       {run.status.state === 'interrupted' && (
         <Notice kind="warning">
           The process that was training this run has gone. Resume goes on from its last checkpoint.

@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react'
-import type { RunState } from '../../electron/protocol/index.ts'
+import type { ShownState } from '../../electron/protocol/index.ts'
 import { sentenceCase } from '../drawing/format.ts'
 
-const tones: Record<RunState, string> = {
+const tones: Record<ShownState, string> = {
+  queued: 'accent',
   running: 'accent',
   paused: 'warning',
   stopped: '',
@@ -11,7 +12,7 @@ const tones: Record<RunState, string> = {
   interrupted: 'warning',
 }
 
-export function StateBadge({ state }: { state: RunState }): ReactNode {
+export function StateBadge({ state }: { state: ShownState }): ReactNode {
   return (
     <span className={`badge dotted ${tones[state]}`} data-testid="run-state">
       {sentenceCase(state)}

@@ -2,7 +2,7 @@ import { loadAddon } from './addon.ts'
 import type { FloatArray } from './tensor.ts'
 
 /** Every rank must make the same calls in the same order, each from one thread. */
-interface MpiCalls {
+export interface MpiCalls {
   /** Loads Open MPI and joins the other ranks. */
   mpiStart(): { rank: number; ranks: number }
   /** Sums in place. */
@@ -16,9 +16,7 @@ export function mpiCalls(): MpiCalls {
 }
 
 /** This process's place among those that `mpirun` started, in all and on this machine; undefined if it is alone. */
-export function mpiLaunch(): { rank: number; localRank: number; localRanks: number } | undefined {
+export function mpiLaunch(): { rank: number; localRanks: number } | undefined {
   const numberOf = (name: string): number => Number(process.env[`OMPI_COMM_WORLD_${name}`])
-  return numberOf('SIZE') > 1
-    ? { rank: numberOf('RANK'), localRank: numberOf('LOCAL_RANK'), localRanks: numberOf('LOCAL_SIZE') }
-    : undefined
+  return numberOf('SIZE') > 1 ? { rank: numberOf('RANK'), localRanks: numberOf('LOCAL_SIZE') } : undefined
 }

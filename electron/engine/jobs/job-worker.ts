@@ -1,7 +1,7 @@
 // The script of job-thread.ts's worker.
 import { parentPort, workerData } from 'node:worker_threads'
+import { failureOf } from '../runs/failure.ts'
 import type { RunSummary } from '../runs/summary.ts'
-import { isUserError, messageOf } from '../schema/errors.ts'
 import { JobControl } from '../training/control.ts'
 import { type Group, soloGroup } from '../training/group.ts'
 import { withMpiGroup } from '../training/mpi-group.ts'
@@ -21,9 +21,5 @@ const runIn = (group: Group): Promise<RunSummary> =>
 try {
   post({ kind: 'done', summary: await (mpi ? withMpiGroup(runIn) : runIn(soloGroup)) })
 } catch (error) {
-  post({
-    kind: 'failed',
-    message: messageOf(error),
-    stack: isUserError(error) ? undefined : (error as Error).stack,
-  })
+  post({ kind: 'failed', failure: failureOf(error) })
 }

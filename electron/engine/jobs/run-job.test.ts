@@ -2,10 +2,12 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { writeLatticeCorpus } from '../../../e2e/support/lattice-corpus.ts'
+import { resultOf } from '../../../e2e/support/run-result.ts'
 import { scratchFolders } from '../../../e2e/support/scratch.ts'
 import { readCheckpoint } from '../runs/checkpoints.ts'
 import { listCheckpoints, readStatus } from '../runs/run-folder.ts'
-import { JobControl, readRecords, resolveJob, runJob } from './public.ts'
+import { readRecords, resolveJob, runJob } from './public.ts'
+import { atStep } from './testing/steering.ts'
 
 const newFolder = scratchFolders()
 const { files, text } = writeLatticeCorpus(newFolder())
@@ -38,19 +40,6 @@ async function train(job, options) {
 }
 
 const lastWeights = (folder) => readCheckpoint(listCheckpoints(folder).at(-1).file).tensors
-const recordsText = (folder) => fs.readFileSync(path.join(folder, 'records.jsonl'), 'utf8')
-
-/** Asks to stop once training has taken this many steps. */
-class StopAfter extends JobControl {
-  constructor(steps) {
-    super()
-    this.steps = steps
-  }
-  takeCheckpointRequest() {
-    if (--this.steps === 0) this.stop()
-    return false
-  }
-}
 
 describe('a job', () => {
   it.each([
@@ -92,13 +81,16 @@ describe('a job', () => {
     const folder = newFolder()
     let sittings = 1
     while (
-      (await runJob({ job: makeJob(), folder, resume: true }, { control: new StopAfter(7) })).state ===
-      'stopped'
+      (
+        await runJob(
+          { job: makeJob(), folder, resume: true },
+          { control: atStep(7, (control) => control.stop()) },
+        )
+      ).state === 'stopped'
     )
       sittings++
     expect(sittings).toBeGreaterThan(2)
-    expect(recordsText(folder)).toBe(recordsText(undisturbed.folder))
-    expect(lastWeights(folder)).toEqual(lastWeights(undisturbed.folder))
+    expect(resultOf(folder)).toEqual(resultOf(undisturbed.folder))
   })
 
   it('trains a second task from a second input in double precision', async () => {

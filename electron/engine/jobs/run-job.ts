@@ -1,6 +1,7 @@
 import path from 'node:path'
-import { openDevice } from '../backend/device.ts'
+import type { Device } from '../backend/device.ts'
 import { type Checkpoint, resultStepOf, rewindToCheckpoint } from '../runs/checkpoints.ts'
+import { explained } from '../runs/failure.ts'
 import { isRunFolder, readJob, readManifest } from '../runs/run-folder.ts'
 import { emptyLogs, RunWriter, silentSink, type StatusListener } from '../runs/run-writer.ts'
 import { type RunSummary, summarizeRun } from '../runs/summary.ts'
@@ -9,6 +10,7 @@ import { InputError, messageOf } from '../schema/errors.ts'
 import type { Job } from '../schema/job.ts'
 import { JobControl, JobStopped } from '../training/control.ts'
 import { type Group, soloGroup } from '../training/group.ts'
+import { openDeviceInGroup } from '../training/group-device.ts'
 import { onFirstRank, type Session } from '../training/session.ts'
 import { stateAtStartOfStage } from '../training/stage-trainer.ts'
 import { runStage } from './run-stage.ts'
@@ -65,6 +67,14 @@ async function runStages(session: Session, checkpoint?: Checkpoint): Promise<voi
   session.sink.update({ step: state.step })
 }
 
+/** The first rank decides for all, since only it is sure to see the folder as it is. */
+function jobToRun(request: JobRequest, folder: string): { job: Job; isResumed: boolean } {
+  const isResumed = Boolean(request.resume) && (isRunFolder(folder) || !request.job)
+  const job = isResumed ? readJob(folder) : request.job
+  if (!job) throw new InputError('There is no job to train. Name one, or resume a run.')
+  return { job, isResumed }
+}
+
 /**
  * Trains a job into a run folder, on the calling thread. It resolves when the job has finished or been stopped, and
  * rejects if it fails; either way the folder says so, and can be resumed.
@@ -76,38 +86,44 @@ export async function runJob(
   { control = new JobControl(), onStatus, group = soloGroup }: JobOptions = {},
 ): Promise<RunSummary> {
   const folder = path.resolve(request.folder)
-  const [isResumed] = group.allGather(Boolean(request.resume) && (isRunFolder(folder) || !request.job))
-  const job = isResumed ? readJob(folder) : request.job
-  if (!job) throw new InputError('There is no job to train. Name one, or resume a run.')
-
-  const device = openDevice({ device: request.device ?? job.device, threads: request.threads ?? job.threads })
   let writer: RunWriter | undefined
+  let device: Device | undefined
   try {
-    const opened: OpenedRun =
-      group.rank > 0
-        ? {}
-        : isResumed
-          ? reopenRun(folder, onStatus)
-          : { writer: RunWriter.create(folder, job, 'training', onStatus) }
-    writer = opened.writer
-    const sink = writer ?? silentSink
-    sink.update({ device: group.ranks > 1 ? `${group.ranks} x ${device.description}` : device.description })
-    for (const note of device.notes) sink.note(note)
-    const syncLogs = writer?.sync.bind(writer)
-    const [checkpoint] = group.allGather(opened.checkpoint)
-    await runStages(
-      { job, folder, device, group, control, sink, syncLogs, trustModule: request.trustModule },
-      checkpoint,
-    )
-    writer?.close({ state: 'finished', activity: 'Finished', activityProgress: 1, progress: 1 })
-  } catch (error) {
-    if (!(error instanceof JobStopped)) {
-      writer?.fail(messageOf(error))
-      throw error
+    try {
+      const { job, isResumed } = await onFirstRank({ group }, () => jobToRun(request, folder))
+      const seat = openDeviceInGroup(group, {
+        device: request.device ?? job.device,
+        threads: request.threads ?? job.threads,
+      })
+      device = seat.device
+      const opened: OpenedRun =
+        group.rank > 0
+          ? {}
+          : isResumed
+            ? reopenRun(folder, onStatus)
+            : { writer: RunWriter.create(folder, job, 'training', onStatus) }
+      writer = opened.writer
+      const sink = writer ?? silentSink
+      for (const note of seat.notes) sink.note(note)
+      sink.update({ device: group.ranks > 1 ? `${group.ranks} x ${device.description}` : device.description })
+      const syncLogs = writer?.sync.bind(writer)
+      const [checkpoint] = group.allGather(opened.checkpoint)
+      await runStages(
+        { job, folder, device, group, control, sink, syncLogs, trustModule: request.trustModule },
+        checkpoint,
+      )
+      writer?.close({ state: 'finished', activity: 'Finished', activityProgress: 1, progress: 1 })
+    } catch (error) {
+      const agreed = group.agreeOn(explained(error, folder))
+      if (!(agreed instanceof JobStopped)) throw agreed
+      writer?.close({ state: 'stopped', activity: 'Stopped' })
     }
-    writer?.close({ state: 'stopped', activity: 'Stopped' })
+    return await onFirstRank({ group }, () => summarizeRun(folder))
+  } catch (thrown) {
+    const error = explained(thrown, folder)
+    writer?.fail(messageOf(error))
+    throw error
   } finally {
-    device.close()
+    device?.close()
   }
-  return group.allGather(writer && summarizeRun(folder))[0] as RunSummary
 }

@@ -12,6 +12,7 @@ import { outputSubsampling } from '../schema/model.ts'
 import type { EpochRecord } from '../schema/run.ts'
 import type { StageConfig } from '../schema/stage.ts'
 import type { StageSetup } from '../schema/stage-setup.ts'
+import { agreeOnCorpus } from '../training/corpus-agreement.ts'
 import { heldOutObjective } from '../training/held-out.ts'
 import { Learner } from '../training/learner.ts'
 import { Network } from '../training/network.ts'
@@ -70,14 +71,15 @@ function inheritedWeights(
   )
 }
 
-function initialize(
+async function initialize(
   session: Session,
   state: CheckpointState,
   setup: StageSetup,
   network: Network,
   corpus: Corpus,
-): void {
-  const inherited = inheritedWeights(session, state, setup)
+): Promise<void> {
+  // Another machine may not yet see a checkpoint that the first has just written.
+  const inherited = await onFirstRank(session, () => inheritedWeights(session, state, setup))
   const fresh = network.load(inherited ?? new Map())
   network.normalizeFor(corpus, (mean) => fresh.includes(mean))
   if (inherited && fresh.length > 0) {
@@ -149,11 +151,12 @@ async function assembleAndTrain(
   // A module's subsampling is known only once it is built, and building takes the corpus's sizes.
   if (network.model.subsampling !== corpus.request.subsampling) corpus = open(network.model.subsampling)
   checkMinibatchSuits(network.model, stage)
+  state.progress.reading = agreeOnCorpus(session, stage, corpus, state.progress)
   for (const note of corpus.notes) sink.note(note)
   const reader = openReader(corpus, { pin: (buffer) => device.pin(buffer) })
   cleanups.push(() => reader.close())
 
-  if (!saved) initialize(session, state, setup, network, corpus)
+  if (!saved) await initialize(session, state, setup, network, corpus)
   const learner = new Learner(network, stage, corpus, session.group, saved)
   cleanups.push(() => learner.dispose())
   if (session.group.rank === 0) writeStageSetup(session.folder, stage.name, setup)

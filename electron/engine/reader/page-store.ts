@@ -5,7 +5,7 @@ import os from 'node:os'
 import path from 'node:path'
 import { bytesOf } from '../formats/io/bytes.ts'
 import { isFolder } from '../formats/io/paths.ts'
-import { InputError } from '../schema/errors.ts'
+import { InputError, whyNoRoom } from '../schema/errors.ts'
 
 /** Records of integers, each led by its length. Plain data, which any thread of the process can read. */
 export interface Pages {
@@ -37,14 +37,19 @@ export function putRecord(pages: Pages, record: ArrayLike<number>): number {
     pages.inMemory += 1 + record.length
     return address
   }
-  pages.descriptor ??= openPageFile(pages.folder)
-  for (const part of [
-    pages.memory.subarray(0, pages.inMemory),
-    Int32Array.of(record.length),
-    Int32Array.from(record),
-  ]) {
-    fs.writeFileSync(pages.descriptor, bytesOf(part))
-    pages.onDisk += part.length
+  try {
+    appendToFile(pages, [
+      pages.memory.subarray(0, pages.inMemory),
+      Int32Array.of(record.length),
+      Int32Array.from(record),
+    ])
+  } catch (error) {
+    const noRoom = whyNoRoom(error)
+    if (!noRoom) throw error
+    throw new InputError(
+      `cannot hold the parsed labels: ${noRoom}. Make room, or name another folder with TMPDIR or reader.pageFolder.`,
+      { file: pages.folder },
+    )
   }
   pages.inMemory = 0
   return address
@@ -59,6 +64,14 @@ export function getRecord(pages: Pages, address: number): Int32Array {
 export function closePages(pages: Pages): void {
   if (pages.descriptor !== null) fs.closeSync(pages.descriptor)
   pages.descriptor = null
+}
+
+function appendToFile(pages: Pages, parts: readonly Int32Array[]): void {
+  pages.descriptor ??= openPageFile(pages.folder)
+  for (const part of parts) {
+    fs.writeFileSync(pages.descriptor, bytesOf(part))
+    pages.onDisk += part.length
+  }
 }
 
 /** The file loses its name at once, so not even a killed process leaves it behind. */

@@ -1,6 +1,6 @@
 import { Worker } from 'node:worker_threads'
 import { installedFile } from '../backend/installation.ts'
-import { InputError } from '../schema/errors.ts'
+import { InputError, threadDeath } from '../schema/errors.ts'
 import type { CorpusIndex } from './corpus-index.ts'
 import type { Epoch, EpochRequest, Minibatch, MinibatchReader, ReaderOptions } from './minibatch.ts'
 import { unpackMinibatch } from './transit.ts'
@@ -30,8 +30,8 @@ export class ThreadedReader implements MinibatchReader {
       this.inbox.push(message)
       this.wake()
     })
-    this.worker.on('error', (error) => this.stop(error))
-    this.worker.on('exit', (code) => this.stop(new Error(`The reader’s thread ended with status ${code}.`)))
+    this.worker.on('error', (error) => this.stop(threadDeath('reader’s', error)))
+    this.worker.on('exit', () => this.stop(threadDeath('reader’s')))
     // It keeps the process alive only while someone waits on it.
     this.worker.unref()
   }

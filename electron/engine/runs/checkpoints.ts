@@ -5,7 +5,7 @@ import path from 'node:path'
 import { bytesOf } from '../formats/io/bytes.ts'
 import { readSafetensors, type StoredTensor, writeSafetensors } from '../formats/safetensors.ts'
 import { CheckpointState } from '../schema/checkpoint.ts'
-import { InputError } from '../schema/errors.ts'
+import { InputError, isUnreachableFile } from '../schema/errors.ts'
 import { type CheckpointEntry, checkpointEntry, listCheckpoints, runFile } from './run-folder.ts'
 import { checkpointsToDrop } from './thinning.ts'
 
@@ -54,7 +54,8 @@ export function saveCheckpoint(folder: string, { state, tensors }: Checkpoint, k
     return step === results[stage] || entries[index - 1].stage !== stage || entries[index + 1].stage !== stage
   }
   const steps = entries.map(({ step }) => step)
-  for (const index of checkpointsToDrop(steps, isProtected, keep)) fs.rmSync(entries[index].file)
+  for (const index of checkpointsToDrop(steps, isProtected, keep))
+    fs.rmSync(entries[index].file, { force: true })
 }
 
 function readIfResumable(folder: string, { file }: CheckpointEntry): Checkpoint | undefined {
@@ -67,8 +68,19 @@ function readIfResumable(folder: string, { file }: CheckpointEntry): Checkpoint 
       ? checkpoint
       : undefined
   } catch (error) {
-    if (error instanceof InputError) return undefined
+    // One that cannot be opened just now may be whole.
+    if (error instanceof InputError && !isUnreachableFile(error)) return undefined
     throw error
+  }
+}
+
+/** What a killed writer had half written. */
+function removeUnfinishedFiles(folder: string): void {
+  if (!fs.existsSync(folder)) return
+  for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
+    const file = path.join(folder, entry.name)
+    if (entry.isDirectory()) removeUnfinishedFiles(file)
+    else if (entry.name.endsWith('.tmp')) fs.rmSync(file)
   }
 }
 
@@ -77,10 +89,8 @@ function readIfResumable(folder: string, { file }: CheckpointEntry): Checkpoint 
  * names returned. Only the holder of the run's lock may call this.
  */
 export function rewindToCheckpoint(folder: string): { checkpoint?: Checkpoint; setAside: string[] } {
-  const checkpoints = runFile(folder, 'checkpoints')
-  for (const name of fs.existsSync(checkpoints) ? fs.readdirSync(checkpoints) : []) {
-    if (name.endsWith('.tmp')) fs.rmSync(path.join(checkpoints, name))
-  }
+  for (const part of ['checkpoints', 'features', 'hmm', 'stages'])
+    removeUnfinishedFiles(path.join(folder, part))
   const setAside: string[] = []
   for (const entry of listCheckpoints(folder).toReversed()) {
     const checkpoint = readIfResumable(folder, entry)
@@ -88,5 +98,7 @@ export function rewindToCheckpoint(folder: string): { checkpoint?: Checkpoint; s
     fs.renameSync(entry.file, `${entry.file}.damaged`)
     setAside.push(path.basename(entry.file))
   }
+  // The run starts over, on a corpus that may have been mended since, so nothing derived from it can stay.
+  for (const part of ['hmm', 'stages']) fs.rmSync(path.join(folder, part), { recursive: true, force: true })
   return { setAside }
 }

@@ -50,9 +50,15 @@ export function liveWriterOf(folder: string): string | undefined {
 }
 
 export class RunLock {
+  private readonly self = JSON.stringify({
+    host: os.hostname(),
+    pid: process.pid,
+    started: startOf(process.pid) ?? '',
+  } satisfies Writer)
   private readonly file: string
+  private readonly descriptor: number
 
-  constructor(folder: string) {
+  constructor(private readonly folder: string) {
     this.file = lockFile(folder)
     const taken = (writer: string): InputError =>
       new InputError(`${writer} is writing this run. Stop it first, or use another folder.`, { file: folder })
@@ -60,27 +66,69 @@ export class RunLock {
     const writer = liveWriterOf(folder)
     if (writer) throw taken(writer)
     // Only the very file that was judged dead, and not one that a rival has made since.
-    if (stale && fs.statSync(this.file, { throwIfNoEntry: false })?.mtimeMs === stale.mtimeMs) this.release()
-    const self: Writer = { host: os.hostname(), pid: process.pid, started: startOf(process.pid) ?? '' }
+    if (stale && fs.statSync(this.file, { throwIfNoEntry: false })?.mtimeMs === stale.mtimeMs) this.remove()
     try {
-      fs.writeFileSync(this.file, JSON.stringify(self), { flag: 'wx' })
+      this.descriptor = fs.openSync(this.file, 'wx')
     } catch (error) {
       throw (error as NodeJS.ErrnoException).code === 'EEXIST' ? taken('another process') : error
     }
+    try {
+      fs.writeFileSync(this.descriptor, this.self)
+      // Other machines of a network file system would see an empty lock otherwise.
+      fs.fsyncSync(this.descriptor)
+    } catch (error) {
+      fs.closeSync(this.descriptor)
+      this.remove()
+      throw error
+    }
   }
 
-  /** Shows other machines that the writer lives. */
-  touch(): void {
-    fs.utimesSync(this.file, new Date(), new Date())
+  /** A writer that was silent for long, as when its machine slept, may find that another has taken the run. */
+  get isTakenOver(): boolean {
+    return (this.content() ?? this.self) !== this.self
+  }
+
+  /** Shows other machines that the writer lives. Throws if it may write no more. */
+  renew(): void {
+    const content = this.content()
+    if (content === this.self) return fs.utimesSync(this.file, new Date(), new Date())
+    throw new InputError(
+      content === undefined
+        ? 'the run folder, or its writer.lock, was moved or removed during the job. Resume the run where it now is.'
+        : `${liveWriterOf(this.folder) ?? 'another process'} has taken this run over, so this job has ended.`,
+      { file: this.folder },
+    )
   }
 
   release(): void {
+    const content = this.content()
+    try {
+      // If the folder was moved, the lock went with it, and would block the run while this process lives.
+      if (content === undefined) {
+        fs.ftruncateSync(this.descriptor)
+        fs.futimesSync(this.descriptor, 0, 0)
+      }
+    } finally {
+      fs.closeSync(this.descriptor)
+    }
+    if (content === this.self) this.remove()
+  }
+
+  private content(): string | undefined {
+    return fs.existsSync(this.file) ? fs.readFileSync(this.file, 'utf8') : undefined
+  }
+
+  private remove(): void {
     fs.rmSync(this.file, { force: true })
   }
 }
 
 /** For the owner of a worker thread that died while writing: its lock names this process, which lives on. */
-export function releaseLockOfDeadThread(folder: string): void {
-  if (liveWriterOf(folder) === `process ${process.pid} on ${os.hostname()}`)
+export function releaseLockOfDeadThread(folder: string, lastWrite: () => void): void {
+  if (liveWriterOf(folder) !== `process ${process.pid} on ${os.hostname()}`) return
+  try {
+    lastWrite()
+  } finally {
     fs.rmSync(lockFile(folder), { force: true })
+  }
 }

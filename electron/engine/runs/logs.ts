@@ -6,14 +6,19 @@ import { InputError } from '../schema/errors.ts'
 import { EpochRecord, UtteranceRecord } from '../schema/run.ts'
 import { readManifest, runFile } from './run-folder.ts'
 
+const blockBytes = 1 << 20
+
 export class LogWriter<Entry> {
-  private readonly descriptor: number
+  private descriptor: number
   private pending: string[] = []
   private written: number
 
   /** Keeps the first `length` bytes of the file and appends after them. */
-  constructor(file: string, length: number) {
-    this.descriptor = fs.openSync(file, 'a')
+  constructor(
+    private readonly file: string,
+    length: number,
+  ) {
+    this.descriptor = fs.openSync(file, 'a+')
     if (fs.fstatSync(this.descriptor).size > length) fs.truncateSync(file, length)
     this.written = length
   }
@@ -24,6 +29,14 @@ export class LogWriter<Entry> {
 
   /** Shows followers what has been appended. */
   flush(): void {
+    if (!fs.existsSync(this.file)) this.putBack()
+    // Appending to a log that was cut would make it long enough to pass for whole.
+    if (fs.statSync(this.file).size !== this.written) {
+      throw new InputError(
+        'another program changed this log during the job. Resume the run: it goes back to where the log is whole.',
+        { file: this.file },
+      )
+    }
     if (this.pending.length === 0) return
     const bytes = Buffer.from(this.pending.join(''))
     this.pending = []
@@ -41,13 +54,26 @@ export class LogWriter<Entry> {
   close(): void {
     fs.closeSync(this.descriptor)
   }
+
+  /** A log that was removed is still open here, and would be lost only on closing. */
+  private putBack(): void {
+    const removed = this.descriptor
+    this.descriptor = fs.openSync(this.file, 'ax+')
+    try {
+      const block = Buffer.alloc(blockBytes)
+      for (let at = 0, size; (size = fs.readSync(removed, block, 0, blockBytes, at)) > 0; at += size)
+        fs.writeFileSync(this.descriptor, block.subarray(0, size))
+    } finally {
+      fs.closeSync(removed)
+    }
+  }
 }
 
 /** A last line with no line ending is still being written, or was torn, and is left out. */
 function* readLog<Entry>(file: string, schema: z.ZodType<Entry>): Generator<Entry, void> {
   const descriptor = fs.openSync(file, 'r')
   try {
-    const block = Buffer.alloc(1 << 20)
+    const block = Buffer.alloc(blockBytes)
     const decoder = new StringDecoder('utf8')
     let unfinished = ''
     let line = 0

@@ -4,7 +4,6 @@ import { stringify as toYaml } from 'yaml'
 import { packageVersion } from '../backend/installation.ts'
 import { writeFileAtomically } from '../formats/io/write.ts'
 import type { LogLengths } from '../schema/checkpoint.ts'
-import { InputError } from '../schema/errors.ts'
 import type { Job } from '../schema/job.ts'
 import {
   type EpochRecord,
@@ -16,7 +15,9 @@ import {
 } from '../schema/run.ts'
 import { RunLock } from './lock.ts'
 import { LogWriter } from './logs.ts'
+import { removeLeftoversOfCreate, requireNoOtherRun, requireUnused } from './new-folder.ts'
 import { isRunFolder, readManifest, readStatus, runFile } from './run-folder.ts'
+import { writeFailure, writeStatus } from './status-file.ts'
 
 export type StatusChange = Partial<Omit<RunStatus, 'session' | 'updatedAt' | 'notes'>>
 export type StatusListener = (status: RunStatus) => void
@@ -44,13 +45,15 @@ export const emptyLogs: LogLengths = { records: 0, steps: 0, epochs: 0 }
 const publishEveryMs = 200
 const mostNotes = 200
 
+type OpenWriter = (keep: LogLengths, notes: string[], listener?: StatusListener) => RunWriter
+
 /** The only writer of a run folder, from `create` or `reopen` until `close`. */
 export class RunWriter implements RunSink {
   private readonly records: LogWriter<UtteranceRecord>
   private readonly steps: LogWriter<StepRecord>
   private readonly epochs: LogWriter<EpochRecord>
   private status: RunStatus
-  private publishedAt = 0
+  private publishedAt = -Infinity
   private isClosed = false
 
   private constructor(
@@ -80,26 +83,51 @@ export class RunWriter implements RunSink {
     if (kind === 'training') requireUnused(folder)
     else requireNoOtherRun(folder)
     fs.mkdirSync(folder, { recursive: true })
-    return withLock(folder, (lock) => {
-      const writer = new RunWriter(folder, lock, emptyLogs, [], listener)
-      writer.writeStatus()
-      writeFileAtomically(runFile(folder, 'job'), toYaml(job, { aliasDuplicateObjects: false }))
-      // Last, so that whoever sees a run.json finds everything else.
-      const manifest: RunManifest = {
-        formatVersion: runFormatVersion,
-        latticework: packageVersion(),
-        createdAt: new Date().toISOString(),
-        kind,
+    return RunWriter.underLock(folder, (open) => {
+      // A rival may have made a whole run between the first look and the lock.
+      if (kind === 'training') requireUnused(folder)
+      try {
+        const writer = open(emptyLogs, [], listener)
+        writeFileAtomically(runFile(folder, 'job'), toYaml(job, { aliasDuplicateObjects: false }))
+        // Last, so that whoever sees a run.json finds everything else.
+        const manifest: RunManifest = {
+          formatVersion: runFormatVersion,
+          latticework: packageVersion(),
+          createdAt: new Date().toISOString(),
+          kind,
+        }
+        writeFileAtomically(runFile(folder, 'manifest'), `${JSON.stringify(manifest, null, 2)}\n`)
+        return writer
+      } catch (error) {
+        if (!isRunFolder(folder)) removeLeftoversOfCreate(folder)
+        throw error
       }
-      writeFileAtomically(runFile(folder, 'manifest'), `${JSON.stringify(manifest, null, 2)}\n`)
-      return writer
     })
   }
 
   /** Takes a run over. `rewind` runs under the lock, and says how much of each log still holds. */
   static reopen(folder: string, rewind: () => LogLengths, listener?: StatusListener): RunWriter {
     readManifest(folder)
-    return withLock(folder, (lock) => new RunWriter(folder, lock, rewind(), earlierNotes(folder), listener))
+    return RunWriter.underLock(folder, (open) =>
+      open(rewind(), attempt(() => readStatus(folder).notes) ?? [], listener),
+    )
+  }
+
+  /** If `work` throws, nothing is left open or locked. */
+  private static underLock(folder: string, work: (open: OpenWriter) => RunWriter): RunWriter {
+    const lock = new RunLock(folder)
+    let writer: RunWriter | undefined
+    try {
+      return work((...settings) => {
+        writer = new RunWriter(folder, lock, ...settings)
+        writer.writeStatus()
+        return writer
+      })
+    } catch (error) {
+      if (writer) writer.release()
+      else lock.release()
+      throw error
+    }
   }
 
   record(record: UtteranceRecord): void {
@@ -136,91 +164,61 @@ export class RunWriter implements RunSink {
 
   /** Puts the logs on disk, for a checkpoint to refer to. */
   sync(): LogLengths {
+    this.lock.renew()
     return { records: this.records.sync(), steps: this.steps.sync(), epochs: this.epochs.sync() }
   }
 
+  /** If this throws, the run is still open, and is for `fail` to close. */
   close(last: StatusChange): void {
     if (this.isClosed) return
-    this.isClosed = true
-    try {
-      this.status = { ...this.status, framesPerSecond: undefined, secondsLeft: undefined, ...last }
-      this.publish()
-    } finally {
-      for (const log of [this.records, this.steps, this.epochs]) log.close()
-      this.lock.release()
-    }
+    this.status = { ...this.status, framesPerSecond: undefined, secondsLeft: undefined, ...last }
+    this.publish()
+    this.release()
   }
 
-  /** Closes the run as failed. Never throws: on a full disk this fails too, and the first error is the one to show. */
+  /** Closes the run as failed. Never throws: on a full disk much of this fails too, and the first error is the one to show. */
   fail(error: string): void {
+    if (this.isClosed) return
+    const isOurs = attempt(() => !this.lock.isTakenOver)
+    if (isOurs) {
+      for (const log of this.logs) attempt(() => log.flush())
+      this.status = writeFailure(this.folder, this.status, error)
+      attempt(() => this.listener?.(this.status))
+    }
+    attempt(() => this.release())
+  }
+
+  private get logs(): Pick<LogWriter<unknown>, 'flush' | 'close'>[] {
+    return [this.records, this.steps, this.epochs]
+  }
+
+  private release(): void {
+    this.isClosed = true
     try {
-      this.close({ state: 'failed', activity: 'Failed', error })
-    } catch {
-      // With its lock gone, the run reads as interrupted.
+      for (const log of this.logs) log.close()
+    } finally {
+      this.lock.release()
     }
   }
 
   private publish(): void {
     this.publishedAt = performance.now()
-    for (const log of [this.records, this.steps, this.epochs]) log.flush()
+    this.lock.renew()
+    for (const log of this.logs) log.flush()
     this.writeStatus()
-    this.lock.touch()
     this.listener?.(this.status)
   }
 
-  /** Not synced to disk: that would stall training, and a status lost with the power misleads nobody. */
   private writeStatus(): void {
     this.status = { ...this.status, updatedAt: new Date().toISOString() }
-    const file = runFile(this.folder, 'status')
-    fs.writeFileSync(`${file}.tmp`, JSON.stringify(this.status))
-    fs.renameSync(`${file}.tmp`, file)
+    writeStatus(this.folder, this.status)
   }
 }
 
-function withLock(folder: string, open: (lock: RunLock) => RunWriter): RunWriter {
-  const lock = new RunLock(folder)
+function attempt<Result>(work: () => Result): Result | undefined {
   try {
-    const writer = open(lock)
-    writer.update({})
-    return writer
-  } catch (error) {
-    lock.release()
-    throw error
-  }
-}
-
-function earlierNotes(folder: string): string[] {
-  try {
-    return readStatus(folder).notes
+    return work()
   } catch {
-    return []
+    return undefined
   }
-}
-
-/** What `create` leaves when it is killed before it has written run.json. */
-const leftoverOfCreate =
-  /^(writer\.lock|(records|steps|epochs)\.jsonl|status\.json|job\.yaml|run\.json)(\..*tmp)?$/
-
-function requireUnused(folder: string): void {
-  if (!fs.existsSync(folder)) return
-  if (isRunFolder(folder)) {
-    throw new InputError('already holds a run. Resume it (--resume), or choose another folder.', {
-      file: folder,
-    })
-  }
-  const names = fs.readdirSync(folder)
-  const isAbandoned = names.includes('writer.lock') && names.every((name) => leftoverOfCreate.test(name))
-  if (names.length > 0 && !isAbandoned)
-    throw new InputError('is not empty. Choose a new folder for the run.', { file: folder })
-}
-
-function requireNoOtherRun(folder: string): void {
-  const isTaken = isRunFolder(folder)
-    ? readManifest(folder).kind !== 'scores'
-    : fs.existsSync(runFile(folder, 'job'))
-  if (isTaken)
-    throw new InputError(
-      'holds a training run or a job.yaml, which would be overwritten. Choose another folder.',
-      { file: folder },
-    )
 }

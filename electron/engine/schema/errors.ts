@@ -38,6 +38,31 @@ export function isUserError(error: unknown): error is Error {
   return error.name === 'InputError' || 'syscall' in error || ('code' in error && error.code === 'ERR_DEVICE')
 }
 
+const lacksOfRoom = new Map([
+  ['ENOSPC', 'the disk is full'],
+  ['EDQUOT', 'the disk quota is used up'],
+  ['EFBIG', 'a file has reached the size limit'],
+])
+
+/** In words, if the error is the operating system's for want of room. */
+export function whyNoRoom(error: unknown): string | undefined {
+  if (!(error instanceof Error && 'syscall' in error && 'code' in error)) return undefined
+  // Node has no name for a quota's error, whose number is 122 on Linux and 69 on macOS.
+  const code = /^Unknown system error -(122|69)$/.test(String(error.code)) ? 'EDQUOT' : String(error.code)
+  const lack = lacksOfRoom.get(code)
+  return lack && `${lack} (${code})`
+}
+
+/** For a worker thread that ended before its work did. `cause` is what it threw, if anything. */
+export function threadDeath(which: string, cause?: Error): InputError {
+  const why =
+    cause && 'code' in cause && cause.code === 'ERR_WORKER_OUT_OF_MEMORY'
+      ? ': it ran out of memory. Allow more with NODE_OPTIONS=--max-old-space-size=MEGABYTES'
+      : cause && `: ${messageOf(cause)}`
+  const message = `The ${which} thread ended unexpectedly${why ?? ''}. A run can be resumed from its last checkpoint.`
+  return Object.assign(new InputError(message), { cause })
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
 }

@@ -9,6 +9,17 @@ export interface Group {
   allReduce(tensor: Tensor): void
   /** Everyone's value, by rank. Values are copied as by `structuredClone`. */
   allGather<Value>(value: Value): Value[]
+  /**
+   * Call this on any error, `JobStopped` included. The others throw from the call that they make next, and so come here
+   * too. Gives the one error that stands for all; after a failure, no further call may be made.
+   */
+  agreeOn(error: unknown): unknown
 }
 
-export const soloGroup: Group = { rank: 0, ranks: 1, allReduce: () => {}, allGather: (value) => [value] }
+export const soloGroup: Group = {
+  rank: 0,
+  ranks: 1,
+  allReduce: () => {},
+  allGather: (value) => [value],
+  agreeOn: (error) => error,
+}

@@ -40,8 +40,7 @@ export function beginActivity(session: Session, activity: string): (share: numbe
   const report = (activityProgress: number): void => {
     session.sink.update({ activity, activityProgress })
     waitWhilePaused(session)
-    // Parallel processes stop together, at their next training step.
-    if (session.control.isStopped && session.group.ranks === 1) throw new JobStopped()
+    if (session.control.isStopped) throw new JobStopped()
   }
   report(0)
   return report
@@ -49,7 +48,7 @@ export function beginActivity(session: Session, activity: string): (share: numbe
 
 /** Does `work` in the process that writes the run, and gives its result to all. */
 export async function onFirstRank<Result>(
-  { group }: Session,
+  { group }: Pick<Session, 'group'>,
   work: () => Result | Promise<Result>,
 ): Promise<Result> {
   return group.allGather(group.rank === 0 ? await work() : undefined)[0] as Result

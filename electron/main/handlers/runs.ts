@@ -19,14 +19,19 @@ export function runHandlers(
   ranker: WorkerClient<'runs'>,
 ): HandlersOf<'run' | 'runs' | 'corrections'> {
   return {
-    'runs/list': async () => ({ home: library.home, runs: await runs.call('listings', library.folders()) }),
+    async 'runs/list'() {
+      const listed = await runs.call('listings', library.folders())
+      return {
+        home: library.home,
+        runs: listed.map((run) => ({ ...run, status: jobs.shown(run.folder, run.status) })),
+      }
+    },
     'runs/move-home': ({ folder }) => library.moveHome(folder),
     async 'run/update'({ folder, cursor }) {
       const wasOurs = jobs.has(folder)
       const update = await runs.call('update', folder, cursor)
       if (!cursor) library.remember(folder)
-      const error = update.status.error ?? jobs.failureOf(folder)
-      return { ...update, status: { ...update.status, error }, isOurs: wasOurs || jobs.has(folder) }
+      return { ...update, status: jobs.shown(folder, update.status), isOurs: wasOurs || jobs.has(folder) }
     },
     'run/control': ({ folder, action }) => jobs[action](folder),
     'run/checkpoint': ({ folder }) => jobs.checkpoint(folder),

@@ -58,11 +58,13 @@ export class ProgressDisplay {
       console.error(`Training on ${status.device}, into ${this.folder}`)
       this.hasGreeted = true
     }
-    for (const note of status.notes.slice(this.notesShown)) console.error(note)
-    this.notesShown = status.notes.length
     const moment = `${status.stage} ${status.epoch} ${status.state}`
-    if (moment !== this.moment) this.showNewEpochs()
+    const notes = status.notes.slice(this.notesShown)
+    // A note may be about the epoch that has just ended.
+    if (moment !== this.moment || notes.length > 0) this.showNewEpochs()
     this.moment = moment
+    for (const note of notes) console.error(note)
+    this.notesShown = status.notes.length
     if (process.stderr.isTTY && status.state === 'running')
       process.stderr.write(describeStatus(status).slice(0, (process.stderr.columns || 80) - 1))
   }
@@ -72,7 +74,13 @@ export class ProgressDisplay {
   }
 
   private showNewEpochs(): void {
-    const epochs = readEpochs(this.folder)
+    let epochs: EpochRecord[]
+    try {
+      epochs = readEpochs(this.folder)
+    } catch {
+      // If the run is in trouble, its writer will say so.
+      return
+    }
     for (const epoch of epochs.slice(this.epochsShown)) console.error(describeEpoch(epoch))
     this.epochsShown = epochs.length
   }

@@ -1,11 +1,12 @@
 // What a job must make from recordings before a stage can train.
 import path from 'node:path'
-import type { PreparedFeatures } from '../../features/feature-index.ts'
+import { type PreparedFeatures, readPreparedFeatures } from '../../features/feature-index.ts'
 import { prepareFeatures } from '../../features/prepare.ts'
 import { joinLines, quoted } from '../../formats/io/text.ts'
 import { writeFileAtomically } from '../../formats/io/write.ts'
 import { missingWords, readLexicon } from '../../formats/speech/lexicon.ts'
 import type { SkippedUtterance } from '../../reader/corpus-types.ts'
+import { listCheckpoints } from '../../runs/run-folder.ts'
 import type { CorpusConfig } from '../../schema/corpus.ts'
 import { criterionTitles, usesLattices } from '../../schema/criterion.ts'
 import { InputError } from '../../schema/errors.ts'
@@ -38,12 +39,17 @@ function requireNetworkBeforeLattices(job: Job): void {
 
 function prepareSet(session: Session, name: RecordingSet['name'], data: string): RecordingSet {
   const { job, folder, sink } = session
-  const prepared = prepareFeatures({
-    data,
-    config: name === 'train' ? job.features : { ...job.features, speeds: [1] },
-    out: path.join(folder, 'features', name),
-    onProgress: beginActivity(session, 'Computing features'),
-  })
+  const out = path.join(folder, 'features', name)
+  // Once training has begun, alignments and reading positions rest on these features, whatever becomes of the recordings.
+  const inUse = listCheckpoints(folder).length > 0 ? readPreparedFeatures(out) : undefined
+  const prepared =
+    inUse ??
+    prepareFeatures({
+      data,
+      config: name === 'train' ? job.features : { ...job.features, speeds: [1] },
+      out,
+      onProgress: beginActivity(session, 'Computing features'),
+    })
   for (const note of prepared.notes) sink.note(note)
   const [first] = prepared.skipped
   if (name === 'dev' && first) {
