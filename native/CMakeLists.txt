@@ -16,7 +16,7 @@ if(WIN32)
   add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN)
 endif()
 if(MSVC)
-  # Standard C++ and UTF-8 sources, as the other compilers assume, and room for Eigen's many templates.
+  # Standard C++ and UTF-8 sources, as the other compilers assume, and room for the kernels' many templates.
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:/permissive-;/Zc:lambda;/Zc:__cplusplus;/utf-8;/bigobj>")
 else()
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>")

@@ -99,7 +99,6 @@ test('the notices have a licence for each thing that it holds', () => {
   const expected = {
     ...Object.fromEntries(Object.keys(manifest.dependencies).map((name) => [name, /Copyright/])),
     Electron: /Electron contributors/,
-    Eigen: /Mozilla Public License Version 2\.0/,
     Highway: /Apache License/,
     'node-addon-api': /Permission is hereby granted/,
     react: /Permission is hereby granted/,

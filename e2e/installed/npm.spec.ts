@@ -52,7 +52,7 @@ test('it brings no Electron, no window and no install script, but does bring not
   expect(unwanted).toEqual([])
   const dist = path.join(project, 'node_modules/latticework/dist')
   expect(fs.readdirSync(dist).sort()).toEqual(['NOTICES.txt', 'electron', 'native'])
-  expect(fs.readFileSync(path.join(dist, 'NOTICES.txt'), 'utf8')).toMatch(/^- Eigen 3\.\d/m)
+  expect(fs.readFileSync(path.join(dist, 'NOTICES.txt'), 'utf8')).toMatch(/^- Highway 1\.\d/m)
 })
 
 test('the command trains', () => {

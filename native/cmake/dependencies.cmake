@@ -14,7 +14,7 @@ endfunction()
 
 # Defines the target `name` for a library that is used as headers alone.
 function(header_library name header repository tag)
-  find_path(${name}_INCLUDE_DIR ${header} HINTS ${staged} PATH_SUFFIXES ${ARGN})
+  find_path(${name}_INCLUDE_DIR ${header} HINTS ${staged})
   set(folder ${${name}_INCLUDE_DIR})
   if(NOT folder)
     # A SOURCE_SUBDIR that does not exist keeps the library's own build out of ours.
@@ -29,7 +29,6 @@ function(header_library name header repository tag)
   stage_library(${top} ${folder}/${top})
 endfunction()
 
-header_library(eigen Eigen/Core https://gitlab.com/libeigen/eigen.git 3.4.0 eigen3)
 header_library(highway hwy/highway.h https://github.com/google/highway.git 1.0.3)
 
 # Defines GTest::gtest_main. Only the tests ask for it, so the addon builds without it.

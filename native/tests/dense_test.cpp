@@ -23,27 +23,54 @@ int32_t firstMaximum(const Matrix& x, int64_t row) {
   return static_cast<int32_t>(std::max_element(first, first + x.cols) - first);
 }
 
+void expectProducts(Kernel& test, const Matrix& a, const Matrix& b) {
+  const Matrix product = tabulate(a.rows, b.cols, [&](int64_t row, int64_t col) {
+    double sum = 0;
+    for (int64_t k = 0; k < a.cols; ++k) sum += a(row, k) * b(k, col);
+    return sum;
+  });
+  for (int flips = 0; flips < 4; ++flips) {
+    SCOPED_TRACE(testing::Message() << a.rows << " x " << b.cols << " x " << a.cols << ", flips " << flips);
+    const Tensor left = test.put(flips & 1 ? transposed(a) : a),
+                 right = test.put(flips & 2 ? transposed(b) : b);
+    test.expectWritesAndAdds(
+        product,
+        [&](const Tensor& out, bool adds) {
+          test.device().matmul(left, flips & 1, right, flips & 2, out, adds);
+        },
+        1 + std::sqrt(a.cols));
+  }
+}
+
 TEST_P(Kernel, MultipliesMatricesInEveryOrientation) {
   const int64_t sizes[][3] = {{0, 3, 2},     {3, 4, 0},    {1, 1, 1},     {5, 7, 3},
                               {1, 70, 33},   {67, 1, 9},   {64, 64, 16},  {131, 197, 21},
                               {9, 35, 1301}, {3, 1601, 5}, {401, 130, 10}};
-  for (const auto [rows, cols, depth] : sizes) {
-    const Matrix a = random.matrix(rows, depth), b = random.matrix(depth, cols);
-    const Matrix product = tabulate(rows, cols, [&](int64_t row, int64_t col) {
-      double sum = 0;
-      for (int64_t k = 0; k < a.cols; ++k) sum += a(row, k) * b(k, col);
-      return sum;
-    });
-    for (int flips = 0; flips < 4; ++flips) {
-      SCOPED_TRACE(testing::Message() << "depth " << depth << ", flips " << flips);
-      const Tensor left = put(flips & 1 ? transposed(a) : a), right = put(flips & 2 ? transposed(b) : b);
-      expectWritesAndAdds(
-          product,
-          [&](const Tensor& out, bool adds) {
-            device().matmul(left, flips & 1, right, flips & 2, out, adds);
-          },
-          1 + std::sqrt(depth));
-    }
+  for (const auto [rows, cols, depth] : sizes)
+    expectProducts(*this, random.matrix(rows, depth), random.matrix(depth, cols));
+}
+
+TEST_P(LargeKernel, MultipliesEveryShapeOfTileAndSeveralBlocks) {
+  for (int64_t rows = 1; rows <= 17; ++rows) {
+    for (const int64_t cols : {4, 8, 13, 16, 24, 31, 32, 41, 48, 49})
+      expectProducts(*this, random.matrix(rows, 6), random.matrix(6, cols));
+  }
+  expectProducts(*this, random.matrix(11, 1000), random.matrix(1000, 430));
+}
+
+// The CPU skips rows of zeros. A row whose only value is its last must not pass for one.
+TEST_P(Kernel, MultipliesMatricesWithRowsOfZeros) {
+  for (const int64_t keptOneIn : {2, 5, 1'000'000}) {
+    const auto thinned = [&](int64_t rows, int64_t cols) {
+      Matrix x = random.matrix(rows, cols);
+      for (int64_t row = 0; row < rows; ++row) {
+        if (random.below(keptOneIn) != 0)
+          std::fill_n(&x(row, 0), cols - (keptOneIn == 5 && row % 7 == 3), 0.0);
+      }
+      return x;
+    };
+    expectProducts(*this, thinned(45, 37), thinned(37, 50));
+    expectProducts(*this, thinned(7, 1200), thinned(1200, 19));
   }
 }
 

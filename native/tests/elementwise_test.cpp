@@ -84,6 +84,15 @@ TEST_P(Kernel, SumsIntoWhatRepeats) {
   }
 }
 
+TEST_P(Kernel, TakesExponentialsOverTheWholeRangeOfFloats) {
+  const Matrix x = tabulate(1, 17'500, [](int64_t, int64_t col) { return 88.72f - 0.01f * col; });
+  const Tensor out = output(1, x.cols);
+  device().activate(Activation::kExp, put(x), {}, out);
+  const Matrix y = get(out);
+  for (int64_t col = 0; col < x.cols; ++col)
+    ASSERT_TRUE(near(y(0, col) / std::exp(x(0, col)), 1)) << x(0, col);
+}
+
 TEST_P(Kernel, Activates) {
   for (const Function& f : kFunctions) {
     for (const auto [rows, cols] : kShapes) {

@@ -110,7 +110,7 @@ def report(device: str) -> int:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--stage", action="store_true", help="only copy Eigen, Highway and GoogleTest into native/build-libraries")
+    parser.add_argument("--stage", action="store_true", help="only copy Highway and GoogleTest into native/build-libraries")
     parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda", help="cpu tries this script without a GPU")
     options = parser.parse_args()
     if not shutil.which("cmake"):

@@ -35,6 +35,11 @@ function momentumOf(
   }
 }
 
+/** With no momentum in any epoch and no penalty, a step is one pass over the weights and needs no velocity. */
+function isPlain({ momentum, l1, l2 }: SgdConfig): boolean {
+  return l1 === 0 && l2 === 0 && momentum.every((value) => value === 0)
+}
+
 /** SGD or Adam on a network's flat weights. docs/training.md has the formulas. */
 export class Optimizer {
   private readonly slots: ReadonlyMap<string, Tensor>
@@ -43,7 +48,7 @@ export class Optimizer {
     private readonly config: OptimizerConfig,
     private readonly weights: Weights,
   ) {
-    const names = config.kind === 'sgd' ? ['velocity'] : ['mean', 'square']
+    const names = config.kind === 'adam' ? ['mean', 'square'] : isPlain(config) ? [] : ['velocity']
     this.slots = new Map(
       names.map((name) => [
         `training/${name}`,
@@ -72,6 +77,10 @@ export class Optimizer {
     }
     const momentum = momentumOf(config, update)
     const frameRate = config.ratePer === 'minibatch' ? rate / update.configuredFrames : rate
+    if (isPlain(config)) {
+      device.kernels.scale(gradients, -frameRate * clipped, values, true)
+      return true
+    }
     device.kernels.sgdStep(values, gradients, first, {
       gradientScale: clipped,
       rate: config.unitGain ? (1 - momentum) * frameRate : frameRate,

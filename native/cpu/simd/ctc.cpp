@@ -1,8 +1,8 @@
 // CTC's forward-backward. Labels and blanks lie in separate arrays, blank k being the one before label k, so
 // that neighbouring states are neighbouring lanes. Only the labels' alphas are kept: the blank has what they
 // leave of 1.
-#include "cpu/ctc_trellis.h"
 #include "cpu/host_memory.h"
+#include "cpu/simd/ctc_trellis.h"
 #include "cpu/simd/simd_device.h"
 #include "cpu/simd/wide_number.h"
 
@@ -21,7 +21,7 @@ class Trellis {
         labels_(emissions.labels.size),
         width_((labels_ + kStep) / kStep * kStep),
         pitch_(width_ + kSpare),
-        blockFrames_(framesPerBlock(frames_, 4 * pitch_ * sizeof(double))),
+        blockFrames_(framesPerBlock(frames_, 4 * pitch_ * sizeof(double), 64 << 20)),
         blocks_((frames_ + blockFrames_ - 1) / blockFrames_) {
     const int64_t arrays = kFixedArrays + 2 * blocks_ + 2 * blockFrames_;
     base_ = memory.take(kSpare + arrays * 2 * pitch_) + kSpare;
@@ -191,10 +191,13 @@ double scoreUtterance(const CtcBatch& batch, const CtcUtterance& utterance) {
   const Span<const int32_t> labels = utterance.labels;
   clear(posteriors);
 
+  // An utterance's rows lie a whole step of the minibatch apart, too far for the processor to fetch unasked.
+  const auto gradientRow = [&](int64_t frame) { return gradient ? gradient.row<T>(frame) : nullptr; };
   double* const logNormalisers = normaliserMemory.take(logits.rows);
   for (int64_t frame = 0; frame < logits.rows; ++frame) {
-    logNormalisers[frame] =
-        softmaxRow(logits.row<T>(frame), logits.cols, gradient ? gradient.row<T>(frame) : nullptr);
+    const int64_t next = std::min(frame + 1, logits.rows - 1);
+    logNormalisers[frame] = softmaxRow<T>(logits.row<T>(frame), logits.cols, gradientRow(frame), 1,
+                                          {logits.row<T>(next), gradientRow(next)});
     if (!std::isfinite(logNormalisers[frame])) return NAN;
   }
   if (labels.size > logits.rows) return -INFINITY;
@@ -215,6 +218,8 @@ double scoreUtterance(const CtcBatch& batch, const CtcUtterance& utterance) {
       row[batch.blank] += static_cast<T>(sign * blank);
     };
     if (gradient) addTo(gradient.row<T>(frame), -1);
+    for (int64_t k = 0; gradient && frame > 1 && k < labels.size; ++k)
+      hwy::Prefetch(gradientRow(frame - 2) + labels[k]);
     if (posteriors) addTo(posteriors.row<T>(frame), 1);
   });
   return logTotal;

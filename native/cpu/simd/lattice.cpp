@@ -1,10 +1,31 @@
 // The dense part of the lattice criteria: the gradient, from the gammas of cpu/lattice_paths.h.
+#include <limits>
+
 #include "cpu/lattice_paths.h"
 #include "cpu/simd/simd_device.h"
 #include "cpu/simd/vectors.h"
 
 namespace lw::cpu::LW_ISA {
 namespace {
+
+// A frame's gammas sum to 1 for MMI and to 0 for sMBR, so the label's term is minus the sum of its rivals'.
+// Taken that way it loses nothing to cancellation. Rivals that together are below the rounding of a posterior
+// of 1 add nothing, and with no smoothing the backward pass then skips the frame.
+template <typename T>
+void addSequenceGradient(const T* gammas, int64_t senones, int32_t label, const LatticeOptions& options,
+                         T* out) {
+  const auto overRivals = [&](const auto& term) {
+    const T* const after = gammas + label + 1;
+    return sumOver<T>(label, [&](auto at) { return term(at.load(gammas)); }) +
+           sumOver<T>(senones - label - 1, [&](auto at) { return term(at.load(after)); });
+  };
+  if (overRivals([](Vector<T> gamma) { return hn::Abs(gamma); }) < std::numeric_limits<T>::epsilon() / 2)
+    return;
+  const double share = options.smbr ? -options.smoothing : options.smoothing;
+  const T atLabel = out[label] - static_cast<T>(share * overRivals([](Vector<T> gamma) { return gamma; }));
+  writeRun(out, senones, true, [&](auto at) { return splat<T>(share) * at.load(gammas); });
+  out[label] = atLabel;
+}
 
 template <typename T>
 LatticeFigures scoreUtterance(const LatticeBatch& batch, const LatticeUtterance& utterance) {
@@ -26,8 +47,6 @@ LatticeFigures scoreUtterance(const LatticeBatch& batch, const LatticeUtterance&
   LatticeFigures figures = sumLatticePaths(batch, utterance);
   if (!std::isfinite(figures.logTotal) || !std::isfinite(figures.referenceScore)) return refuse(figures);
 
-  const Vector<T> gammaShare = splat<T>(options.smbr ? -options.smoothing : options.smoothing);
-  const auto labelShare = static_cast<T>(options.smbr ? crossEntropyShare : 1);
   for (int64_t frame = 0; frame < logits.rows; ++frame) {
     const T* const gammas = gamma.row<T>(frame);
     const int32_t label = utterance.labels[frame];
@@ -35,9 +54,8 @@ LatticeFigures scoreUtterance(const LatticeBatch& batch, const LatticeUtterance&
       ++figures.droppedFrames;
       if (gradient) clear(gradient.rowRange(frame, 1));
     } else if (gradient) {
-      writeRun(gradient.row<T>(frame), logits.cols, true,
-               [&](auto at) { return gammaShare * at.load(gammas); });
-      gradient.row<T>(frame)[label] -= labelShare;
+      addSequenceGradient(gammas, logits.cols, label, options, gradient.row<T>(frame));
+      gradient.row<T>(frame)[label] -= static_cast<T>(crossEntropyShare);
     }
   }
   return figures;

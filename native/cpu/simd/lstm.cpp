@@ -83,7 +83,7 @@ void forwardChannels(const LstmForward& pass, const PackedMatrix<T>& weights, in
       if (const T* const state = turns.before(pass.hidden, pass.initialHidden, turn, channel))
         std::copy_n(state, cells, previous.row<T>(channel - first));
     }
-    weights.multiplyInto(previous, false, pass.gates.rowRange(firstRow, end - first));
+    weights.multiplyInto(previous, pass.gates.rowRange(firstRow, end - first));
     for (int64_t channel = first, row = firstRow; channel < end; ++channel, ++row) {
       if (turns.isGap(row)) {
         clear(pass.cell.rowRange(row, 1));
@@ -119,7 +119,7 @@ void backwardChannels(const LstmBackward& pass, const PackedMatrix<T>& transpose
     }
     clear(hiddenCarry);
     if (turn > 0)
-      transposedWeights.multiplyInto(pass.gatesGradient.rowRange(firstRow, channels), false, hiddenCarry);
+      transposedWeights.multiplyInto(pass.gatesGradient.rowRange(firstRow, channels), hiddenCarry);
     for (int64_t own = 0; own < channels; ++own) {
       if (!turns.continues(firstRow + own)) clear(carries.rowRange(own, 1));
     }

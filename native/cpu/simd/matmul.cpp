@@ -1,73 +1,154 @@
-// Eigen is column-major, so it is given the transposed problem: our right operand is its left.
-// Its inner kernels are called directly, so that the packing buffers are ours and outlive the call.
+// A block of the right operand is packed into panels and stays in the L2 cache. A few rows of the left one at
+// a time stay in the L1 cache while those panels stream past. Each result is summed in the same order on any
+// number of threads.
 #include "cpu/simd/matmul.h"
 
-#include <Eigen/Core>
-
+#include "cpu/simd/matmul_pack.h"
+#include "cpu/simd/matmul_tile.h"
 #include "cpu/simd/simd_device.h"
 
 namespace lw::cpu::LW_ISA {
 namespace {
 
-namespace ei = Eigen::internal;
-using Eigen::Index;
+constexpr int64_t kBlockDepthBytes = 2048;
+// Half an L2 cache or less. Processors with 32 vector registers have the larger ones.
+constexpr int64_t kBlockBytes = (kHas32Registers ? 384 : 256) << 10;
+// Fewer multiply-adds than this are not worth another thread.
+constexpr int64_t kTermsPerThread = 1 << 17;
 
-// A block of the left operand, kBlockRows x kBlockDepth, stays in the L2 cache while the right one streams
-// past.
-constexpr int64_t kBlockDepth = 288;
-constexpr int64_t kBlockRows = 192;
-constexpr int64_t kBlockColumns = 1536;
-// Multiples of the kernel's tile on every instruction set.
-constexpr int64_t kRowGranule = 4;
-constexpr int64_t kColumnGranule = 48;
+int64_t divideUp(int64_t count, int64_t size) { return (count + size - 1) / size; }
 
-// The size of the fewest equal blocks of at most `most`, rounded up to `granule`.
-int64_t evenBlock(int64_t count, int64_t most, int64_t granule) {
-  const int64_t blocks = (count + most - 1) / most;
-  return ((count + blocks - 1) / blocks + granule - 1) / granule * granule;
+// The start and length of one part, when `count` is cut evenly at multiples of `granule`.
+std::pair<int64_t, int64_t> partOf(int64_t part, int64_t parts, int64_t count, int64_t granule) {
+  const auto startOf = [&](int64_t index) {
+    return std::min(count, divideUp(count, granule) * index / parts * granule);
+  };
+  return {startOf(part), startOf(part + 1) - startOf(part)};
 }
 
-template <typename T, int Order>
-using Mapper = ei::const_blas_data_mapper<T, Index, Order>;
-
-template <typename T, int Order>
-void packRight(T* block, const Tensor& b, Index firstDepth, Index depth, Index columns) {
-  using Traits = ei::gebp_traits<T, T>;
-  ei::gemm_pack_lhs<T, Index, Mapper<T, Order>, Traits::mr, Traits::LhsProgress,
-                    typename Traits::LhsPacket4Packing, Order>
-      pack;
-  pack(block, Mapper<T, Order>(b.row<T>(0), b.stride).getSubMapper(0, firstDepth), depth, columns);
-}
-
-template <typename T, int Order>
-void packLeft(T* block, const Tensor& a, Index firstRow, Index rows, Index firstDepth, Index depth) {
-  ei::gemm_pack_rhs<T, Index, Mapper<T, Order>, ei::gebp_traits<T, T>::nr, Order> pack;
-  pack(block, Mapper<T, Order>(a.row<T>(0), a.stride).getSubMapper(firstDepth, firstRow), depth, rows);
-}
-
-Tensor rowsOf(const Tensor& x, bool transposed, int64_t first, int64_t count) {
-  return transposed ? x.columnRange(first, count) : x.rowRange(first, count);
-}
-Tensor columnsOf(const Tensor& x, bool transposed, int64_t first, int64_t count) {
-  return rowsOf(x, !transposed, first, count);
-}
-
-// Packs one block of b at a time, so that it is still in the cache when it is used.
+// A block of the left operand: the matrix itself or, if that had to be transposed, panels of kTileRows.
 template <typename T>
-void multiplyInBlocks(const Tensor& a, bool transposeA, const Tensor& b, bool transposeB, const Tensor& out) {
-  thread_local PackedMatrix<T> packed;
-  const int64_t depth = transposeA ? a.rows : a.cols;
-  if (depth == 0) return;
-  const int64_t blockDepth = evenBlock(depth, kBlockDepth, 8),
-                blockColumns = evenBlock(out.cols, kBlockColumns, kColumnGranule);
-  for (int64_t column = 0; column < out.cols; column += blockColumns) {
-    const int64_t columns = std::min(blockColumns, out.cols - column);
-    for (int64_t first = 0; first < depth; first += blockDepth) {
-      const int64_t count = std::min(blockDepth, depth - first);
-      packed.pack(rowsOf(columnsOf(b, transposeB, column, columns), transposeB, first, count), transposeB);
-      packed.multiplyInto(columnsOf(a, transposeA, first, count), transposeA,
-                          out.columnRange(column, columns));
+struct LeftBlock {
+  const T* data;
+  int64_t pitch;  // from one row, or panel, to the next
+  bool isPacked;
+
+  const T* row(int64_t index) const {
+    return isPacked ? data + index / kTileRows * pitch + index % kTileRows : data + index * pitch;
+  }
+};
+
+template <typename T>
+void multiplyBlocks(const LeftBlock<T>& left, const RowChoice& rows, const T* panels, int64_t depth,
+                    const Tensor& out, bool accumulate) {
+  const int64_t pitch = panelPitch<T>(depth, kTileColumns<T>);
+  Tile<T> tile;
+  tile.leftStep = left.isPacked ? kTileRows : 1;
+  tile.depth = depth;
+  tile.accumulate = accumulate;
+  for (int64_t first = 0, count; first < rows.count; first += count) {
+    // The last two tiles share their rows evenly, as a tile of very few cannot keep the multipliers busy.
+    const int64_t rest = rows.count - first;
+    count = rest <= kTileRows ? rest : std::min<int64_t>(kTileRows, divideUp(rest, 2));
+    for (int64_t row = 0; row < count; ++row) {
+      tile.left[row] = left.row(rows[first + row]);
+      tile.out[row] = out.row<T>(rows[first + row]);
     }
+    tile.panel = panels;
+    for (int64_t column = 0; column < out.cols; column += kTileColumns<T>, tile.panel += pitch) {
+      tile.firstColumn = column;
+      tile.columns = std::min(kTileColumns<T>, out.cols - column);
+      multiplyTile(tile, count);
+    }
+  }
+}
+
+// Gaps, dropped frames and frames where a lattice has no rival all have a gradient of zeros, and products
+// skip them. Any other row is known by its first few elements, so looking costs next to nothing.
+template <typename T>
+RowChoice rowsWithValues(const Tensor& x, Scratch<int64_t>& memory) {
+  int64_t* const listed = memory.take(x.rows);
+  int64_t count = 0;
+  const auto isValue = [](Vector<T> values) { return hn::Not(values == splat<T>(0)); };
+  for (int64_t row = 0; row < x.rows; ++row) {
+    if (findIn(x.row<T>(row), x.cols, isValue) < x.cols) listed[count++] = row;
+  }
+  return {listed, 0, count};
+}
+
+void clearOtherRows(const RowChoice& kept, const Tensor& out) {
+  for (int64_t index = 0, next = 0; index <= kept.count; ++index) {
+    const int64_t row = index < kept.count ? kept[index] : out.rows;
+    clear(out.rowRange(next, row - next));
+    next = row + 1;
+  }
+}
+
+// The terms `terms` of each sum of a product, for its rows `rows`.
+template <typename T>
+struct Pass {
+  const Tensor &b, &out;
+  bool transposeB, accumulate;
+  LeftBlock<T> left;
+  RowChoice rows, terms;
+
+  void run(const RowChoice& ownRows, int64_t firstColumn, int64_t columns) const {
+    thread_local Scratch<T> scratch;
+    constexpr int64_t kWidth = kTileColumns<T>;
+    T* const panels = scratch.take(divideUp(columns, kWidth) * panelPitch<T>(terms.count, kWidth));
+    if (transposeB) {
+      packTransposed<T, kWidth>(b.rowRange(firstColumn, columns).columnRange(terms[0], terms.count), panels);
+    } else {
+      packColumns<T, kWidth>(b.columnRange(firstColumn, columns), terms, panels);
+    }
+    multiplyBlocks(left, ownRows, panels, terms.count, out.columnRange(firstColumn, columns), accumulate);
+  }
+
+  // Sharing out columns repeats no packing, so rows are shared out only if that would leave threads idle.
+  void run(ThreadPool& pool, int64_t threads) const {
+    constexpr int64_t kGranule = 2 * kTileLanes<T>;
+    const int64_t blocks = divideUp(out.cols * terms.count * sizeof(T), kBlockBytes);
+    const int64_t columnParts =
+        std::min(divideUp(blocks, threads) * threads, std::max(blocks, out.cols / (2 * kGranule)));
+    const int64_t rowParts = std::min(divideUp(threads, columnParts), divideUp(rows.count, kTileRows));
+    pool.forEach(columnParts * rowParts, [&](int64_t task) {
+      const auto [firstRow, ownRows] = partOf(task % rowParts, rowParts, rows.count, kTileRows);
+      const auto [firstColumn, columns] = partOf(task / rowParts, columnParts, out.cols, kGranule);
+      run(rows.range(firstRow, ownRows), firstColumn, columns);
+    });
+  }
+};
+
+template <typename T>
+void multiplyMatrices(ThreadPool& pool, const Tensor& a, bool transposeA, const Tensor& b, bool transposeB,
+                      const Tensor& out, bool accumulate) {
+  thread_local Scratch<int64_t> chosen;
+  thread_local Scratch<T> leftMemory;
+  RowChoice rows{nullptr, 0, out.rows}, terms{nullptr, 0, transposeA ? a.rows : a.cols};
+  // The two products of a layer's backward pass: by its input, and by its weights.
+  if (!transposeA && transposeB) rows = rowsWithValues<T>(a, chosen);
+  if (transposeA && !transposeB) terms = rowsWithValues<T>(b, chosen);
+  if (terms.count == 0) rows.count = 0;
+  if (!accumulate && rows.count < out.rows) clearOtherRows(rows, out);
+  if (rows.count == 0) return;
+
+  const int64_t threads =
+      std::min<int64_t>(pool.threads(), 1 + rows.count * out.cols * terms.count / kTermsPerThread);
+  const int64_t passes = divideUp(terms.count, kBlockDepthBytes / sizeof(T));
+  for (int64_t pass = 0; pass < passes; ++pass) {
+    const auto [first, depth] = partOf(pass, passes, terms.count, 1);
+    const RowChoice own = terms.range(first, depth);
+    LeftBlock<T> left{a.row<T>(0) + first, a.stride, false};
+    if (transposeA) {
+      const int64_t pitch = panelPitch<T>(own.count, kTileRows);
+      T* const panels = leftMemory.take(divideUp(a.cols, kTileRows) * pitch);
+      pool.forEach(threads, [&](int64_t part) {
+        const auto [column, columns] = partOf(part, threads, a.cols, kTileRows);
+        packColumns<T, kTileRows>(a.columnRange(column, columns), own, panels + column / kTileRows * pitch);
+      });
+      left = {panels, pitch, true};
+    }
+    Pass<T>{b, out, transposeB, accumulate || pass > 0, left, rows, own}.run(pool, threads);
   }
 }
 
@@ -75,35 +156,25 @@ void multiplyInBlocks(const Tensor& a, bool transposeA, const Tensor& b, bool tr
 
 template <typename T>
 void PackedMatrix<T>::pack(const Tensor& b, bool transpose) {
-  const int64_t columns = transpose ? b.rows : b.cols;
-  depth_ = transpose ? b.cols : b.rows;
-  blockDepth_ = evenBlock(depth_, kBlockDepth, 8);
-  blockSize_ = (blockDepth_ * columns + 15) / 16 * 16;  // keeps each block aligned
-  blocks_ = memory_.take((depth_ + blockDepth_ - 1) / blockDepth_ * blockSize_);
-  const auto packBlock = transpose ? packRight<T, Eigen::RowMajor> : packRight<T, Eigen::ColMajor>;
-  for (int64_t first = 0; first < depth_; first += blockDepth_) {
-    packBlock(blocks_ + first / blockDepth_ * blockSize_, b, first, std::min(blockDepth_, depth_ - first),
-              columns);
+  constexpr int64_t kWidth = kTileColumns<T>;
+  const auto [depth, columns] = transpose ? std::pair(b.cols, b.rows) : std::pair(b.rows, b.cols);
+  panels_ = memory_.take(divideUp(columns, kWidth) * panelPitch<T>(depth, kWidth));
+  if (transpose) {
+    packTransposed<T, kWidth>(b, panels_);
+  } else {
+    packColumns<T, kWidth>(b, {nullptr, 0, depth}, panels_);
   }
 }
 
+// A panel at a time, so that all the rows use it while it is in the nearest cache.
 template <typename T>
-void PackedMatrix<T>::multiplyInto(const Tensor& a, bool transposeA, const Tensor& out) const {
-  using Traits = ei::gebp_traits<T, T>;
-  using Result = ei::blas_data_mapper<T, Index, Eigen::ColMajor, Eigen::Unaligned, 1>;
-  thread_local Scratch<T> scratch;
-  T* const left = scratch.take(kBlockRows * kBlockDepth);
-  const auto packBlock = transposeA ? packLeft<T, Eigen::RowMajor> : packLeft<T, Eigen::ColMajor>;
-  ei::gebp_kernel<T, T, Index, Result, Traits::mr, Traits::nr, false, false> kernel;
-  const int64_t blockRows = evenBlock(out.rows, kBlockRows, kRowGranule);
-  for (int64_t first = 0; first < depth_; first += blockDepth_) {
-    const int64_t depth = std::min(blockDepth_, depth_ - first);
-    for (int64_t row = 0; row < out.rows; row += blockRows) {
-      const int64_t rows = std::min(blockRows, out.rows - row);
-      packBlock(left, a, row, rows, first, depth);
-      kernel(Result(out.row<T>(row), out.stride), blocks_ + first / blockDepth_ * blockSize_, left, out.cols,
-             depth, rows, T{1});
-    }
+void PackedMatrix<T>::multiplyInto(const Tensor& a, const Tensor& out) const {
+  if (a.cols == 0) return;
+  const T* panel = panels_;
+  for (int64_t column = 0; column < out.cols; column += kTileColumns<T>) {
+    multiplyBlocks<T>({a.row<T>(0), a.stride, false}, {nullptr, 0, a.rows}, panel, a.cols,
+                      out.columnRange(column, std::min(kTileColumns<T>, out.cols - column)), true);
+    panel += panelPitch<T>(a.cols, kTileColumns<T>);
   }
 }
 
@@ -113,24 +184,9 @@ template class PackedMatrix<double>;
 void SimdDevice::matmul(const Tensor& a, bool transposeA, const Tensor& b, bool transposeB, const Tensor& out,
                         bool accumulate) {
   if (out.size() == 0) return;
-  const auto multiply = [&](const Tensor& left, const Tensor& right, const Tensor& part) {
-    if (!accumulate) clear(part);
-    withFloatType(out.type, [&](auto zero) {
-      multiplyInBlocks<decltype(zero)>(left, transposeA, right, transposeB, part);
-    });
-  };
-  // An element-wise kernel gets through one element in about the time of 16 multiply-adds.
-  const int64_t costPerOutput = 1 + (transposeA ? a.rows : a.cols) / 16;
-  // Every thread packs the whole of the operand that is not split, so that should be the smaller one.
-  if (out.rows >= out.cols) {
-    forRanges(out.rows, out.cols * costPerOutput, kRowGranule, [&](int64_t first, int64_t end) {
-      multiply(rowsOf(a, transposeA, first, end - first), b, out.rowRange(first, end - first));
-    });
-  } else {
-    forRanges(out.cols, out.rows * costPerOutput, 16, [&](int64_t first, int64_t end) {
-      multiply(a, columnsOf(b, transposeB, first, end - first), out.columnRange(first, end - first));
-    });
-  }
+  withFloatType(out.type, [&](auto zero) {
+    multiplyMatrices<decltype(zero)>(pool_, a, transposeA, b, transposeB, out, accumulate);
+  });
 }
 
 }  // namespace lw::cpu::LW_ISA

@@ -1,4 +1,4 @@
-// Single-threaded matrix products on Eigen's kernel, for callers that reuse a packed right operand.
+// Single-threaded matrix products, for callers that reuse a packed right operand.
 #pragma once
 
 #include "common/tensor.h"
@@ -6,22 +6,18 @@
 
 namespace lw::cpu::LW_ISA {
 
-// The right operand of a product, rearranged for the kernel. Packing costs as much as multiplying by a few
-// dozen rows.
+// The right operand of a product, rearranged for the kernel.
 template <typename T>
 class PackedMatrix {
  public:
   // Replaces the contents with b, or its transpose.
   void pack(const Tensor& b, bool transpose);
-  // out += a * this, or with a transposed. Several threads may call it at once.
-  void multiplyInto(const Tensor& a, bool transposeA, const Tensor& out) const;
+  // out += a * this. Meant for an `a` of a few rows. Several threads may call it at once.
+  void multiplyInto(const Tensor& a, const Tensor& out) const;
 
  private:
   Scratch<T> memory_;
-  T* blocks_ = nullptr;
-  int64_t depth_ = 0;
-  int64_t blockDepth_ = 0;
-  int64_t blockSize_ = 0;
+  T* panels_ = nullptr;
 };
 
 }  // namespace lw::cpu::LW_ISA

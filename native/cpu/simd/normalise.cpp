@@ -7,7 +7,8 @@ namespace {
 
 template <typename T>
 int32_t firstMaximum(const T* x, int64_t count) {
-  const int64_t index = std::find(x, x + count, largestOf(x, count)) - x;
+  const T largest = largestOf(x, count);
+  const int64_t index = findIn(x, count, [&](auto value) { return value == splat<T>(largest); });
   return static_cast<int32_t>(index < count ? index : 0);  // none is found in a row of NaN
 }
 

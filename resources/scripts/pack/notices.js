@@ -63,20 +63,10 @@ function cudaNotice(version, toolkit) {
 
 /** What both the app and the npm package hold: the addon's libraries and the demo. @returns {Notice[]} */
 export function engineNotices() {
-  const { eigen, highway, cudaVersion, cudaToolkit } = JSON.parse(read(nativeBuildFolder, 'libraries.json'))
-  const eigenVersion = versionIn(
-    path.join(eigen, 'Eigen/src/Core/util/Macros.h'),
-    ...['WORLD', 'MAJOR', 'MINOR'].map((part) => `EIGEN_${part}_VERSION`),
-  )
+  const { highway, cudaVersion, cudaToolkit } = JSON.parse(read(nativeBuildFolder, 'libraries.json'))
   const highwayVersion = versionIn(path.join(highway, 'hwy/highway.h'), 'HWY_MAJOR', 'HWY_MINOR', 'HWY_PATCH')
   const hasCuda = deviceCodeIn(fs.readFileSync(addonFile)).length > 0
   return [
-    {
-      title: `Eigen ${eigenVersion} (MPL-2.0)`,
-      text:
-        'Compiled into the addon, unchanged. Its source is at https://gitlab.com/libeigen/eigen\n\n' +
-        read('resources/packaging/licences/MPL-2.0.txt'),
-    },
     {
       title: `Highway ${highwayVersion} (Apache-2.0)`,
       text:

@@ -42,8 +42,8 @@ export function buildAddon() {
   const cuda = cudaSettings()
   const settings = JSON.stringify([cuda, outputOf('nvcc', ['--version'])])
   if (!fs.existsSync(configured) || fs.readFileSync(configured, 'utf8') !== settings) {
-    // Without these, CMake downloads pinned copies.
-    const command = installDebianPackages(['libeigen3-dev', 'libhwy-dev'])
+    // Without it, CMake downloads a pinned copy.
+    const command = installDebianPackages(['libhwy-dev'])
     const cmakeJs = [
       packageFile('cmake-js/bin/cmake-js'),
       'configure',
@@ -55,9 +55,7 @@ export function buildAddon() {
     // CMake takes a backslash for an escape.
     const addonApi = `--CDNODE_ADDON_API_DIR=${packageFile('node-addon-api').replaceAll(path.sep, '/')}`
     if (attempt(process.execPath, [...cmakeJs, `--out=${nativeBuildFolder}`, addonApi]) !== 0) {
-      const advice = command
-        ? `Run:\n  ${command}`
-        : 'Install Eigen 3.4 and Highway, or allow their download.'
+      const advice = command ? `Run:\n  ${command}` : 'Install Highway, or allow its download.'
       throw new SetupError(`CMake could not configure the kernels; its output is above. ${advice}`)
     }
     fs.writeFileSync(configured, settings)

@@ -5,7 +5,7 @@
 
 #include "common/sequence.h"
 
-namespace lw::cpu {
+namespace lw::cpu::LW_ISA {
 
 // The scores that one utterance's trellis emits: log-softmax less the log prior.
 struct CtcEmissions {
@@ -40,12 +40,11 @@ struct CtcEmissions {
 // How many frames of a trellis to hold at once. One too large for memory is cut into blocks; the forward pass
 // keeps the state at the start of each, and the backward pass recomputes a block from that. Memory then grows
 // as sqrt(T).
-inline int64_t framesPerBlock(int64_t frames, int64_t bytesPerFrame) {
-  constexpr int64_t kMostBytes = 64 << 20;
-  return frames * bytesPerFrame <= kMostBytes ? frames : static_cast<int64_t>(std::ceil(std::sqrt(frames)));
+inline int64_t framesPerBlock(int64_t frames, int64_t bytesPerFrame, int64_t mostBytes) {
+  return frames * bytesPerFrame <= mostBytes ? frames : static_cast<int64_t>(std::ceil(std::sqrt(frames)));
 }
 
 // Writes the trellis state of each frame on the best path. A path must exist.
 void ctcBestPath(const CtcEmissions& emissions, Span<int32_t> states);
 
-}  // namespace lw::cpu
+}  // namespace lw::cpu::LW_ISA

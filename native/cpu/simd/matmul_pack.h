@@ -1,0 +1,78 @@
+// Rearranges a matrix product's operands into panels: narrow strips, each [depth, Width] and contiguous.
+#pragma once
+
+#include <cstring>
+
+#include "common/tensor.h"
+#include "cpu/simd/vectors.h"
+
+namespace lw::cpu::LW_ISA {
+
+// Some rows of a matrix: those that `listed` names or, if it is null, consecutive ones.
+struct RowChoice {
+  const int64_t* listed;
+  int64_t first, count;
+
+  int64_t operator[](int64_t index) const { return listed ? listed[first + index] : first + index; }
+  RowChoice range(int64_t from, int64_t length) const { return {listed, first + from, length}; }
+};
+
+// Elements from one panel to the next. An odd number of cache lines spreads the panels over the cache's sets.
+template <typename T>
+int64_t panelPitch(int64_t depth, int64_t width) {
+  constexpr int64_t kLine = 64 / sizeof(T);
+  return ((depth * width + kLine - 1) / kLine | 1) * kLine;
+}
+
+// Cuts the chosen rows of x into panels of Width columns.
+template <typename T, int64_t Width>
+void packColumns(const Tensor& x, const RowChoice& rows, T* panels) {
+  const int64_t pitch = panelPitch<T>(rows.count, Width), whole = x.cols / Width, rest = x.cols % Width;
+  for (int64_t k = 0; k < rows.count; ++k) {
+    const T* from = x.row<T>(rows[k]);
+    T* to = panels + k * Width;
+    for (int64_t panel = 0; panel < whole; ++panel, from += Width, to += pitch)
+      std::memcpy(to, from, Width * sizeof(T));
+    if (rest > 0) std::fill_n(std::copy_n(from, rest, to), Width - rest, T{0});
+  }
+}
+
+// Turns four rows of x into four columns of a panel. Returns how many of their elements it has done.
+template <typename T, int64_t Width>
+int64_t transposeFourRows([[maybe_unused]] const Tensor& x, [[maybe_unused]] T* panel) {
+  int64_t k = 0;
+#if HWY_TARGET != HWY_SCALAR
+  if constexpr (std::is_same_v<T, float>) {
+    const hn::FixedTag<float, 4> tag;
+    const T* const from = x.row<T>(0);
+    for (const int64_t stride = x.stride, end = x.cols - 3; k < end; k += 4) {
+      const auto a = hn::LoadU(tag, from + k), b = hn::LoadU(tag, from + stride + k),
+                 c = hn::LoadU(tag, from + 2 * stride + k), d = hn::LoadU(tag, from + 3 * stride + k);
+      const auto acLow = hn::InterleaveLower(tag, a, c), acHigh = hn::InterleaveUpper(tag, a, c),
+                 bdLow = hn::InterleaveLower(tag, b, d), bdHigh = hn::InterleaveUpper(tag, b, d);
+      hn::StoreU(hn::InterleaveLower(tag, acLow, bdLow), tag, panel + k * Width);
+      hn::StoreU(hn::InterleaveUpper(tag, acLow, bdLow), tag, panel + (k + 1) * Width);
+      hn::StoreU(hn::InterleaveLower(tag, acHigh, bdHigh), tag, panel + (k + 2) * Width);
+      hn::StoreU(hn::InterleaveUpper(tag, acHigh, bdHigh), tag, panel + (k + 3) * Width);
+    }
+  }
+#endif
+  return k;
+}
+
+// Cuts the transpose of x into panels of Width columns.
+template <typename T, int64_t Width>
+void packTransposed(const Tensor& x, T* panels) {
+  const int64_t pitch = panelPitch<T>(x.cols, Width);
+  if (x.rows % Width != 0) std::fill_n(panels + x.rows / Width * pitch, x.cols * Width, T{0});
+  for (int64_t row = 0; row < x.rows;) {
+    T* const to = panels + row / Width * pitch + row % Width;
+    const int64_t rows = Width % 4 == 0 && row + 4 <= x.rows ? 4 : 1;
+    const int64_t done = rows == 4 ? transposeFourRows<T, Width>(x.rowRange(row, 4), to) : 0;
+    for (int64_t column = 0; column < rows; ++column, ++row) {
+      for (int64_t k = done; k < x.cols; ++k) to[k * Width + column] = x.row<T>(row)[k];
+    }
+  }
+}
+
+}  // namespace lw::cpu::LW_ISA
