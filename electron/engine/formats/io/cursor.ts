@@ -5,6 +5,8 @@ import { limits } from './limits.ts'
 /** Reads little-endian values in sequence through a small window, so the file may be any size. */
 export class ByteCursor {
   private window: Buffer = Buffer.alloc(0)
+  /** Of the window. The compiler inlines its reads, unlike a Buffer's. */
+  private view: DataView = new DataView(new ArrayBuffer(0))
   private windowOffset = 0
   private nextWindowBytes = 512
 
@@ -23,19 +25,23 @@ export class ByteCursor {
 
   /** Moves past `length` bytes, and gives their place in the window. */
   private take(length: number): number {
-    let at = this.offset - this.windowOffset
-    if (at < 0 || at + length > this.window.length) {
-      requireBytes(this.source, this.offset, length)
-      // Reading on earns a larger window; hopping from header to header does not.
-      const readsOn = at >= 0 && at <= this.window.length
-      this.nextWindowBytes = readsOn ? Math.min(2 * this.nextWindowBytes, 1 << 18) : 512
-      const size = Math.min(this.remaining, Math.max(length, this.nextWindowBytes))
-      this.window = readRange(this.source, this.offset, size)
-      this.windowOffset = this.offset
-      at = 0
-    }
+    const at = this.offset - this.windowOffset
+    if (at < 0 || at + length > this.window.length) return this.moveWindow(at, length)
     this.offset += length
     return at
+  }
+
+  private moveWindow(at: number, length: number): 0 {
+    requireBytes(this.source, this.offset, length)
+    // Reading on earns a larger window; hopping from header to header does not.
+    const readsOn = at >= 0 && at <= this.window.length
+    this.nextWindowBytes = readsOn ? Math.min(2 * this.nextWindowBytes, 1 << 18) : 512
+    const size = Math.min(this.remaining, Math.max(length, this.nextWindowBytes))
+    this.window = readRange(this.source, this.offset, size)
+    this.view = new DataView(this.window.buffer)
+    this.windowOffset = this.offset
+    this.offset += length
+    return 0
   }
 
   uint8(): number {
@@ -45,7 +51,7 @@ export class ByteCursor {
 
   int32(): number {
     const at = this.take(4)
-    return this.window.readInt32LE(at)
+    return this.view.getInt32(at, true)
   }
 
   /** Exact up to 2^53. */
@@ -56,12 +62,12 @@ export class ByteCursor {
 
   float32(): number {
     const at = this.take(4)
-    return this.window.readFloatLE(at)
+    return this.view.getFloat32(at, true)
   }
 
   float64(): number {
     const at = this.take(8)
-    return this.window.readDoubleLE(at)
+    return this.view.getFloat64(at, true)
   }
 
   /** One character a byte. */

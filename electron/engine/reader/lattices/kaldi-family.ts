@@ -82,13 +82,18 @@ export function unitsOfTransitions(
   { unitOfTransition }: KaldiHmm,
   place?: Place,
 ): Int32Array {
-  return transitionIds.map((id) => {
-    if (id >= 1 && id < unitOfTransition.length) return unitOfTransition[id]
-    throw new InputError(
-      `transition-id ${id} is not in the model, which has 1 to ${unitOfTransition.length - 1}. Use the model that made this file.`,
-      place,
-    )
-  })
+  const units = new Int32Array(transitionIds.length)
+  for (let at = 0; at < units.length; at++) {
+    const id = transitionIds[at]
+    if (id < 1 || id >= unitOfTransition.length) {
+      throw new InputError(
+        `transition-id ${id} is not in the model, which has 1 to ${unitOfTransition.length - 1}. Use the model that made this file.`,
+        place,
+      )
+    }
+    units[at] = unitOfTransition[id]
+  }
+  return units
 }
 
 export function referenceOfAlignment(
@@ -109,7 +114,9 @@ export function compileKaldiLattice(kaldi: KaldiLattice, hmm: KaldiHmm, place?: 
       place,
     )
   const units = unitsOfTransitions(kaldi.transitionIds, hmm, place)
-  const collector = new SegmentCollector(arcFrom.length, units.length)
+  let mostRuns = arcFrom.length
+  for (let at = 1; at < units.length; at++) if (units[at] !== units[at - 1]) mostRuns++
+  const collector = new SegmentCollector(arcFrom.length, mostRuns)
   for (let arc = 0; arc < arcFrom.length; arc++) {
     const [first, end] = [arcIdStart[arc], arcIdStart[arc + 1]]
     for (let runStart = first, at = first + 1; at <= end; at++) {
