@@ -274,7 +274,6 @@ test('corrections can be undone, are saved beside the run, and reach a new job',
   await app.button('Redo').click()
 
   await app.button('New job with 1 correction').click()
-  await app.button('Check the corpus').click()
   await expect(page.getByRole('row', { name: /conf-getpin.*excluded/i })).toBeVisible()
 })
 

@@ -66,12 +66,19 @@ test('the form checks a job as it is typed', async () => {
   await expect(page.getByTestId('start-job')).toBeEnabled()
 })
 
-test('the corpus check lists what would be skipped', async () => {
+test('the corpus is checked unasked: an error holds the job back, and what would be skipped is listed', async () => {
   const {
     app,
     app: { page },
   } = story
-  await app.button('Check the corpus').click()
+  const panel = page.getByRole('region', { name: 'Corpus check' })
+  await field('corpus.states').fill(corpus.files.transitions)
+  await page.getByTestId('start-job').click()
+  await expect(panel).toContainText(path.basename(corpus.files.transitions))
+  await expect(page.getByRole('heading', { name: '2 things to settle' })).toBeVisible()
+  expect(fs.readdirSync(path.join(story.folder, 'my runs'))).toEqual([])
+
+  await field('corpus.states').fill(corpus.files.states)
   await expect(page.getByRole('row', { name: /utt007.*no lattice/ })).toBeVisible()
   await page.getByTestId('recipe-htk-mmi').scrollIntoViewIfNeeded()
   await app.screenshot('job-form')
@@ -254,8 +261,11 @@ test('what-if tightens CTC’s delay constraint, and the trellis shows it', asyn
   await expect.poll(async () => (await pictureOf(page, 'trellis')).hash).not.toBe(trellis.hash)
 })
 
-test('a dropped folder of recordings becomes a job’s corpus', async () => {
+test('a dropped folder of recordings becomes a job’s corpus, and stays under another recipe', async () => {
   const recordings = path.join(projectRoot, 'resources/demo/train')
   await story.app.drop([recordings])
+  await expect(field('corpus.train')).toHaveValue(recordings)
+  await story.app.page.getByTestId('recipe-hybrid').click()
+  await expect(field('name')).toHaveValue('hybrid')
   await expect(field('corpus.train')).toHaveValue(recordings)
 })

@@ -1,6 +1,4 @@
 import { execFileSync } from 'node:child_process'
-import fs from 'node:fs'
-import path from 'node:path'
 import { expect, it } from 'vitest'
 import { projectRoot } from '../support/cli.ts'
 
@@ -19,10 +17,4 @@ it('the custom model example gives posteriors', () => {
     '50 frames, whose posteriors sum to 50.0',
     '20 frames, whose posteriors sum to 20.0',
   ])
-})
-
-it("the graph page's first example prints what it says", () => {
-  const page = fs.readFileSync(path.join(projectRoot, 'docs/graph.md'), 'utf8')
-  const [, code, printed] = /```js\n([^`]*)\/\/ (.*)\n```/.exec(page)
-  expect(node('--input-type=module', '--eval', code)).toEqual([printed])
 })

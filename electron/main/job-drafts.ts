@@ -1,7 +1,7 @@
 // Jobs as the form holds them: perhaps incomplete, and never filled in with defaults.
 import fs from 'node:fs'
 import path from 'node:path'
-import { stringify as toYaml } from 'yaml'
+import { Document, isMap, visit } from 'yaml'
 import { z } from 'zod'
 import { isFile, isFolder } from '../engine/formats/io/paths.ts'
 import { resolveJobPath } from '../engine/jobs/job-paths.ts'
@@ -77,7 +77,10 @@ function pathProblem(written: string, kind: NonNullable<FieldSchema['path']>): s
 }
 
 export function yamlOf(draft: Draft): string {
-  return toYaml(draft, { aliasDuplicateObjects: false, lineWidth: 0 })
+  const document = new Document(draft, { aliasDuplicateObjects: false })
+  // A list of numbers stays on one line.
+  visit(document, { Seq: (_, list) => void (list.flow = !list.items.some(isMap)) })
+  return document.toString({ lineWidth: 0, flowCollectionPadding: false })
 }
 
 export function reviewDraft(draft: Draft): DraftReview {

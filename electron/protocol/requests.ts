@@ -44,6 +44,7 @@ export const requestSchemas = {
   'job/form': nothing,
   'job/review': ofDraft,
   'job/check': ofDraft,
+  'job/stop-check': nothing,
   'job/open': z.strictObject({ file: path }),
   'job/save': ofDraft,
   'job/start': ofDraft,
@@ -102,6 +103,7 @@ export interface Responses {
   'job/form': JobForm
   'job/review': DraftReview
   'job/check': CorpusCheck
+  'job/stop-check': void
   'job/open': Draft
   'job/save': ChosenPath
   /** The new run's folder. */

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react'
 import type { RunListing, Shown } from '../../electron/protocol/index.ts'
 import { EmptyState } from '../controls/empty-state.tsx'
 import { Select } from '../controls/select.tsx'
-import { formatDate } from '../drawing/format.ts'
+import { runTitle } from '../drawing/format.ts'
 import { useRunFeed } from '../run/run-feed.ts'
 import { stageConfigOf } from '../run/use-stage.ts'
 import { useRequest } from '../shell/requests.ts'
@@ -21,10 +21,10 @@ interface Choice {
 function choicesOf(runs: readonly Shown<RunListing>[], first: string | undefined): Choice[] {
   return runs
     .toSorted((a, b) => Number(b.folder === first) - Number(a.folder === first))
-    .flatMap(({ folder, job, createdAt }) =>
+    .flatMap(({ folder, job }) =>
       job.stages.map(({ name }) => ({
         id: `${name} ${folder}`,
-        label: `${job.name}, ${formatDate(createdAt)}: ${name}`,
+        label: `${runTitle(folder, job.name)}: ${name}`,
         folder,
         stage: name,
       })),

@@ -55,11 +55,14 @@ function Curves({ a, b }: { a: Stage; b: Stage }): ReactNode {
 
 /** The job as it bears on one stage. */
 function settingsOf({ run, config }: Side): Draft {
-  return { ...run.job, name: null, description: null, stages: null, stage: config }
+  return { ...run.job, name: null, description: null, stages: null, stage: { ...config, name: null } }
 }
 
 function Settings({ a, b }: { a: Side; b: Side }): ReactNode {
-  const differences = differingSettings(settingsOf(a), settingsOf(b))
+  // Settings that only one side has follow from a differing kind, which says more.
+  const differences = differingSettings(settingsOf(a), settingsOf(b)).toSorted(
+    (first, second) => Number(!first.a || !first.b) - Number(!second.a || !second.b),
+  )
   return (
     <section className="pane settings" aria-label="Settings that differ">
       <div className="toolbar">
@@ -128,9 +131,13 @@ export function Comparison({ a, b }: { a: Side; b: Side }): ReactNode {
 
   return (
     <Split id="compare" orientation="horizontal" size="28%">
-      <section className="pane" aria-label="Utterances that changed most">
+      <section
+        className={isSameCriterion ? 'pane comparable' : 'pane'}
+        aria-label="Utterances that changed most"
+      >
         <div className="toolbar">
           <h2>Changed most</h2>
+          <span className="clipped muted">{metrics[metric].title}</span>
         </div>
         <div className="change-columns headings">
           <span>Utterance</span>

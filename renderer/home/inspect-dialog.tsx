@@ -78,7 +78,15 @@ export function InspectDialog({ scores = '' }: { scores?: string }): ReactNode {
           open().catch((error) => setProgress({ error: messageOf(error) }))
         }}
       >
-        <Segmented label="What to inspect" options={kinds} value={kind} onChange={setKind} />
+        <Segmented
+          label="What to inspect"
+          options={kinds}
+          value={kind}
+          onChange={(kind) => {
+            setKind(kind)
+            setProgress({})
+          }}
+        />
         <div className="fields">
           {kind === 'scores'
             ? [
@@ -96,7 +104,8 @@ export function InspectDialog({ scores = '' }: { scores?: string }): ReactNode {
             'Audio (optional)',
             'A recording, a folder of recordings named by key, or a Kaldi data folder',
           )}
-          {kind === 'scores' && number('blank', 'Blank’s column', 'Default: the last. PyTorch and k2 use 0')}
+          {kind === 'scores' &&
+            number('blank', 'Blank’s column', 'Default: <blank> or the last. PyTorch’s is 0')}
           {kind === 'scores' && number('frameMs', 'Milliseconds a row', 'After any subsampling')}
         </div>
         {progress.error && <Notice kind="error">{progress.error}</Notice>}

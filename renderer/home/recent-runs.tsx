@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import { criterionTitles, type RunListing, type Shown } from '../../electron/protocol/index.ts'
 import { Button } from '../controls/buttons.tsx'
 import { EmptyState, Notice } from '../controls/empty-state.tsx'
-import { countOf, formatDate } from '../drawing/format.ts'
+import { countOf, formatDate, runTitle } from '../drawing/format.ts'
 import { Sparkline } from '../drawing/sparkline.tsx'
 import { StateBadge } from '../run/state-badge.tsx'
 import { goTo } from '../shell/navigation.ts'
@@ -12,6 +12,7 @@ import { attempt } from '../shell/toasts.tsx'
 
 function RunRow({ run: { folder, job, status, createdAt, epochs } }: { run: Shown<RunListing> }): ReactNode {
   const lastStage = epochs.filter(({ stage }) => stage === epochs.at(-1)?.stage)
+  const criteria = job.stages.map(({ criterion }) => criterionTitles[criterion.kind])
   return (
     <button
       className="run-row"
@@ -20,9 +21,9 @@ function RunRow({ run: { folder, job, status, createdAt, epochs } }: { run: Show
       onClick={() => goTo({ kind: 'run', folder })}
     >
       <span className="clipped">
-        <strong>{job.name}</strong>
+        <strong>{runTitle(folder, job.name)}</strong>
         <span className="muted">
-          {job.stages.map(({ criterion }) => criterionTitles[criterion.kind]).join(', then ')}
+          {criteria.filter((title, at) => title !== criteria[at - 1]).join(' → ')}
         </span>
       </span>
       <Sparkline values={lastStage.map(({ objective }) => objective)} width={84} height={22} />

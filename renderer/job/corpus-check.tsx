@@ -1,10 +1,11 @@
 import { ListChecks } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, useEffect } from 'react'
 import type { CorpusCheck, Draft } from '../../electron/protocol/index.ts'
 import { Button } from '../controls/buttons.tsx'
 import { Notice } from '../controls/empty-state.tsx'
 import { countOf, formatCount } from '../drawing/format.ts'
-import { useRequest } from '../shell/requests.ts'
+import { checkCorpus, checkCorpusOnce, forgetCheck, startNow, useCheck } from './check-store.ts'
+import { checkedPartOf } from './draft.ts'
 
 const mostRows = 500
 
@@ -20,12 +21,13 @@ function Findings({
           {error}
         </Notice>
       ))}
-      {stages.map((stage) => (
-        <p key={stage.name}>
-          {stage.name}: {formatCount(stage.utterances)} of {countOf(utterances, 'utterance')},{' '}
-          {countOf(stage.frames, 'frame')}
-        </p>
-      ))}
+      {utterances > 0 &&
+        stages.map((stage) => (
+          <p key={stage.name}>
+            {stage.name}: {formatCount(stage.utterances)} of {countOf(utterances, 'utterance')},{' '}
+            {countOf(stage.frames, 'frame')}
+          </p>
+        ))}
       {notes.map((note) => (
         <p key={note} className="muted">
           {note}
@@ -58,10 +60,18 @@ function Findings({
   )
 }
 
-/** Reads the whole corpus, on request, and lists what cannot be trained on. */
+/** Leaves time to finish typing. */
+const settleMilliseconds = 600
+
+/** Reads the whole corpus once the job is valid, and lists what cannot be trained on. */
 export function CorpusCheckPanel({ draft, isValid }: { draft: Draft; isValid: boolean }): ReactNode {
-  const [asked, setAsked] = useState<{ draft: Draft; times: number }>()
-  const { value, error, pending } = useRequest('job/check', asked && { draft: asked.draft }, asked?.times)
+  const { subject, check, start } = useCheck()
+  const isChecking = subject !== undefined && !check
+  useEffect(() => {
+    const timer = isValid ? setTimeout(checkCorpusOnce, settleMilliseconds, draft) : undefined
+    return () => clearTimeout(timer)
+  }, [draft, isValid])
+  useEffect(() => () => void (useCheck.getState().start || forgetCheck()), [])
   return (
     <section className="review-section" aria-label="Corpus check">
       <header>
@@ -69,16 +79,25 @@ export function CorpusCheckPanel({ draft, isValid }: { draft: Draft; isValid: bo
         <Button
           icon={ListChecks}
           isDisabled={!isValid}
-          isPending={pending}
-          onPress={() => setAsked({ draft, times: (asked?.times ?? 0) + 1 })}
+          isPending={isChecking}
+          onPress={() => checkCorpus(draft)}
         >
-          Check the corpus
+          Check again
         </Button>
       </header>
-      {!asked && <p className="muted">Reads every utterance, and lists those that would be skipped.</p>}
-      {asked && asked.draft !== draft && <p className="muted">The job has changed since this check.</p>}
-      {!pending && error && <Notice kind="error">{error}</Notice>}
-      {!pending && value && <Findings check={value} />}
+      {subject === undefined && (
+        <p className="muted">Once the job is complete, this lists the utterances that would be skipped.</p>
+      )}
+      {isChecking && (
+        <p className="muted">
+          Reading every utterance{start === 'waiting' && '. Training starts after that'}…
+        </p>
+      )}
+      {start === 'waiting' && <Button onPress={() => startNow(draft)}>Start without the check</Button>}
+      {check && subject !== checkedPartOf(draft) && (
+        <p className="muted">The job has changed since this check.</p>
+      )}
+      {check && <Findings check={check} />}
     </section>
   )
 }

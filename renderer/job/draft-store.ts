@@ -2,7 +2,7 @@ import { create } from 'zustand'
 import type { Draft, DraftValue, KeyPath, Recipe } from '../../electron/protocol/index.ts'
 import { goTo } from '../shell/navigation.ts'
 import { request } from '../shell/requests.ts'
-import { withValue } from './draft.ts'
+import { valueAt, withValue } from './draft.ts'
 
 interface DraftState {
   readonly draft?: Draft
@@ -18,6 +18,21 @@ export const useDraft = create<DraftState>(() => ({ edition: 0 }))
 export function editDraft(draft: Draft, recipe?: Recipe): void {
   useDraft.setState(({ edition }) => ({ draft, recipe, edition: edition + 1 }))
   goTo({ kind: 'job' })
+}
+
+/** Another recipe keeps the files that the user has given, as far as it takes them. */
+export function editRecipe(recipe: Recipe): void {
+  const { draft, recipe: before } = useDraft.getState()
+  const given = (source: Draft | undefined, key: string): DraftValue | undefined =>
+    valueAt(source, ['corpus', key])
+  const bringsCorpus = recipe.corpusKeys.some((key) => given(recipe.draft, key) !== undefined)
+  const kept = bringsCorpus
+    ? []
+    : recipe.corpusKeys.filter((key) => given(draft, key) !== given(before?.draft, key))
+  editDraft(
+    kept.reduce((next, key) => withValue(next, ['corpus', key], given(draft, key)), recipe.draft),
+    recipe,
+  )
 }
 
 /** Shows a CTC job on a folder of recordings. */

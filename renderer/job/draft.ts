@@ -5,7 +5,7 @@ export function isMapping(value: DraftValue | undefined): value is Draft {
   return typeof value === 'object' && value !== null && !Array.isArray(value)
 }
 
-function valueAt(root: DraftValue | undefined, [key, ...rest]: KeyPath): DraftValue | undefined {
+export function valueAt(root: DraftValue | undefined, [key, ...rest]: KeyPath): DraftValue | undefined {
   if (key === undefined) return root
   if (Array.isArray(root)) return valueAt(root[Number(key)], rest)
   return isMapping(root) ? valueAt(root[key], rest) : undefined
@@ -29,6 +29,18 @@ function replaced(
 /** A copy with one value set or, if it is undefined, removed. */
 export function withValue(draft: Draft, path: KeyPath, value: DraftValue | undefined): Draft {
   return replaced(draft, path, value) as Draft
+}
+
+const uncheckedKeys = new Set([
+  ...['description', 'seed', 'device', 'threads', 'checkpoints', 'decoding'],
+  ...['epochs', 'patience', 'optimizer', 'layers', 'width', 'dropout'],
+])
+
+/** Text that changes with any setting that could change what the corpus check finds. */
+export function checkedPartOf(draft: Draft): string {
+  return JSON.stringify({ ...draft, name: undefined }, (key, value: unknown) =>
+    uncheckedKeys.has(key) ? undefined : value,
+  )
 }
 
 export function textOf(value: DraftValue | undefined): string {
@@ -94,6 +106,7 @@ const spellings: Readonly<Record<string, string>> = {
   lm: 'Language model',
   dev: 'Dev recordings',
   train: 'Training recordings',
+  hmm: 'HMMs',
   specAugment: 'SpecAugment',
 }
 

@@ -32,7 +32,7 @@ export function JobFormFields({ schema, draft }: { schema: FieldSchema; draft: D
     corpusKeys?.includes('train') ?? (isMapping(draft.corpus) && 'train' in draft.corpus)
   const inSight: Record<string, readonly string[] | undefined> = {
     corpus: corpusKeys ?? [],
-    features: computesFeatures ? undefined : [],
+    features: computesFeatures ? ['kind', 'bins', 'sampleRate'] : [],
     reader: ['context'],
   }
   return (

@@ -1,16 +1,16 @@
 import { CircleAlert, CircleCheck, FileX, FolderOpen, Play, Save } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import type { ReactNode } from 'react'
 import type { Draft, DraftProblem, JobForm, Recipe } from '../../electron/protocol/index.ts'
 import { Button } from '../controls/buttons.tsx'
 import { EmptyState } from '../controls/empty-state.tsx'
 import { countOf } from '../drawing/format.ts'
 import { runCommand } from '../shell/commands.ts'
-import { goTo } from '../shell/navigation.ts'
 import { request, useRequest, useTicks } from '../shell/requests.ts'
-import { attempt, attemptSave } from '../shell/toasts.tsx'
+import { attemptSave } from '../shell/toasts.tsx'
+import { startOnceChecked, useCheck } from './check-store.ts'
 import { CorpusCheckPanel } from './corpus-check.tsx'
-import { editDraft, useDraft } from './draft-store.ts'
-import { textOf } from './draft.ts'
+import { editRecipe, useDraft } from './draft-store.ts'
+import { checkedPartOf, textOf } from './draft.ts'
 import { JobFormFields } from './job-form.tsx'
 import './job.css'
 import { ProblemsContext } from './value-field.tsx'
@@ -24,7 +24,7 @@ function Recipes({ recipes }: { recipes: readonly Recipe[] }): ReactNode {
           key={recipe.name}
           data-testid={`recipe-${recipe.name}`}
           aria-pressed={recipe.name === chosen}
-          onClick={() => editDraft(recipe.draft, recipe)}
+          onClick={() => editRecipe(recipe)}
         >
           <strong>{recipe.name}</strong>
           <span>{textOf(recipe.draft.description)}</span>
@@ -34,13 +34,20 @@ function Recipes({ recipes }: { recipes: readonly Recipe[] }): ReactNode {
   )
 }
 
-function Problems({ problems }: { problems: readonly DraftProblem[] }): ReactNode {
+function Problems({
+  problems,
+  checkErrors,
+}: {
+  problems: readonly DraftProblem[]
+  checkErrors: number
+}): ReactNode {
+  const count = problems.length + checkErrors
   const focus = (name: string): void => document.getElementsByName(name)[0]?.focus()
   return (
     <section className="review-section" aria-label="Problems" data-problems={problems.length}>
-      <h2 className={problems.length === 0 ? 'verdict good' : 'verdict'}>
-        {problems.length === 0 ? <CircleCheck /> : <CircleAlert />}
-        {problems.length === 0 ? 'Ready to start' : `${countOf(problems.length, 'thing')} to settle`}
+      <h2 className={count === 0 ? 'verdict good' : 'verdict'}>
+        {count === 0 ? <CircleCheck /> : <CircleAlert />}
+        {count === 0 ? 'Ready to start' : `${countOf(count, 'thing')} to settle`}
       </h2>
       {problems.map(({ path, message }) => (
         <button
@@ -57,17 +64,14 @@ function Problems({ problems }: { problems: readonly DraftProblem[] }): ReactNod
 
 function Editor({ form, draft }: { form: JobForm; draft: Draft }): ReactNode {
   const edition = useDraft((state) => state.edition)
-  const [isStarting, setStarting] = useState(false)
+  const isStarting = useCheck((state) => state.start !== undefined)
   // Repeated, since a missing file may turn up.
   const review = useRequest('job/review', { draft }, useTicks(3000))
   const problems = review.value?.problems ?? (review.error ? [{ path: [], message: review.error }] : [])
   const isValid = review.value !== undefined && problems.length === 0
-
-  function start(): void {
-    setStarting(true)
-    const started = request('job/start', { draft }).then((folder) => goTo({ kind: 'run', folder }))
-    attempt(started.finally(() => setStarting(false)))
-  }
+  const checkErrors = useCheck(
+    ({ subject, check }) => (subject === checkedPartOf(draft) && check?.errors.length) || 0,
+  )
 
   return (
     <>
@@ -86,7 +90,7 @@ function Editor({ form, draft }: { form: JobForm; draft: Draft }): ReactNode {
           data-testid="start-job"
           isDisabled={!isValid}
           isPending={isStarting}
-          onPress={start}
+          onPress={() => startOnceChecked(draft)}
         >
           Start training
         </Button>
@@ -101,8 +105,8 @@ function Editor({ form, draft }: { form: JobForm; draft: Draft }): ReactNode {
           </div>
         </div>
         <aside className="job-review" aria-label="Review" tabIndex={0}>
-          {!(review.pending && !review.payload) && <Problems problems={problems} />}
-          <CorpusCheckPanel key={edition} draft={draft} isValid={isValid} />
+          {review.payload && <Problems problems={problems} checkErrors={checkErrors} />}
+          <CorpusCheckPanel draft={draft} isValid={isValid} />
           <section className="review-section" aria-label="YAML">
             <h2>As YAML</h2>
             <pre>{review.value?.yaml}</pre>

@@ -4,6 +4,9 @@ import { Dialog } from '../controls/dialog.tsx'
 import { sentenceCase } from '../drawing/format.ts'
 import { keysOf } from './commands.ts'
 
+const allCommands = Object.keys(commands) as Command[]
+const groups = [...new Set(allCommands.map((command) => commands[command].group))]
+
 const gestures = [
   ['Zoom a plot or the tracks', 'Ctrl+Wheel'],
   ['Scroll in time', 'Shift+Wheel'],
@@ -11,15 +14,17 @@ const gestures = [
   ['Hear a word or phone', 'Click'],
 ]
 
-export function ShortcutsDialog(): ReactNode {
-  const keys = (Object.keys(commands) as Command[]).map((command) => [
-    sentenceCase(commands[command].label.toLowerCase()),
-    keysOf(command),
-  ])
+const rowOf = (command: Command): string[] => [
+  sentenceCase(commands[command].label.toLowerCase().replace('…', '')),
+  keysOf(command),
+]
+
+function Group({ title, rows }: { title: string; rows: readonly string[][] }): ReactNode {
   return (
-    <Dialog title="Keyboard shortcuts">
-      <dl className="shortcuts">
-        {[...keys, ...gestures].map(([label, keys]) => (
+    <section>
+      <h3>{title}</h3>
+      <dl>
+        {rows.map(([label, keys]) => (
           <div key={label}>
             <dt>{label}</dt>
             <dd>
@@ -28,6 +33,23 @@ export function ShortcutsDialog(): ReactNode {
           </div>
         ))}
       </dl>
+    </section>
+  )
+}
+
+export function ShortcutsDialog(): ReactNode {
+  return (
+    <Dialog title="Keyboard shortcuts">
+      <div className="shortcuts">
+        {groups.map((group) => (
+          <Group
+            key={group}
+            title={group}
+            rows={allCommands.filter((command) => commands[command].group === group).map(rowOf)}
+          />
+        ))}
+        <Group title="Pointer" rows={gestures} />
+      </div>
     </Dialog>
   )
 }

@@ -45,8 +45,9 @@ export class App {
 
   async willAnswer(button) {
     await this.electron.evaluate(({ dialog }, button) => {
-      dialog.showMessageBox = async (_window, { message, buttons }) => {
+      dialog.showMessageBox = async (_window, { message, detail, buttons, defaultId }) => {
         globalThis.lastQuestion = message
+        ;(globalThis.questions ??= []).push({ detail, byDefault: buttons[defaultId] })
         return { response: buttons.indexOf(button) }
       }
     }, button)

@@ -12,7 +12,8 @@ const introduction = `# Job reference
 Every key of a job file. [Jobs and training](training.md) has an example, and the rules for paths and \`--set\`.
 \`npm run docs\` writes this page from the schema in \`electron/engine/schema\`, so make changes there.
 
-A _schedule_ is one value, a list with one for each epoch, or CNTK's \`0.8:3.2*2:0.08\`. The last value holds.`
+A _schedule_ is one value, a list with one for each epoch, or text as in CNTK: \`256*2:1024\` is 256 for two epochs, then
+1024. The last value holds.`
 
 /** The page that explains each section. @type {Record<string, string>} */
 const explanations = {

@@ -182,11 +182,6 @@ export function withSource<Result>(
   }
 }
 
-/** The whole file, expanded if it is gzip. */
-export function readBytes(file: string): Buffer {
-  return withSource(file, (source) => readRange(source, 0, source.size), false)
-}
-
 /** At most the first `length` bytes. */
 export function readHead(source: ByteSource, length: number): Buffer {
   return readRange(source, 0, Math.min(length, source.size))

@@ -5,7 +5,7 @@ import zlib from 'node:zlib'
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { testFolders } from '../testing/files.ts'
-import { readBytes, withSource } from './bytes.ts'
+import { withSource } from './bytes.ts'
 import { keyOfSafeFileName, resolveListedPath, safeFileName, withoutExtension } from './paths.ts'
 import { formatFloat32, readLines, readText } from './text.ts'
 import { writeFileAtomically } from './write.ts'
@@ -14,23 +14,22 @@ const newFolder = testFolders()
 
 describe('opening a file', () => {
   const { folder, at, put } = newFolder()
+  const open = (file) => withSource(file, ({ size }) => size)
 
   it('names what is missing, or is a folder', () => {
-    expect(() => readBytes(at('absent'))).toThrow(/absent: no such file/)
-    expect(() => readBytes(folder)).toThrow(/is a folder/)
+    expect(() => open(at('absent'))).toThrow(/absent: no such file/)
+    expect(() => open(folder)).toThrow(/is a folder/)
   })
 
   it.skipIf(process.platform === 'win32')('does not wait on a named pipe', () => {
     execFileSync('mkfifo', [at('pipe')])
-    expect(() => readBytes(at('pipe'))).toThrow(/is a pipe or device/)
+    expect(() => open(at('pipe'))).toThrow(/is a pipe or device/)
   })
 
   it('refuses gzip that is cut short, or expands past the limit', () => {
     const mebibyte = zlib.gzipSync(Buffer.alloc(2 ** 20))
-    expect(() => readBytes(put('short.gz', mebibyte.subarray(0, 100)))).toThrow(/gzip data is damaged/)
-    expect(() => readBytes(put('bomb.gz', Buffer.concat(Array(1000).fill(mebibyte))))).toThrow(
-      /limit of 256 MiB/,
-    )
+    expect(() => open(put('short.gz', mebibyte.subarray(0, 100)))).toThrow(/gzip data is damaged/)
+    expect(() => open(put('bomb.gz', Buffer.concat(Array(1000).fill(mebibyte))))).toThrow(/limit of 256 MiB/)
   })
 
   it('sees a gzip file that was replaced', () => {

@@ -36,6 +36,13 @@ test('another case is found only where it is unambiguous', () => {
   ])
 })
 
+test('a sentence’s punctuation is passed over, unless the lexicon has it', () => {
+  const { spellingOf } = read("mr m\nmr. m ih\nit's ih t s\n'em ah m\nnoise n")
+  const found = { 'Mr.,': 'mr.', '“Mr?!”': 'mr', 'It’s...': "it's", "'em.": "'em", '‘noise’': 'noise' }
+  expect(Object.keys(found).map(spellingOf)).toEqual(Object.values(found))
+  expect(['[noise]', '(noise)', 'noise-', '...'].filter(spellingOf)).toEqual([])
+})
+
 test('a word without phones is refused with its line', () => {
   expect(() => read('A ah\nB\n')).toThrow(/lexicon:2: expected a word and its phones/)
   expect(() => read('\n')).toThrow(/empty/)

@@ -11,7 +11,7 @@ export interface Lexicon {
   readonly entries: ReadonlyMap<string, readonly Pronunciation[]>
   /** Sorted. */
   readonly phones: readonly string[]
-  /** The entry for a word: itself or, where only one fits, the word in another case. */
+  /** The entry for a word: itself or, where only one fits, the word in another case; failing that, less its punctuation. */
   spellingOf(word: string): string | undefined
   pronunciationsOf(word: string): readonly Pronunciation[] | undefined
 }
@@ -28,13 +28,28 @@ export function spellingMatcher(words: Iterable<string>): (word: string) => stri
   return (word) => (exact.has(word) ? word : byFolded.get(foldCase(word)))
 }
 
+/** Brackets are left alone: they mark noises and fragments, which are not the words inside them. */
+const openingMarks = /^["'“”„‘«»‹›¿¡…]+/u
+const closingMarks = new Set('"\'“”‘«»‹›.,;:!?…。、，！？؟،।')
+const mostClosingMarks = 8
+
+/** The word with ever less of a sentence's punctuation around it, so that `Mr.,` finds `Mr.` before `Mr`. */
+function unpunctuatedForms(word: string): string[] {
+  const forms = [word.replaceAll('’', "'")]
+  for (let form = forms[0]; closingMarks.has(form.slice(-1)) && forms.length <= mostClosingMarks;)
+    forms.push((form = form.slice(0, -1)))
+  return [...forms, ...forms.map((form) => form.replace(openingMarks, ''))]
+}
+
 export function lexiconOf(pronunciations: Iterable<readonly [word: string, phones: Pronunciation]>): Lexicon {
   const entries = new Map<string, Pronunciation[]>()
   for (const [word, phones] of pronunciations) {
     const known = entries.get(word) ?? []
     if (!known.some((other) => other.join(' ') === phones.join(' '))) entries.set(word, [...known, phones])
   }
-  const spellingOf = spellingMatcher(entries.keys())
+  const match = spellingMatcher(entries.keys())
+  const spellingOf = (word: string): string | undefined =>
+    match(word) ?? unpunctuatedForms(word).map(match).find(Boolean)
   return {
     entries,
     phones: [...new Set([...entries.values()].flat(2))].sort(),

@@ -119,12 +119,16 @@ export class Recognizer {
   /** With no language model, the lexicon's words are as likely as they were in training. */
   private languageModel(): NgramModel {
     if (this.lmFile) return readArpa(this.lmFile)
-    const { lexicon } = this
     const said = openTranscripts(this.setup.corpus.transcripts).all
     return unigramModel(
-      lexicon?.entries.keys() ?? [],
-      said.map((words) => words.map((word) => lexicon?.spellingOf(word) ?? word)),
+      this.lexicon?.entries.keys() ?? [],
+      said.map((words) => this.asInLexicon(words)),
     )
+  }
+
+  /** Words that differ only in case or punctuation become equal. */
+  asInLexicon(words: readonly string[]): string[] {
+    return words.map((word) => this.lexicon?.spellingOf(word) ?? word)
   }
 
   get decoder(): Decoder {
@@ -162,6 +166,7 @@ export class Recognizer {
   }
 
   errorsOf(key: string, reference: readonly string[], hypothesis: readonly string[]): UtteranceErrors {
-    return { key, hypothesis: hypothesis.join(' '), ...countErrors(reference, hypothesis, this.wordForm) }
+    const counts = countErrors(this.asInLexicon(reference), this.asInLexicon(hypothesis), this.wordForm)
+    return { key, hypothesis: hypothesis.join(' '), ...counts }
   }
 }

@@ -48,12 +48,11 @@ function* rehearWith(
     )
     for (const [id, forced] of align(requests, threads).entries()) {
       if (forced.status === 'skipped') continue
+      const [said, heard] = [forced.words, free[id].words].map((words) => recognizer.asInLexicon(words))
       // Equal words may still differ in score by rounding.
       const margin =
-        free[id].words.join(' ') === forced.words.join(' ')
-          ? 0
-          : free[id].score - forced.score - wordPenalty * forced.words.length
-      yield { key: requests[id].key, said: forced.words, heard: free[id].words, margin: Math.max(0, margin) }
+        heard.join(' ') === said.join(' ') ? 0 : free[id].score - forced.score - wordPenalty * said.length
+      yield { key: requests[id].key, said, heard, margin: Math.max(0, margin) }
     }
   }
 }

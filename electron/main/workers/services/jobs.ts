@@ -1,9 +1,19 @@
 import { openDevice } from '../../../engine/backend/device.ts'
+import { checkCorpus } from '../../../engine/diagnosis/corpus-check.ts'
 import { scoreFiles } from '../../../engine/jobs/score-files.ts'
+import type { CorpusCheck } from '../../../engine/schema/corpus.ts'
 import { CriterionConfig } from '../../../engine/schema/criterion.ts'
+import { InputError } from '../../../engine/schema/errors.ts'
+import type { Job } from '../../../engine/schema/job.ts'
 import type { Payload } from '../../../protocol/requests.ts'
 
-export { checkCorpus } from '../../../engine/diagnosis/corpus-check.ts'
+/** Gives up once another thread has set `stopFlag`. */
+export function checkCorpusUntil(job: Job, stopFlag: Int32Array): CorpusCheck {
+  const onProgress = (): void => {
+    if (Atomics.load(stopFlag, 0)) throw new InputError('The check was stopped.')
+  }
+  return checkCorpus(job, { onProgress })
+}
 
 /** Scores another toolkit's CTC outputs into the run folder `out`, as `latticework score ctc --out` does. */
 export function openScores(
