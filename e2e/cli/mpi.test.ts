@@ -15,14 +15,21 @@ import { resultOf } from '../support/run-result.ts'
 import { scratchFolders } from '../support/scratch.ts'
 
 const newFolder = scratchFolders()
-const corpus = newFolder()
-const latticeJob = smallLatticeJob(corpus)
+const latticeJob = smallLatticeJob(newFolder(), 'model.dropout=0.2')
 const [frames, mmi] = latticeJob.stages
 // Of 24 utterances, 23 at a time, the last leaves one rank with nothing.
 const minibatch = { mode: 'utterances', utterances: 23 }
-const ctc = { name: 'ctc', criterion: { kind: 'ctc' }, epochs: 2, minibatch }
-const truncated = { ...frames, name: 'truncated', minibatch: { mode: 'truncated', frames: 16, channels: 5 } }
-const everyMode = resolveJob({ ...latticeJob, stages: [frames, truncated, { ...mmi, minibatch }, ctc] })
+const lstm = { kind: 'lstm', layers: 1, width: 8, dropout: 0.2 }
+const ctc = {
+  name: 'ctc',
+  criterion: { kind: 'ctc' },
+  epochs: 2,
+  minibatch,
+  model: { ...lstm, subsampling: 2 },
+}
+const pieces = { mode: 'truncated', frames: 16, channels: 5, carryState: true }
+const truncated = { ...frames, name: 'truncated', model: lstm, minibatch: pieces }
+const everyMode = resolveJob({ ...latticeJob, stages: [frames, { ...mmi, minibatch }, truncated, ctc] })
 
 function command(job, folder) {
   const file = path.join(newFolder(), 'job.yaml')
@@ -56,7 +63,7 @@ describe.skipIf(!hasMpirun)('two ranks under mpirun', () => {
   })
 
   it('run a recipe that makes features, alignments and lattices, and tunes a decoder', async () => {
-    const job = resolveJob(smallHybridJob(newFolder()), ['model.dropout=0'])
+    const job = smallHybridJob(newFolder())
     const [together, alone] = [await trainTogether(job), await trainAlone(job)]
     expectAlike(together, alone)
     expect(together.stages[1].dev).toEqual(alone.stages[1].dev)
@@ -98,7 +105,7 @@ describe.skipIf(!hasMpirun)('two ranks under mpirun', () => {
     const stop = (step) => ({ control: atStep(step, (control) => control.stop()) })
     const { folder } = await runJob({ job: everyMode, folder: newFolder() }, stop(3))
     expectAlike(await trainTogether(everyMode, folder), await trainAlone(everyMode))
-    const cut = await runJob({ job: everyMode, folder: newFolder() }, stop(20))
+    const cut = await runJob({ job: everyMode, folder: newFolder() }, stop(23))
     await expect(trainTogether(everyMode, cut.folder)).rejects.toThrow(
       /"truncated". Resume with as many \(1\)/,
     )

@@ -145,9 +145,10 @@ void layerNormBackward(const Tensor& y, const Tensor& inverseDeviation, const Te
   hasShape("inverseDeviation", inverseDeviation, y.type, y.rows, 1);
 }
 
-void dropout(const Tensor& x, double rate, uint32_t, const Tensor& out, bool) {
+void dropout(const Tensor& x, const Tensor& rowIds, double rate, uint32_t, const Tensor& out, bool) {
   isFloat("x", x);
   isLike("out", out, x);
+  if (rowIds) hasShape("rowIds", rowIds, DataType::kInt32, x.rows, 1);
   require(rate >= 0 && rate < 1, "the rate is ", rate, " but must be at least 0 and below 1");
 }
 

@@ -24,7 +24,8 @@ void argmax(const Tensor& x, Span<int32_t> out);
 void layerNorm(const Tensor& x, double epsilon, const Tensor& out, const Tensor& inverseDeviation);
 void layerNormBackward(const Tensor& y, const Tensor& inverseDeviation, const Tensor& yGradient,
                        const Tensor& xGradient, bool accumulate);
-void dropout(const Tensor& x, double rate, uint32_t seed, const Tensor& out, bool accumulate);
+void dropout(const Tensor& x, const Tensor& rowIds, double rate, uint32_t seed, const Tensor& out,
+             bool accumulate);
 void lstmForward(const LstmForward& pass);
 void lstmBackward(const LstmBackward& pass);
 void sumOfSquares(const Tensor& x);

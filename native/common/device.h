@@ -78,7 +78,8 @@ class Device {
                          const Tensor& inverseDeviation) = 0;
   virtual void layerNormBackward(const Tensor& y, const Tensor& inverseDeviation, const Tensor& yGradient,
                                  const Tensor& xGradient, bool accumulate) = 0;
-  virtual void dropout(const Tensor& x, double rate, uint32_t seed, const Tensor& out, bool accumulate) = 0;
+  virtual void dropout(const Tensor& x, const Tensor& rowIds, double rate, uint32_t seed, const Tensor& out,
+                       bool accumulate) = 0;
   virtual void lstmForward(const LstmForward& pass) = 0;
   virtual void lstmBackward(const LstmBackward& pass) = 0;
 

@@ -12,8 +12,9 @@ LW_HOST_DEVICE inline uint32_t scramble(uint32_t bits) {
   return bits ^ (bits >> 16);
 }
 
-LW_HOST_DEVICE inline uint32_t dropoutRowKey(uint32_t seed, int64_t row) {
-  return scramble(scramble(seed) + static_cast<uint32_t>(row));
+// Without `rowIds`, a row's id is its number.
+LW_HOST_DEVICE inline uint32_t dropoutRowKey(uint32_t seed, const Tensor& rowIds, int64_t row) {
+  return scramble(scramble(seed) + static_cast<uint32_t>(rowIds ? rowIds.row<int32_t>(row)[0] : row));
 }
 
 // `rate` is in [0, 1).

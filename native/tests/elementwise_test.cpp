@@ -129,11 +129,20 @@ TEST_P(Kernel, DropsOutByTheSharedMask) {
     const Matrix x = random.matrix(rows, cols);
     const Tensor tensor = put(x);
     const Matrix expected = tabulate(rows, cols, [&](int64_t row, int64_t col) {
-      return isKept(dropoutRowKey(4000000000U, row), col, dropoutThreshold(0.25)) ? x(row, col) / 0.75 : 0;
+      return isKept(dropoutRowKey(4000000000U, {}, row), col, dropoutThreshold(0.25)) ? x(row, col) / 0.75
+                                                                                      : 0;
     });
     expectWritesAndAdds(expected, [&](const Tensor& out, bool adds) {
-      device().dropout(tensor, 0.25, 4000000000U, out, adds);
+      device().dropout(tensor, {}, 0.25, 4000000000U, out, adds);
     });
+    std::vector<int32_t> ids(rows);
+    for (int64_t row = 0; row < rows; ++row) ids[row] = static_cast<int32_t>(7 - 3 * row);
+    const Tensor idTensor = putColumn(ids);
+    const Matrix byIds = tabulate(rows, cols, [&](int64_t row, int64_t col) {
+      return isKept(dropoutRowKey(5, {}, ids[row]), col, dropoutThreshold(0.25)) ? x(row, col) / 0.75 : 0;
+    });
+    expectWritesAndAdds(
+        byIds, [&](const Tensor& out, bool adds) { device().dropout(tensor, idTensor, 0.25, 5, out, adds); });
     if (cols > 9000) {
       EXPECT_NEAR(std::count(expected.values.begin(), expected.values.end(), 0.0), cols / 4, 150);
     }

@@ -102,8 +102,18 @@ export interface Kernels {
     xGradient: Tensor,
     accumulate: boolean,
   ): void
-  /** Zeroes a share `rate` of x and scales up the rest. The mask depends only on the 32-bit seed and the position, so this is its own backward pass. */
-  dropout(x: Tensor, rate: number, seed: number, out: Tensor, accumulate: boolean): void
+  /**
+   * Zeroes a share `rate` of x and scales up the rest. The mask depends only on the 32-bit seed, the column and the row's
+   * id, so this is its own backward pass. `rowIds` is int32 [x.rows, 1], or null for the rows' numbers.
+   */
+  dropout(
+    x: Tensor,
+    rowIds: Tensor | null,
+    rate: number,
+    seed: number,
+    out: Tensor,
+    accumulate: boolean,
+  ): void
   lstmForward(pass: LstmForward): void
   lstmBackward(pass: LstmBackward): void
 

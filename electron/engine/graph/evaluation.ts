@@ -9,6 +9,8 @@ import type { Weights } from './weights.ts'
 export interface EvaluationSettings {
   readonly training: boolean
   readonly seed: number
+  /** Names each sequence's first frame, by the sequence's id. Dropout then goes by frame, wherever that was packed. */
+  readonly firstFrameIds?: () => Int32Array
   /** Whether a backward pass may follow. */
   readonly retain: boolean
 }

@@ -48,7 +48,22 @@ export class NodePass implements ForwardPass, BackwardPass {
   }
 
   get seed(): number {
-    return randomFor(this.node.name, this.evaluation.settings.seed, this.firstRow)(2 ** 32)
+    const { seed, firstFrameIds } = this.evaluation.settings
+    return randomFor(this.node.name, seed, firstFrameIds ? 0 : this.firstRow)(2 ** 32)
+  }
+
+  get rowIds(): Tensor | null {
+    const { layout } = this
+    const { firstFrameIds } = this.evaluation.settings
+    if (!firstFrameIds || this.node.axis === null) return null
+    const ids = this.indices('frame ids', rowCount(layout), (ofRow) => {
+      const firsts = firstFrameIds()
+      forEachFrame(
+        layout,
+        (row, step, { id, begin }) => (ofRow[row] = firsts[id] + step - Math.max(begin, 0)),
+      )
+    })
+    return this.ownRows(ids)
   }
 
   get outputGradient(): Tensor {

@@ -52,8 +52,10 @@ interface Pass {
   /** The row of the whole output at which `output` starts: not 0 only in a loop. */
   readonly firstRow: number
   readonly training: boolean
-  /** 32 bits, fixed by the forward pass's seed, the node and `firstRow`. */
+  /** 32 bits, fixed by the forward pass's seed, the node and, where there are no `rowIds`, `firstRow`. */
   readonly seed: number
+  /** An int32 column that names the frame in each row of `output`; null unless the sequences were given ids. */
+  readonly rowIds: Tensor | null
   /** Whether a backward pass may ask for this operand's gradient. */
   needsGradient(operand: number): boolean
   /** Uninitialised, of the plan's precision, valid until the next forward pass. */

@@ -254,3 +254,24 @@ describe('truncated minibatches', () => {
     expect(() => step(plan, x, cut(layoutOfOne(9), 4, 4))).toThrow('restore the carried state')
   })
 })
+
+it('dropout goes by frame, wherever that is packed, when the sequences have ids', () => {
+  const x = features(64)
+  const dropped = g.dropout(x, 0.5)
+  const inLoop = loop(64, (h) => g.dropout(g.plus(x, g.elementTimes(h, scalar(0))), 0.5))
+  for (const y of [dropped, inLoop]) {
+    const plan = planOf(y)
+    const masksOf = (layout, firstFrameIds) => {
+      plan.feed(x, new Float64Array(rowCount(layout) * 64).fill(1), layout)
+      plan.forward({ training: true, firstFrameIds: () => Int32Array.from(firstFrameIds) })
+      const [values, masks] = [plan.tensorOf(y.output).read(), layout.sequences.map(() => [])]
+      forEachFrame(layout, (row, _, { id }) =>
+        masks[id].push(values.subarray(64 * row, 64 * row + 64).join()),
+      )
+      return masks
+    }
+    const together = masksOf(packedLayout([5, 2, 3]), [100, 200, 300])
+    expect(new Set(together.flat()).size).toBe(10)
+    expect(masksOf(layoutOfOne(2), [200])).toEqual([together[1]])
+  }
+})

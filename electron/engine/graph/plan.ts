@@ -69,14 +69,14 @@ export class Plan {
   }
 
   /** Uses up what was fed, and invalidates the tensors of the pass before. */
-  forward({ training = false, seed = 0, retain = true, only }: PlanForwardOptions = {}): void {
+  forward({ training = false, seed = 0, firstFrameIds, retain = true, only }: PlanForwardOptions = {}): void {
     const { feeds, sideInputs } = this
     this.feeds = new Map()
     this.sideInputs = new Map()
     this.latest = null
     this.resources.arena.reset()
 
-    const evaluation = new Evaluation(this.resources, { training, seed, retain }, sideInputs)
+    const evaluation = new Evaluation(this.resources, { training, seed, firstFrameIds, retain }, sideInputs)
     const blocks = only ? this.blocksFor(only) : this.program.blocks
     const nodes = blocks.flatMap(({ members }) => members)
     findLayouts(evaluation, nodes, feeds)

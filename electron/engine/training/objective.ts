@@ -10,6 +10,7 @@ import { applyCriterion } from '../graph/operations/criterion.ts'
 import { Plan, type PlanForwardOptions } from '../graph/plan.ts'
 import { SideChannel } from '../graph/side-channel.ts'
 import type { LabelStream } from '../reader/corpus-types.ts'
+import { rowSpanOf } from '../reader/layout.ts'
 import type { Minibatch } from '../reader/minibatch.ts'
 import type { Network } from './network.ts'
 
@@ -17,6 +18,16 @@ type Channel = SideChannel<CriterionInput, CriterionReport>
 
 function frameLabelsOf({ labels, layout }: Minibatch, stream: string): FrameLabels | undefined {
   return Object.hasOwn(labels, stream) ? { ...labels[stream], layout } : undefined
+}
+
+/** The same for a frame in whichever process's share it lies, so that several drop out just what one would. */
+function firstFrameIdsOf({ stateLayout, utteranceOfRow, frameOfRow }: Minibatch): Int32Array {
+  const ids = new Int32Array(stateLayout.sequences.length)
+  for (const sequence of stateLayout.sequences) {
+    const { firstRow } = rowSpanOf(stateLayout, sequence)
+    ids[sequence.id] = Math.imul(utteranceOfRow[firstRow], 0x9e3779b1) + frameOfRow[firstRow]
+  }
+  return ids
 }
 
 /** A network under a criterion, compiled. Further label streams add their weighted cross entropy to the loss. */
@@ -52,7 +63,7 @@ export class Objective {
         this.channels[task].with({ utterances, frameLabels: frameLabelsOf(minibatch, name) }),
       )
     })
-    this.plan.forward(options)
+    this.plan.forward({ ...options, firstFrameIds: () => firstFrameIdsOf(minibatch) })
     return this.plan.reportOf(this.channels[0])
   }
 

@@ -129,7 +129,7 @@ export class StageTrainer {
     const { job, group, control, sink } = this.session
     const { progress, stage } = this
     const step = ++this.state.step
-    const dropoutSeed = (Math.imul(job.seed, 0x9e3779b1) + step * group.ranks + group.rank) >>> 0
+    const dropoutSeed = (Math.imul(job.seed, 0x9e3779b1) + step) >>> 0
     const isDue = performance.now() - this.savedAt >= job.checkpoints.everySeconds * 1000
     const shares = group.allGather({
       ...this.computeGradient(minibatch, dropoutSeed),

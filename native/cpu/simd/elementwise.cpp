@@ -115,14 +115,15 @@ void SimdDevice::activateBackward(Activation activation, const Tensor& y, const 
   });
 }
 
-void SimdDevice::dropout(const Tensor& x, double rate, uint32_t seed, const Tensor& out, bool accumulate) {
+void SimdDevice::dropout(const Tensor& x, const Tensor& rowIds, double rate, uint32_t seed, const Tensor& out,
+                         bool accumulate) {
   const uint32_t threshold = dropoutThreshold(rate);
   forRows(x, [&](auto zero, int64_t row) {
     using T = decltype(zero);
     thread_local Scratch<T> scratch;
     const auto columns = static_cast<int32_t>(x.cols);
     const auto gain = static_cast<T>(1 / (1 - rate));
-    const uint32_t rowKey = dropoutRowKey(seed, row), least = threshold;
+    const uint32_t rowKey = dropoutRowKey(seed, rowIds, row), least = threshold;
     T* const mask = scratch.take(columns);
     for (int32_t column = 0; column < columns; ++column)
       mask[column] = isKept(rowKey, column, least) ? gain : zero;

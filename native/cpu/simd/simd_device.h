@@ -40,7 +40,8 @@ class SimdDevice final : public Device {
   void layerNorm(const Tensor& x, double epsilon, const Tensor& out, const Tensor& inverseDeviation) override;
   void layerNormBackward(const Tensor& y, const Tensor& inverseDeviation, const Tensor& yGradient,
                          const Tensor& xGradient, bool accumulate) override;
-  void dropout(const Tensor& x, double rate, uint32_t seed, const Tensor& out, bool accumulate) override;
+  void dropout(const Tensor& x, const Tensor& rowIds, double rate, uint32_t seed, const Tensor& out,
+               bool accumulate) override;
   void lstmForward(const LstmForward& pass) override;
   void lstmBackward(const LstmBackward& pass) override;
 

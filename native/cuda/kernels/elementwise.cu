@@ -69,11 +69,11 @@ struct Gathered {
 
 template <typename T>
 struct DroppedOut {
-  Tensor x;
+  Tensor x, rowIds;
   uint32_t seed, threshold;
   T gain;
   __device__ T operator()(int64_t row, uint32_t col) const {
-    return x.row<T>(row)[col] * (isKept(dropoutRowKey(seed, row), col, threshold) ? gain : 0);
+    return x.row<T>(row)[col] * (isKept(dropoutRowKey(seed, rowIds, row), col, threshold) ? gain : 0);
   }
 };
 
@@ -163,8 +163,9 @@ void GpuDevice::gatherRows(const Tensor& x, const Tensor& index, double fill, co
   writeEach<Gathered>(stream_, out, false, x, index, fill);
 }
 
-void GpuDevice::dropout(const Tensor& x, double rate, uint32_t seed, const Tensor& out, bool accumulate) {
-  writeEach<DroppedOut>(stream_, out, accumulate, x, seed, dropoutThreshold(rate), 1 / (1 - rate));
+void GpuDevice::dropout(const Tensor& x, const Tensor& rowIds, double rate, uint32_t seed, const Tensor& out,
+                        bool accumulate) {
+  writeEach<DroppedOut>(stream_, out, accumulate, x, rowIds, seed, dropoutThreshold(rate), 1 / (1 - rate));
 }
 
 void GpuDevice::clamp(const Tensor& x, double limit) { writeEach<Clamped>(stream_, x, false, x, limit); }

@@ -141,7 +141,7 @@ export const layerProbes: readonly Probe[] = [
     return [y, scales, gradient]
   }),
   onShortAndLongRows('dropout', (bench, x) => {
-    bench.kernels.dropout(x, 0.3, 12345, x, false)
+    bench.kernels.dropout(x, bench.column(bench.integers(x.rows, 1000)), 0.3, 12345, x, false)
     return [x]
   }),
   { kernel: 'lstm', run: (bench) => [...lstm(bench, false), ...lstm(bench, true)] },

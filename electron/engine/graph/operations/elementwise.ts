@@ -103,13 +103,14 @@ export function dropout(x: Operand, rate: number, options?: Named): GraphFunctio
     attributes: { rate },
     time: { kind: 'frame' },
     shape: ([shape]) => shape,
-    forward({ kernels, inputs, output, training, seed }) {
-      if (training) kernels.dropout(inputs[0], rate, seed, output, false)
+    forward(pass) {
+      const { kernels, inputs, output } = pass
+      if (pass.training) kernels.dropout(inputs[0], pass.rowIds, rate, pass.seed, output, false)
       else kernels.scale(inputs[0], 1, output, false)
     },
     backward(pass) {
       const { kernels, outputGradient } = pass
-      if (pass.training) kernels.dropout(outputGradient, rate, pass.seed, outputGradient, false)
+      if (pass.training) kernels.dropout(outputGradient, pass.rowIds, rate, pass.seed, outputGradient, false)
       pass.handOver(0, outputGradient)
     },
   }
