@@ -4,19 +4,18 @@ import path from 'node:path'
 import { Document, isMap, visit } from 'yaml'
 import { z } from 'zod'
 import { isFile, isFolder } from '../engine/formats/io/paths.ts'
-import { resolveJobPath } from '../engine/jobs/job-paths.ts'
+import { mapJobPaths, resolveJobPath, resolveJobPaths } from '../engine/jobs/job-paths.ts'
 import { readJobFile, recipeNames } from '../engine/jobs/load-job.ts'
 import { InputError } from '../engine/schema/errors.ts'
+import type { PathKind } from '../engine/schema/fields.ts'
 import { checkJob } from '../engine/schema/job-problems.ts'
 import { Job } from '../engine/schema/job.ts'
 import {
   Draft,
   type DraftProblem,
   type DraftReview,
-  type DraftValue,
   type FieldSchema,
   type JobForm,
-  type KeyPath,
 } from '../protocol/job-form.ts'
 
 const corpusKeys = {
@@ -24,39 +23,12 @@ const corpusKeys = {
   features: ['features', 'labels', 'states', 'tying', 'transitions', 'lattices'],
 }
 
-let jobSchema: FieldSchema | undefined
-
-/** Through JSON, which drops the functions that zod attaches. */
-function schemaOfJob(): FieldSchema {
-  return (jobSchema ??= JSON.parse(JSON.stringify(z.toJSONSchema(Job, { io: 'input' }))) as FieldSchema)
-}
-
-type PathVisitor = (written: string, kind: NonNullable<FieldSchema['path']>, key: KeyPath) => string
-
-/** Rewrites each path of a draft, as far as its shape follows the schema. */
-function mapPaths(
-  schema: FieldSchema | undefined,
-  value: DraftValue,
-  visit: PathVisitor,
-  key: KeyPath = [],
-): DraftValue {
-  if (typeof value === 'string' && schema?.path) return visit(value, schema.path, key)
-  if (Array.isArray(value))
-    return value.map((item, index) => mapPaths(schema?.items || undefined, item, visit, [...key, index]))
-  if (typeof value !== 'object' || value === null || !schema) return value
-  const fieldOf = (name: string): FieldSchema | undefined =>
-    (schema.oneOf ?? [schema]).find(({ properties }) => properties?.[name])?.properties?.[name]
-  return Object.fromEntries(
-    Object.entries(value).map(([name, item]) => [name, mapPaths(fieldOf(name), item, visit, [...key, name])]),
-  )
-}
-
 /** Reads a YAML job or a recipe. Its paths become absolute, since the form no longer knows where it came from. */
 export function readDraft(source: string): Draft {
   const { file, input } = readJobFile(source)
   const draft = Draft.safeParse(input).data
   if (!draft) throw new InputError('is not a job: expected keys such as "corpus" and "stages".', { file })
-  return mapPaths(schemaOfJob(), draft, (written) => resolveJobPath(written, path.dirname(file))) as Draft
+  return resolveJobPaths(draft, path.dirname(file))
 }
 
 export function describeForm(): JobForm {
@@ -65,10 +37,11 @@ export function describeForm(): JobForm {
     draft: readDraft(name),
     corpusKeys: name === 'htk-mmi' ? corpusKeys.features : corpusKeys.recordings,
   }))
-  return { schema: schemaOfJob(), recipes }
+  // Through JSON, which drops the functions that zod attaches.
+  return { schema: JSON.parse(JSON.stringify(z.toJSONSchema(Job, { io: 'input' }))) as FieldSchema, recipes }
 }
 
-function pathProblem(written: string, kind: NonNullable<FieldSchema['path']>): string | undefined {
+function pathProblem(written: string, kind: PathKind): string | undefined {
   const found = resolveJobPath(written)
   // Lattices may be named by a wildcard.
   if (!fs.existsSync(found) && !found.includes('*')) return `There is no such ${kind.replaceAll('-', ' ')}`
@@ -85,7 +58,7 @@ export function yamlOf(draft: Draft): string {
 
 export function reviewDraft(draft: Draft): DraftReview {
   const problems: DraftProblem[] = [...checkJob(draft).problems]
-  mapPaths(schemaOfJob(), draft, (written, kind, key) => {
+  mapJobPaths(draft, (written, kind, key) => {
     const message = pathProblem(written, kind)
     if (message) problems.push({ path: key, message })
     return written

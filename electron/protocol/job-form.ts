@@ -1,12 +1,13 @@
 import { z } from 'zod'
+import type { PathKind } from '../engine/schema/fields.ts'
+import type { KeyPath } from '../engine/schema/job-problems.ts'
+
+export type { KeyPath }
 
 /** A job while it is being written: any JSON object, valid or not. */
 export const Draft = z.record(z.string(), z.json())
 export type Draft = z.output<typeof Draft>
 export type DraftValue = Draft[string]
-
-/** The keys that lead to a value of a job, such as `['stages', 0, 'epochs']`. */
-export type KeyPath = readonly (string | number)[]
 
 /** The part of JSON Schema that the job's schema turns into. */
 export interface FieldSchema {
@@ -15,7 +16,7 @@ export interface FieldSchema {
   readonly default?: DraftValue
   readonly const?: DraftValue
   readonly enum?: readonly (string | number)[]
-  readonly path?: 'file' | 'folder' | 'file-or-folder'
+  readonly path?: PathKind
   /** A list with a value for each epoch. */
   readonly schedule?: boolean
   readonly properties?: Readonly<Record<string, FieldSchema>>

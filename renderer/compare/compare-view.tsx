@@ -1,11 +1,13 @@
-import { GitCompareArrows } from 'lucide-react'
+import { FolderOpen, GitCompareArrows } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { RunListing, Shown } from '../../electron/protocol/index.ts'
+import { Button } from '../controls/buttons.tsx'
 import { EmptyState } from '../controls/empty-state.tsx'
 import { Select } from '../controls/select.tsx'
 import { runTitle } from '../drawing/format.ts'
 import { useRunFeed } from '../run/run-feed.ts'
 import { stageConfigOf } from '../run/use-stage.ts'
+import { runCommand } from '../shell/commands.ts'
 import { useRequest } from '../shell/requests.ts'
 import './compare.css'
 import { Comparison } from './comparison.tsx'
@@ -81,10 +83,11 @@ export function CompareView({ folder }: { folder?: string }): ReactNode {
     <EmptyState
       icon={GitCompareArrows}
       title="There is nothing to compare yet"
-      text={
-        error ??
-        'Comparing takes two runs, or a run with two stages. Start another job, or open another run folder.'
-      }
-    />
+      text={error ?? 'Comparing takes two runs, or a run with two stages.'}
+    >
+      <Button icon={FolderOpen} onPress={() => runCommand('open-run')}>
+        Open a run…
+      </Button>
+    </EmptyState>
   )
 }

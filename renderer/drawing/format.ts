@@ -1,12 +1,6 @@
-const counts = new Intl.NumberFormat('en')
+import { formatCount } from '../../electron/protocol/index.ts'
 
-export function formatCount(count: number): string {
-  return counts.format(Math.round(count))
-}
-
-export function countOf(count: number, noun: string): string {
-  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`
-}
+export { countOf, formatCount, formatDuration } from '../../electron/protocol/index.ts'
 
 /** With a true minus sign, which is as wide as a digit. */
 export function formatFigure(value: number, digits = 4): string {
@@ -30,13 +24,6 @@ export function formatTick(value: number): string {
 
 export function formatPercent(fraction: number): string {
   return `${Math.round(100 * fraction)}%`
-}
-
-export function formatDuration(seconds: number): string {
-  const whole = Math.round(seconds)
-  if (whole < 60) return `${whole} s`
-  const minutes = Math.floor(whole / 60)
-  return minutes < 60 ? `${minutes} min ${whole % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`
 }
 
 /** A time within a recording: `1.25`, or `12:03.5` past a minute. */

@@ -13,6 +13,7 @@ import { compileWordLattice, referencePhonesOf } from '../reader/lattices/cntk-f
 import type { Hmm } from '../reader/lattices/hmm.ts'
 import { compileKaldiLattice, referenceOfAlignment } from '../reader/lattices/kaldi-family.ts'
 import { requireHmm } from '../reader/lattices/source.ts'
+import { parseSettings } from '../reader/settings.ts'
 import { CriterionConfig, type CriterionOfKind, type LatticeCriterionConfig } from '../schema/criterion.ts'
 import { InputError } from '../schema/errors.ts'
 import { beamExpansionsCriterion, type ExpansionLayout } from './beam-expansions.ts'
@@ -35,18 +36,16 @@ interface OnDevice {
 export type LatticeOptions = Settings<'mmi' | 'boosted-mmi' | 'smbr'> & WithPriors
 export type HmmBeamOptions = Omit<Settings<'beam'>, 'kind'> & WithPriors
 
-function parseSettings(settings: unknown): CriterionConfig {
-  const { data, error } = CriterionConfig.safeParse(settings)
-  if (data) return data
-  throw new InputError(error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('\n'))
-}
-
 const latticeOf = (hmm: Hmm, { logPriors, ...settings }: LatticeOptions): SequenceCriterion =>
-  latticeCriterion(parseSettings(settings) as LatticeCriterionConfig, hmm, logPriors)
+  latticeCriterion(
+    parseSettings('criterion', CriterionConfig, settings) as LatticeCriterionConfig,
+    hmm,
+    logPriors,
+  )
 
 const hmmBeamOf = (hmm: Hmm, { logPriors, ...settings }: HmmBeamOptions): SequenceCriterion =>
   hmmBeamCriterion(
-    parseSettings({ ...settings, kind: 'beam' }) as CriterionOfKind<'beam'>,
+    parseSettings('criterion', CriterionConfig, { ...settings, kind: 'beam' }) as CriterionOfKind<'beam'>,
     hmm.senoneGraph(),
     logPriors,
   )

@@ -3,26 +3,42 @@ import os from 'node:os'
 import path from 'node:path'
 import { z } from 'zod'
 import { withForwardSlashes } from '../formats/io/paths.ts'
+import type { PathKind } from '../schema/fields.ts'
+import type { KeyPath } from '../schema/job-problems.ts'
 import { Job } from '../schema/job.ts'
 
-/** Rewrites each value that its schema marks as a path. `value` has been parsed by `schema`. */
-function mapPaths(schema: z.core.$ZodType, value: unknown, map: (path: string) => string): unknown {
-  if (typeof value === 'string' && z.globalRegistry.get(schema)?.path) return map(value)
+type PathVisitor = (written: string, kind: PathKind, key: KeyPath) => string
+
+/** The schema of a list's item or of a mapping's key, in whichever variant has it. */
+function childOf(schema: z.core.$ZodType | undefined, key: string | number): z.core.$ZodType | undefined {
+  if (schema instanceof z.ZodArray) return schema.element
+  if (schema instanceof z.ZodUnion) return schema.options.map((option) => childOf(option, key)).find(Boolean)
+  const shape: z.core.$ZodShape = schema instanceof z.ZodObject ? schema.shape : {}
+  return Object.hasOwn(shape, key) ? shape[key] : undefined
+}
+
+function mapPaths(
+  schema: z.core.$ZodType | undefined,
+  value: unknown,
+  visit: PathVisitor,
+  key: KeyPath,
+): unknown {
+  if (!schema) return value
+  const kind = z.globalRegistry.get(schema)?.path as PathKind | undefined
+  if (kind && typeof value === 'string') return visit(value, kind, key)
   if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault)
-    return mapPaths(schema.unwrap(), value, map)
-  if (schema instanceof z.ZodArray && Array.isArray(value))
-    return value.map((item) => mapPaths(schema.element, item, map))
-  if (schema instanceof z.ZodUnion) {
-    const option = schema.options.find((each) => z.safeParse(each, value).success)
-    return option ? mapPaths(option, value, map) : value
-  }
-  if (schema instanceof z.ZodObject && typeof value === 'object' && value !== null) {
-    const shape = schema.shape as Record<string, z.core.$ZodType>
-    return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => [key, mapPaths(shape[key], item, map)]),
-    )
-  }
-  return value
+    return mapPaths(schema.unwrap(), value, visit, key)
+  if (typeof value !== 'object' || value === null) return value
+  const mapped = (item: unknown, step: string | number): unknown =>
+    mapPaths(childOf(schema, step), item, visit, [...key, step])
+  return Array.isArray(value)
+    ? value.map(mapped)
+    : Object.fromEntries(Object.entries(value).map(([name, item]) => [name, mapped(item, name)]))
+}
+
+/** Rewrites each path of a job, or of a draft as far as its shape follows the schema. */
+export function mapJobPaths<Shape>(job: Shape, visit: PathVisitor): Shape {
+  return mapPaths(Job, job, visit, []) as Shape
 }
 
 /**
@@ -39,6 +55,6 @@ export function resolveJobPath(written: string, jobFolder = process.cwd()): stri
   return candidates.find((candidate) => fs.existsSync(candidate)) ?? candidates[0]
 }
 
-export function resolveJobPaths(job: Job, jobFolder?: string): Job {
-  return mapPaths(Job, job, (written) => resolveJobPath(written, jobFolder)) as Job
+export function resolveJobPaths<Shape>(job: Shape, jobFolder?: string): Shape {
+  return mapJobPaths(job, (written) => resolveJobPath(written, jobFolder))
 }

@@ -63,6 +63,8 @@ describe('loading a job', () => {
       `${plain}    epocs: 3\n`,
       /job\.yaml:7: stages\.0\.epocs: Unknown key "epocs"\. Did you mean "epochs"\?/,
     ],
+    ['a number in quotes', `${plain}    epochs: '3'\n`, /epochs: Expected a number, but found the text "3"/],
+    ['a key with no value', `name:\n${plain}`, /job\.yaml:1: name: This is empty/],
     ['a wrong value', `${plain}    epochs: -1\n`, /job\.yaml:7: stages\.0\.epochs/],
     [
       'a criterion without its files',

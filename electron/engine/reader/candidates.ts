@@ -2,6 +2,7 @@
 import { quoted } from '../formats/io/text.ts'
 import { keyMatcher } from '../formats/keys.ts'
 import { InputError } from '../schema/errors.ts'
+import { countOf } from '../schema/quantities.ts'
 import type { MatrixEntry } from '../formats/matrix-files.ts'
 
 export interface Candidate {
@@ -54,7 +55,7 @@ export function reconcileLengths(candidates: readonly Candidate[], tolerance: nu
   }
   if (trimmed === 0) return []
   return [
-    `${counted(trimmed, 'utterance')} trimmed: streams differed in length by at most ${counted(tolerance, 'frame')}`,
+    `${countOf(trimmed, 'utterance')} trimmed: streams differed in length by at most ${countOf(tolerance, 'frame')}`,
   ]
 }
 
@@ -78,8 +79,4 @@ function refuseConstantRatio(candidates: readonly Candidate[], stream: number, t
     `The features have ${Number(ratio.toPrecision(2))} times as many frames as the ${what} throughout (${quoted(key)}: ${frames} and ${other}). ` +
       'They were made with different frame shifts. Make both with one, or for MLF times set reader.frameShiftMs.',
   )
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`
 }

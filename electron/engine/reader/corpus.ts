@@ -2,8 +2,8 @@ import { quoted } from '../formats/io/text.ts'
 import { CorpusConfig } from '../schema/corpus.ts'
 import type { Precision } from '../schema/device.ts'
 import { InputError } from '../schema/errors.ts'
+import { countOf } from '../schema/quantities.ts'
 import { ReaderConfig } from '../schema/reader.ts'
-import { counted } from './candidates.ts'
 import { type CorpusIndex, indexCorpus, type IndexedCorpus } from './corpus-index.ts'
 import { featureStatisticsOf, priorsOf, storedPriorsOf, storedStatisticsOf } from './corpus-statistics.ts'
 import { CorpusStreams } from './corpus-streams.ts'
@@ -160,7 +160,7 @@ export function whyTooFewAreLeft(
   if (skipped.length < listed && skipped.length <= maxSkippedShare * listed) return undefined
   const example = `${quoted(skipped[0].key)} ${skipped[0].reason}`
   return skipped.length === listed
-    ? `None of the ${counted(listed, 'utterance')} can be used; for one, ${example}. "latticework check" lists them all.`
+    ? `None of the ${countOf(listed, 'utterance')} can be used; for one, ${example}. "latticework check" lists them all.`
     : `${skipped.length} of ${listed} utterances cannot be used; for one, ${example}. Mend them, or raise reader.maxSkippedShare.`
 }
 

@@ -2,8 +2,9 @@
 import { readText } from '../formats/io/text.ts'
 import { type Correction, correctionOf, Corrections } from '../schema/corrections.ts'
 import { InputError, messageOf } from '../schema/errors.ts'
+import { countOf } from '../schema/quantities.ts'
 import { moveBoundaries } from './alignments.ts'
-import { type Candidate, counted } from './candidates.ts'
+import type { Candidate } from './candidates.ts'
 import { getRecord, type Pages, putRecord } from './page-store.ts'
 
 export function readCorrections(file: string | undefined): readonly Correction[] {
@@ -49,5 +50,5 @@ export function applyCorrections(
   }
   return corrections.length === 0
     ? []
-    : [`${applied} of ${counted(corrections.length, 'correction')} matched an utterance`]
+    : [`${applied} of ${countOf(corrections.length, 'correction')} matched an utterance`]
 }

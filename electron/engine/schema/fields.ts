@@ -1,8 +1,10 @@
 // Building blocks of the job schema. Descriptions become the form's help text and the job reference.
 import { z } from 'zod'
 
+export type PathKind = 'file' | 'folder' | 'file-or-folder'
+
 /** A path. The `path` mark makes the form offer a picker and the job loader resolve it. */
-export function pathField(kind: 'file' | 'folder' | 'file-or-folder', description: string): z.ZodString {
+export function pathField(kind: PathKind, description: string): z.ZodString {
   return z.string().min(1, 'Choose a path').meta({ description, path: kind })
 }
 

@@ -4,6 +4,7 @@ import { criterionTitles, usesLattices } from './criterion.ts'
 import { Job } from './job.ts'
 import type { StageConfig } from './stage.ts'
 
+/** The keys that lead to a value of a job, such as `['stages', 0, 'epochs']`. */
 export type KeyPath = readonly (string | number)[]
 
 export interface JobProblem {
@@ -37,9 +38,28 @@ export function nearestName(name: string, known: readonly string[]): string | un
   return known.toSorted((a, b) => distance(a) - distance(b))[0]
 }
 
-/** zod's own wording, but for a missing value and an unknown key. */
+const typeNames: Readonly<Record<string, string>> = {
+  number: 'a number',
+  int: 'a whole number',
+  string: 'text',
+  boolean: 'true or false',
+  array: 'a list',
+  tuple: 'a list',
+  object: 'keys with values',
+}
+
+function describeWrongType(expected: string, input: unknown): string {
+  if (input === undefined) return 'This needs a value'
+  if (input === null) return 'This is empty. Give it a value, or remove the key'
+  const wanted = `Expected ${typeNames[expected] ?? expected}`
+  return typeof input === 'string'
+    ? `${wanted}, but found the text ${JSON.stringify(input.slice(0, 40))}`
+    : wanted
+}
+
+/** zod's own wording, but for a value of the wrong type and an unknown key. */
 const wording: z.core.$ZodErrorMap = (issue) => {
-  if (issue.code === 'invalid_type' && issue.input === undefined) return 'This needs a value'
+  if (issue.code === 'invalid_type') return describeWrongType(issue.expected, issue.input)
   if (issue.code !== 'unrecognized_keys' || !(issue.inst instanceof z.ZodObject)) return undefined
   const known = Object.keys(issue.inst.shape)
   return issue.keys.map((key) => `Unknown key "${key}". Did you mean "${nearestName(key, known)}"?`).join(' ')

@@ -3,7 +3,7 @@ import { shell } from 'electron'
 import { runFile } from '../../engine/runs/run-folder.ts'
 import {
   correctionsFile,
-  readCorrections,
+  correctionsOfRun,
   writeCorrections,
 } from '../../engine/runs/view/corrections-file.ts'
 import { saveAs } from '../dialogs.ts'
@@ -43,7 +43,7 @@ export function runHandlers(
       ),
     'corrections/read': ({ folder }) => ({
       file: correctionsFile(folder),
-      utterances: readCorrections(folder),
+      utterances: correctionsOfRun(folder),
     }),
     'corrections/write': ({ folder, utterances }) => writeCorrections(folder, utterances),
   }

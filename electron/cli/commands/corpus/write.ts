@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
-import { openDevice } from '../../../engine/backend/device.ts'
 import { type Destination, outputFormats } from '../../../engine/jobs/write-destination.ts'
 import { outputValues, writeOutputs, type WriteRequest } from '../../../engine/jobs/write-outputs.ts'
 import { openTrainedModel } from '../../../engine/training/trained-model.ts'
+import { withDevice } from '../../device.ts'
 import {
   type AddCommand,
   addComputeCommand,
@@ -37,9 +37,7 @@ async function write(run: string, options: WriteOptions, command: Command): Prom
     ? { features, prefix }
     : { data: data ?? command.error('error: give --features or --data') }
   const out = options.out ?? outList ?? command.error('error: give --out or --out-list')
-  const device = openDevice(options)
-  for (const note of device.notes) warn(note)
-  try {
+  await withDevice(options, async (device) => {
     const trained = await openTrainedModel(run, device, options)
     const result = await writeOutputs(trained, {
       ...options,
@@ -56,9 +54,7 @@ async function write(run: string, options: WriteOptions, command: Command): Prom
       ({ utterances, frames, dim, list }) =>
         `Wrote ${utterances} utterances, ${frames} frames of ${dim} values, listed in ${list}`,
     )
-  } finally {
-    device.close()
-  }
+  })
 }
 
 export const addWriteCommand: AddCommand = (program) => {

@@ -1,9 +1,11 @@
-import { type Device, openDevice } from '../../../engine/backend/device.ts'
+import type { Device } from '../../../engine/backend/device.ts'
 import type { CtcBatch } from '../../../engine/backend/sequence-kernels.ts'
 import { randomFrom } from '../../../engine/reader/shuffle.ts'
 import { InputError } from '../../../engine/schema/errors.ts'
+import { formatCount } from '../../../engine/schema/quantities.ts'
+import { withDevice } from '../../device.ts'
 import { type AddCommand, addComputeCommand, type ComputeOptions, integerFrom } from '../../options.ts'
-import { printResult, warn } from '../../output.ts'
+import { printResult } from '../../output.ts'
 
 interface CtcSize {
   readonly batch: number
@@ -61,12 +63,10 @@ function sortedSecondsOf(run: () => void): number[] {
   return seconds.sort((a, b) => a - b)
 }
 
-function benchCtc(options: CtcSize & ComputeOptions): void {
+async function benchCtc(options: CtcSize & ComputeOptions): Promise<void> {
   const { batch, frames, classes, labels } = options
   checkSize(options)
-  const device = openDevice(options)
-  try {
-    device.notes.forEach(warn)
+  await withDevice(options, (device) => {
     const work = randomBatch(device, options)
     const runs = sortedSecondsOf(() => device.kernels.ctc(work))
     const seconds = runs[runs.length >> 1]
@@ -81,16 +81,14 @@ function benchCtc(options: CtcSize & ComputeOptions): void {
       classes,
       labels,
     }
-    const rate = Math.round((batch * frames) / seconds).toLocaleString('en')
+    const rate = formatCount((batch * frames) / seconds)
     printResult(
       options,
       result,
       () =>
         `${(seconds * 1000).toFixed(3)} ms a batch (median of ${runs.length}), ${rate} frames/s, on ${result.device}`,
     )
-  } finally {
-    device.close()
-  }
+  })
 }
 
 export const addBenchCommand: AddCommand = (program) => {

@@ -1,4 +1,3 @@
-import { openDevice } from '../../../engine/backend/device.ts'
 import { hostArrayTypes } from '../../../engine/backend/tensor.ts'
 import { writeFileAtomically } from '../../../engine/formats/io/write.ts'
 import { exportOnnx } from '../../../engine/models/onnx/export.ts'
@@ -7,6 +6,7 @@ import {
   openTrainedModel,
   type TrainedModel,
 } from '../../../engine/training/trained-model.ts'
+import { withDevice } from '../../device.ts'
 import {
   type AddCommand,
   addCommand,
@@ -43,8 +43,7 @@ function onnxOf({ job, stage, setup, step, network: { model, weights }, priors }
 }
 
 async function writeOnnx(folder: string, options: OnnxCommandOptions): Promise<void> {
-  const device = openDevice({ device: 'cpu', threads: 1 })
-  try {
+  await withDevice({ device: 'cpu', threads: 1 }, async (device) => {
     const trained = await openTrainedModel(folder, device, options)
     const bytes = onnxOf(trained)
     writeFileAtomically(options.out, bytes)
@@ -53,9 +52,7 @@ async function writeOnnx(folder: string, options: OnnxCommandOptions): Promise<v
       { out: options.out, stage: trained.stage.name, step: trained.step, bytes: bytes.length },
       ({ out, stage, step }) => `Wrote the model of stage ${stage}, step ${step}, to ${out}`,
     )
-  } finally {
-    device.close()
-  }
+  })
 }
 
 export const addOnnxCommand: AddCommand = (program) => {

@@ -1,16 +1,8 @@
 import { readEpochs } from '../../../engine/runs/logs.ts'
+import { formatCount, formatDuration } from '../../../engine/schema/quantities.ts'
 import type { EpochRecord, RunStatus } from '../../../engine/schema/run.ts'
 
 const barCells = 24
-
-function formatDuration(seconds: number): string {
-  const whole = Math.round(seconds)
-  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60]
-  if (hours > 0) return `${hours} h ${minutes} min`
-  return minutes > 0 ? `${minutes} min ${whole % 60} s` : `${whole} s`
-}
-
-const formatCount = (count: number): string => Math.round(count).toLocaleString('en-US')
 
 function describeEpoch({ stage, epoch, objective, frames, seconds, skipped, dev }: EpochRecord): string {
   return [

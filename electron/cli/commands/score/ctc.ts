@@ -19,7 +19,7 @@ interface CtcOptions extends ScoreOptions {
 
 const noDelay = -1
 
-function scoreCtc(options: CtcOptions, command: Command): void {
+function scoreCtc(options: CtcOptions, command: Command): Promise<void> {
   const { scores, labels, starts, text, tokens, lexicon, blank, delay, priors, priorScale, frameSeconds } =
     options
   if (!labels && !(text && tokens))
@@ -45,7 +45,7 @@ function scoreCtc(options: CtcOptions, command: Command): void {
     starts: starts ?? (labels?.length === 0 ? [] : undefined),
     frameSeconds,
   }
-  scoreAndPrint(options, request, ({ objective }) => ({ loss: -objective, objective }))
+  return scoreAndPrint(options, request, ({ objective }) => ({ loss: -objective, objective }))
 }
 
 export function addCtcCommand(score: Command): void {

@@ -22,7 +22,7 @@ interface LatticeOptions extends ScoreOptions {
 
 const kaldiAcousticScale = 0.1
 
-function scoreLattice(options: LatticeOptions, command: Command): void {
+function scoreLattice(options: LatticeOptions, command: Command): Promise<void> {
   const {
     scores,
     lattices,
@@ -54,12 +54,16 @@ function scoreLattice(options: LatticeOptions, command: Command): void {
     kaldiModel,
     silencePhones,
   }
-  scoreAndPrint(options, { corpus, criterion }, ({ dengamma, objective, logTotal, droppedFrames }) => ({
-    dengamma,
-    objective,
-    logTotal,
-    droppedFrames,
-  }))
+  return scoreAndPrint(
+    options,
+    { corpus, criterion },
+    ({ dengamma, objective, logTotal, droppedFrames }) => ({
+      dengamma,
+      objective,
+      logTotal,
+      droppedFrames,
+    }),
+  )
 }
 
 export function addLatticeCommand(score: Command): void {

@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError } from 'commander'
-import { openDevice } from '../../../engine/backend/device.ts'
 import { type ScoredFile, scoreFiles, type ScoreRequest } from '../../../engine/jobs/score-files.ts'
 import type { Scored } from '../../../engine/schema/outcome.ts'
+import { withDevice } from '../../device.ts'
 import { addComputeCommand, type ComputeOptions } from '../../options.ts'
-import { formatTable, printResult, warn } from '../../output.ts'
+import { formatTable, printResult } from '../../output.ts'
 
 export interface ScoreOptions extends ComputeOptions {
   readonly scores: string
@@ -39,19 +39,14 @@ export function integerList(text: string): number[] {
 }
 
 /** Scores and prints. `figuresOf` gives the fields to show for a scored utterance. */
-export function scoreAndPrint(
+export async function scoreAndPrint(
   options: ScoreOptions,
   request: ScoreRequest,
   figuresOf: (scored: ScoredFile & Scored) => Record<string, number | undefined>,
-): void {
-  const device = openDevice(options)
-  device.notes.forEach(warn)
-  let results: ScoredFile[]
-  try {
-    results = scoreFiles(device, { ...request, audio: options.audio, out: options.out })
-  } finally {
-    device.close()
-  }
+): Promise<void> {
+  const results = await withDevice(options, (device) =>
+    scoreFiles(device, { ...request, audio: options.audio, out: options.out }),
+  )
   const figures = results.map((result) => (result.status === 'scored' ? figuresOf(result) : {}))
   const utterances = results.map((result, index) => {
     const { key, frames, status } = result

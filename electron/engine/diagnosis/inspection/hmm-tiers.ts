@@ -1,3 +1,4 @@
+import { isSameWord } from '../../formats/speech/lexicon.ts'
 import type { ClassInventory, Evidence, LatticeArcs, Span } from '../../schema/evidence.ts'
 import type { Segment, Tier } from '../../schema/inspection.ts'
 import type { Tiers } from './ctc-tiers.ts'
@@ -64,12 +65,13 @@ export function hmmTiers(evidence: Evidence, path: Int32Array | undefined): Tier
     ['states', reference.path && stateSpans(reference.path, evidence), path && stateSpans(path, evidence)],
   ] as const
   return {
-    tiers: levels.flatMap(([level, said, heard]): Tier[] => [
-      ...(said?.length ? [{ source: 'reference', level, segments: withDisputes(said, heard) } as const] : []),
-      ...(heard?.length
-        ? [{ source: 'recognised', level, segments: withDisputes(heard, said) } as const]
-        : []),
-    ]),
+    tiers: levels.flatMap(([level, said, heard]): Tier[] => {
+      // Among phones, case can matter.
+      const isSame = level === 'words' ? isSameWord : undefined
+      const tierOf = (source: Tier['source'], own?: readonly Segment[], others?: readonly Span[]): Tier[] =>
+        own?.length ? [{ source, level, segments: withDisputes(own, others, isSame) }] : []
+      return [...tierOf('reference', said, heard), ...tierOf('recognised', heard, said)]
+    }),
     recognised: modelWords?.map(({ label }) => label).join(' '),
   }
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs'
 import { type Alignment, readAlignments } from '../../formats/alignments.ts'
 import { quoted } from '../../formats/io/text.ts'
 import { listCheckpoints, readJob, readManifest } from '../../runs/run-folder.ts'
-import { readCorrections } from '../../runs/view/corrections-file.ts'
+import { correctionsOfRun } from '../../runs/view/corrections-file.ts'
 import { RecentlyUsed } from '../../runs/view/recently-used.ts'
 import { InputError } from '../../schema/errors.ts'
 import type { EvidenceSource } from '../../schema/evidence.ts'
@@ -84,7 +84,7 @@ export class Inspector {
 
   async save(of: RecordedSubject, format: AlignmentFormat, file: string): Promise<void> {
     const { subject } = of
-    const corrections = subject.kind === 'run' ? readCorrections(subject.folder) : []
+    const corrections = subject.kind === 'run' ? correctionsOfRun(subject.folder) : []
     const { inspection } = await this.utteranceOf(of)
     exportAlignment(file, format, inspection, corrections.find(({ key }) => key === subject.key)?.boundaries)
   }

@@ -1,3 +1,4 @@
+import { isSameWord } from '../../formats/speech/lexicon.ts'
 import type { Evidence, LatticeArcs, Span } from '../../schema/evidence.ts'
 import type { LatticePicture } from '../../schema/inspection.ts'
 import { isPauseWord } from './spans.ts'
@@ -50,7 +51,7 @@ function referenceLabels(
 
 /** For each reference word, the arc of that label whose times agree best, if they agree by at least half. */
 function referenceArcs(arcs: readonly MergedArc[], words: readonly Span[]): Set<MergedArc> {
-  const sameLabel = (a: string, b: string): boolean => a === b || (isPauseWord(a) && isPauseWord(b))
+  const sameLabel = (a: string, b: string): boolean => isSameWord(a, b) || (isPauseWord(a) && isPauseWord(b))
   return new Set(
     words.flatMap((word) => {
       const near = arcs.filter((arc) => agreement(arc, word) >= 0.5 && sameLabel(arc.label, word.label))

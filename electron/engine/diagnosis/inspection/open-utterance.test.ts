@@ -84,7 +84,7 @@ describe('lattice criteria', () => {
       words: ['A', 'B'],
       path: Int32Array.of(0, 1, 2, 3),
       wordSpans: [
-        { label: 'A', start: 0, end: 0.2 },
+        { label: '“a,', start: 0, end: 0.2 },
         { label: 'B', start: 0.2, end: 0.4 },
       ],
     },
@@ -102,8 +102,8 @@ describe('lattice criteria', () => {
     },
   })
 
-  test('the reference stands against the best path at each level', () => {
-    expect(drawn(tier(inspection, 'reference', 'words'))).toEqual(['A 0.0-0.2', 'B 0.2-0.4!'])
+  test('the reference stands against the best path at each level, whatever its case and punctuation', () => {
+    expect(drawn(tier(inspection, 'reference', 'words'))).toEqual(['“a, 0.0-0.2', 'B 0.2-0.4!'])
     expect(drawn(tier(inspection, 'recognised', 'phones'))).toEqual(['a 0.0-0.2', 'c 0.2-0.4!'])
     expect(tier(inspection, 'reference', 'phones').map(({ confidence }) => confidence.toFixed(2))).toEqual([
       '0.85',

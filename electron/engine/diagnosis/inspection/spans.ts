@@ -57,12 +57,16 @@ function overlapFinder<Other extends Span>(others: readonly Other[]): (span: Spa
 }
 
 /** Marks each segment that no segment of the same label on the other side overlaps. A shifted boundary is no dispute. */
-export function withDisputes(segments: readonly Segment[], others: readonly Span[] | undefined): Segment[] {
+export function withDisputes(
+  segments: readonly Segment[],
+  others: readonly Span[] | undefined,
+  isSame = (a: string, b: string): boolean => a === b,
+): Segment[] {
   if (!others) return [...segments]
   const overlapping = overlapFinder(others)
   return segments.map((segment) => ({
     ...segment,
-    disputed: !overlapping(segment).some(({ label }) => label === segment.label),
+    disputed: !overlapping(segment).some(({ label }) => isSame(label, segment.label)),
   }))
 }
 

@@ -124,6 +124,11 @@ export function splitFields(text: string): string[] {
   return text === '' ? [] : text.split(/[ \t]+/)
 }
 
+/** Splits what people type, and word processors too: at any kind of space. */
+export function splitWords(text: string): string[] {
+  return text.match(/\S+/g) ?? []
+}
+
 /** The first field of a trimmed line, and the rest as written. */
 export function splitFirstField(text: string): [string, string] {
   const gap = /[ \t]+/.exec(text)

@@ -10,7 +10,7 @@ const read = (files) => readDataFolder(writeFiles(scratch(), files))
 test('a Kaldi folder finds recordings in itself and in its parent', () => {
   const root = writeFiles(scratch(), {
     'data/wav.scp': 'a own é.wav\r\nb audio\\b.wav\r\n',
-    'data/text': 'a one  two\nb\nc three',
+    'data/text': 'a one \u3000two\nb\nc three',
     'data/utt2spk': 'a anna',
     'data/own é.wav': '',
     'audio/b.wav': '',
@@ -39,7 +39,7 @@ test('segments cut recordings, and a bad one is skipped alone', () => {
 test('a plain folder pairs audio with text, and takes subfolders as speakers', () => {
   const { utterances } = read({
     'anna/a.1.WAV': '',
-    'anna/a.1.txt': 'one\ntwo\n',
+    'anna/a.1.txt': 'one\u00a0\ntwo\n',
     'anna/._a.1.WAV': '',
     'b c.flac': '',
     'b c.LAB': '0 1500000 three\n1500000 3000000 four',

@@ -14,6 +14,7 @@ import {
   readLines,
   splitFields,
   splitFirstField,
+  splitWords,
   type TextLine,
 } from '../io/text.ts'
 import { uniqueKeys } from '../keys.ts'
@@ -118,7 +119,7 @@ function readKaldiFolder(folder: string): DataFolder {
       skipped.push({ key, reason: `has a segment from ${start} to ${end} s` })
     else {
       const speaker = speakers.get(key)?.text || key
-      utterances.push({ key, speaker, file, ...span, words: transcript && splitFields(transcript.text) })
+      utterances.push({ key, speaker, file, ...span, words: transcript && splitWords(transcript.text) })
     }
   }
   for (const key of transcripts.keys()) {
@@ -129,7 +130,7 @@ function readKaldiFolder(folder: string): DataFolder {
 
 /** Plain words; or HTK labels, if every line is "start end label". */
 function readWords(file: string): string[] {
-  const rows = Array.from(readLines(file), ({ text }) => splitFields(text))
+  const rows = Array.from(readLines(file), ({ text }) => splitWords(text))
   const isTimed = ([start, end, label]: string[]): boolean =>
     /^\d+ \d{3,}$/.test(`${start} ${end}`) && !!label
   if (rows.length === 0 || !rows.every(isTimed)) return rows.flat()

@@ -10,6 +10,7 @@ const read = (text) => readLexicon(path.join(writeFiles(scratch(), { lexicon: te
 test.each([
   ['Kaldi’s form', 'A ah\nA ey\nA ah\nTO t uw'],
   ['CMU’s form', ';;; a comment\r\nA  ah\r\nA(2)  ey # stressed\r\n\r\nTO\tt uw\r\n'],
+  ['no-break spaces', 'A\u00a0ah\nA ey\n\u00a0\nTO t\u00a0uw'],
   ['probabilities', 'A 1 ah\nA 0.5 ey\nTO 1.0 t uw'],
   ['the Montreal aligner’s four numbers', 'A\t0.99\t0.1\t1.2\t0.9\tah\nA\tey\nTO\tt uw'],
   ['HTK’s output symbols', 'A [a] ah\nA [] ey\nTO t uw'],

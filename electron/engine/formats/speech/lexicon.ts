@@ -2,7 +2,7 @@
 //   word[(n)] [[output symbol]] [probability...] phone... [# comment]
 // Lines that start with ;;; are comments. Probabilities are read past: pronunciations are equally likely.
 import { InputError } from '../../schema/errors.ts'
-import { expected, isDecimal, readLines, splitFields } from '../io/text.ts'
+import { expected, isDecimal, readLines, splitWords } from '../io/text.ts'
 
 export type Pronunciation = readonly string[]
 
@@ -41,6 +41,13 @@ function unpunctuatedForms(word: string): string[] {
   return [...forms, ...forms.map((form) => form.replace(openingMarks, ''))]
 }
 
+/** Whether a transcript's word and a lexicon's, in either order, differ at most in case and punctuation. */
+export function isSameWord(a: string, b: string): boolean {
+  const finds = (word: string, entry: string): boolean =>
+    unpunctuatedForms(foldCase(word)).includes(foldCase(entry))
+  return a === b || finds(a, b) || finds(b, a)
+}
+
 export function lexiconOf(pronunciations: Iterable<readonly [word: string, phones: Pronunciation]>): Lexicon {
   const entries = new Map<string, Pronunciation[]>()
   for (const [word, phones] of pronunciations) {
@@ -61,7 +68,8 @@ export function lexiconOf(pronunciations: Iterable<readonly [word: string, phone
 export function readLexicon(file: string): Lexicon {
   const rows = [...readLines(file)]
     .filter(({ text }) => !text.startsWith(';;;'))
-    .map((line) => ({ line, fields: splitFields(line.text.replace(/[ \t]#[ \t].*/, '')) }))
+    .map((line) => ({ line, fields: splitWords(line.text.replace(/[ \t]#[ \t].*/, '')) }))
+    .filter(({ fields }) => fields.length > 0)
   if (rows.length === 0) {
     throw new InputError('the lexicon is empty. Give a word and its phones on each line.', { file })
   }

@@ -1,19 +1,20 @@
 import path from 'node:path'
 import { isFile } from '../../formats/io/paths.ts'
 import { writeFileAtomically } from '../../formats/io/write.ts'
-import { type Correction, Corrections, correctionsFormatVersion } from '../../schema/corrections.ts'
-import { readJob, readManifest, readRunFile } from '../run-folder.ts'
+import { readCorrections } from '../../reader/corrections.ts'
+import { type Correction, type Corrections, correctionsFormatVersion } from '../../schema/corrections.ts'
+import { readJob, readManifest } from '../run-folder.ts'
 
 export function correctionsFile(folder: string): string {
   return path.join(folder, 'corrections.json')
 }
 
 /** A run's own corrections or, until it has any, those that its job began with, so that they build up from run to run. */
-export function readCorrections(folder: string): Correction[] {
+export function correctionsOfRun(folder: string): readonly Correction[] {
   const file = [correctionsFile(folder), readJob(folder).corpus.corrections].find(
     (file) => file && isFile(file),
   )
-  return file ? readRunFile(file, Corrections).utterances : []
+  return readCorrections(file)
 }
 
 export function writeCorrections(folder: string, utterances: Correction[]): void {
