@@ -63,6 +63,16 @@ test('the command trains', () => {
   expect(epochs[1].objective).toBeGreaterThan(epochs[0].objective)
 })
 
+test('kernels from another kind of system are refused with a way out', () => {
+  fs.writeFileSync(path.join(project, 'foreign.node'), 'MZ')
+  const doctor = () =>
+    output('npm', ['exec', '--no', '--', 'latticework', 'doctor'], {
+      cwd: project,
+      env: { ...env, LATTICEWORK_ADDON: 'foreign.node' },
+    })
+  expect(doctor).toThrow(/foreign\.node: the kernels do not load[^]*install Latticework from git/)
+})
+
 test('a strict TypeScript program compiles against the library, and runs', () => {
   fs.copyFileSync(path.join(import.meta.dirname, 'fixtures/consumer.ts'), path.join(project, 'consumer.ts'))
   const compilerOptions = {

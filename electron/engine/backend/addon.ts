@@ -59,7 +59,15 @@ export function loadAddon<Exports = Addon>(): Exports {
     const file = addonFile()
     if (!fs.existsSync(file))
       throw new InputError('the kernels are not built. Run "npm run build".', { file })
-    loaded = createRequire(import.meta.url)(file)
+    try {
+      loaded = createRequire(import.meta.url)(file)
+    } catch (error) {
+      throw new InputError(
+        `the kernels do not load (${(error as Error).message.trim()}). They were probably built for another kind of ` +
+          'system: install Latticework from git, or run "npm run build", to compile them for this one.',
+        { file },
+      )
+    }
   }
   return loaded as Exports
 }

@@ -38,10 +38,13 @@ export function packageNotice(folder) {
   return { title: `${name} ${version} (${license})`, text: texts.join('\n\n') }
 }
 
-/** @param {string} header @param {string[]} macros */
-function versionIn(header, ...macros) {
-  const text = read(header)
-  return macros.map((macro) => new RegExp(`#define ${macro} +(\\d+)`).exec(text)?.[1] ?? 'x').join('.')
+/** @param {string} folder with hwy/ in it */
+function highwayVersion(folder) {
+  // Later releases moved these macros to base.h.
+  const headers = read(folder, 'hwy/highway.h') + read(folder, 'hwy/base.h')
+  return Array.from(headers.matchAll(/^#define HWY_(?:MAJOR|MINOR|PATCH) (\d+)/gm), ([, part]) => part).join(
+    '.',
+  )
 }
 
 /** @param {string} version @param {string} toolkit */
@@ -64,11 +67,10 @@ function cudaNotice(version, toolkit) {
 /** What both the app and the npm package hold: the addon's libraries and the demo. @returns {Notice[]} */
 export function engineNotices() {
   const { highway, cudaVersion, cudaToolkit } = JSON.parse(read(nativeBuildFolder, 'libraries.json'))
-  const highwayVersion = versionIn(path.join(highway, 'hwy/highway.h'), 'HWY_MAJOR', 'HWY_MINOR', 'HWY_PATCH')
   const hasCuda = deviceCodeIn(fs.readFileSync(addonFile)).length > 0
   return [
     {
-      title: `Highway ${highwayVersion} (Apache-2.0)`,
+      title: `Highway ${highwayVersion(highway)} (Apache-2.0)`,
       text:
         'Copyright Google LLC. Compiled into the addon, from https://github.com/google/highway\n\n' +
         read('resources/packaging/licences/Apache-2.0.txt'),
