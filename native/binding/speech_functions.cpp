@@ -2,7 +2,7 @@
 
 #include "binding/speech_search.h"
 #include "binding/values.h"
-#include "cpu/speech/mel_features.h"
+#include "cpu/instruction_sets.h"
 #include "cpu/speech/resample.h"
 
 namespace lw::binding {
@@ -11,11 +11,12 @@ namespace {
 Napi::Value melFeatures(const Napi::CallbackInfo& call) {
   return guarded(call.Env(), "melFeatures", [&] {
     const Fields options(call[0], "options");
-    speech::MelFeatures features({options.number("sampleRate"), options.count("frameSamples"),
-                                  options.count("shiftSamples"), options.count("bins"),
-                                  options.number("lowHz"), options.number("highHz"), options.count("cepstra"),
-                                  options.boolean("energy")});
-    features.compute(toSpan<const float>(call[1], "samples"), toSpan<float>(call[2], "features"));
+    const cpu::MelOptions mel{options.number("sampleRate"),  options.count("frameSamples"),
+                              options.count("shiftSamples"), options.count("bins"),
+                              options.number("lowHz"),       options.number("highHz"),
+                              options.count("cepstra"),      options.boolean("energy")};
+    cpu::chosenInstructionSet().computeMelFeatures(mel, toSpan<const float>(call[1], "samples"),
+                                                   toSpan<float>(call[2], "features"));
   });
 }
 

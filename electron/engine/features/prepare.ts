@@ -9,7 +9,7 @@ import { quoted } from '../formats/io/text.ts'
 import { AtomicFile, writeFileAtomically } from '../formats/io/write.ts'
 import type { FloatMatrix } from '../formats/matrix.ts'
 import { formatHtkScpLine } from '../formats/scp.ts'
-import { readAudio } from '../formats/speech/audio.ts'
+import { type Audio, audioReader } from '../formats/speech/audio.ts'
 import { type DataFolder, readDataFolder, type SpokenUtterance } from '../formats/speech/data-folder.ts'
 import { writeTranscripts } from '../formats/transcripts.ts'
 import { InputError, isUserError } from '../schema/errors.ts'
@@ -58,10 +58,19 @@ function signatureOf(data: DataFolder, config: FeatureConfig): string {
   return hash.digest('hex')
 }
 
+function isAllFinite(values: Float32Array): boolean {
+  for (let at = 0; at < values.length; at++) if (!Number.isFinite(values[at])) return false
+  return true
+}
+
 /** The utterance at each speed. Throws InputError if it cannot be used. */
-function copiesOf(spoken: SpokenUtterance, config: FeatureConfig, sampleRates: Set<number>): Copy[] {
+function copiesOf(
+  spoken: SpokenUtterance,
+  audio: Audio,
+  config: FeatureConfig,
+  sampleRates: Set<number>,
+): Copy[] {
   const { key: sourceKey, speaker, file, start = 0, words } = spoken
-  const audio = readAudio(file, spoken)
   const end = start + audio.samples.length / audio.sampleRate
   if ((spoken.end ?? end) > end + mostOvershoot) {
     throw new InputError(`its segment ends at ${spoken.end} s, after the recording`)
@@ -70,7 +79,7 @@ function copiesOf(spoken: SpokenUtterance, config: FeatureConfig, sampleRates: S
   return config.speeds.map((speed) => {
     const features = computeFeatures(resample(audio, config.sampleRate, speed), config)
     if (features.rows === 0) throw new InputError(`it is shorter than one frame of ${frameLengthMs} ms`)
-    if (features.data.includes(NaN) || features.data.includes(Infinity)) {
+    if (!isAllFinite(features.data)) {
       throw new InputError('its samples include NaN or infinity')
     }
     const key = (speed === 1 ? '' : `sp${speed}-`) + sourceKey.replace(/[ \t\r\n\\]/g, encodeURIComponent)
@@ -103,7 +112,7 @@ class RawFeatures {
 
   add({ utterance, features }: Copy): void {
     this.utterances.push(utterance)
-    this.momentsOf(utterance).add(features)
+    if (this.config.normalizeBy !== 'none') this.momentsOf(utterance).add(features)
     fs.writeFileSync(this.descriptor, bytesOf(features.data))
   }
 
@@ -169,13 +178,14 @@ function computeAll(
   const { config, out, onProgress } = request
   const skipped = [...data.skipped]
   const sampleRates = new Set<number>()
+  const readAudio = audioReader()
   const thereAtFirst = new Set(data.utterances.map(({ file }) => file).filter(isFile))
   const raw = new RawFeatures(path.join(out, 'raw.tmp'), config)
   try {
     data.utterances.forEach((spoken, done) => {
       let copies: Copy[] = []
       try {
-        copies = copiesOf(spoken, config, sampleRates)
+        copies = copiesOf(spoken, readAudio(spoken.file, spoken), config, sampleRates)
       } catch (error) {
         // A lost disk would otherwise pass for a corpus of bad recordings.
         if (!isUserError(error) || (thereAtFirst.has(spoken.file) && !isFile(spoken.file))) throw error

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "common/error.h"
-#include "cpu/speech/lanes.h"
+#include "cpu/lanes.h"
 
 namespace lw::speech {
 namespace {

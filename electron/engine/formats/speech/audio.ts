@@ -59,6 +59,18 @@ export function readAudioInfo(file: string): AudioInfo {
 
 /** The mean of the channels. Reads only the part within `span`, which is cut to the recording's length. */
 export function readAudio(file: string, span: TimeSpan = {}): Audio {
+  return readAudioInto(file, span, (count) => new Float32Array(count))
+}
+
+/** Reads recordings one after another into the same memory, so each is valid only until the next. */
+export function audioReader(): typeof readAudio {
+  let memory = new Float32Array(0)
+  const allocate = (count: number): Float32Array =>
+    (count > memory.length ? (memory = new Float32Array(count)) : memory).subarray(0, count)
+  return (file, span = {}) => readAudioInto(file, span, allocate)
+}
+
+function readAudioInto(file: string, span: TimeSpan, allocate: (count: number) => Float32Array): Audio {
   return withSource(file, (source) => {
     const recording = openRecording(source)
     const { sampleRate } = recording
@@ -67,7 +79,7 @@ export function readAudio(file: string, span: TimeSpan = {}): Audio {
     const first = sampleAt(span.start ?? 0)
     const count = Math.max(0, sampleAt(span.end ?? Infinity) - first)
     requireRoom(file, count * Float32Array.BYTES_PER_ELEMENT, 'this recording')
-    const samples = new Float32Array(count)
+    const samples = allocate(count)
     recording.readInto(samples, first)
     return { sampleRate, samples }
   })

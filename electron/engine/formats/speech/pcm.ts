@@ -1,5 +1,5 @@
 // Interleaved samples of fixed size, as WAV and SPHERE hold them.
-import { type ByteSource, readRange } from '../io/bytes.ts'
+import type { ByteSource } from '../io/bytes.ts'
 import type { Recording } from './recording.ts'
 
 /** Reads the sample at `at`, on the 16-bit scale. */
@@ -40,7 +40,8 @@ export interface PcmLayout {
   readonly dataOffset: number
 }
 
-const blockBytes = 1 << 22
+/** Bytes pass through here, where they stay in the cache. It holds a sample of the most channels that a file may have. */
+const staging = Buffer.allocUnsafeSlow(1 << 17)
 
 /** Undefined if there is no such coding of that size. */
 export function pcmReader(source: ByteSource, layout: PcmLayout): Recording['readInto'] | undefined {
@@ -62,10 +63,12 @@ export function pcmReader(source: ByteSource, layout: PcmLayout): Recording['rea
     }
   }
   return (target, first) => {
-    const blockSamples = Math.floor(blockBytes / stride)
+    const blockSamples = Math.floor(staging.length / stride)
     for (let done = 0; done < target.length; done += blockSamples) {
       const block = target.subarray(done, done + blockSamples)
-      mix(readRange(source, dataOffset + (first + done) * stride, block.length * stride), block)
+      const bytes = staging.subarray(0, block.length * stride)
+      source.readInto(bytes, dataOffset + (first + done) * stride)
+      mix(bytes, block)
     }
   }
 }

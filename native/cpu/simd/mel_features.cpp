@@ -1,22 +1,56 @@
-#include "cpu/speech/mel_features.h"
+#include "cpu/mel_features.h"
 
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <optional>
+#include <tuple>
+#include <vector>
 
 #include "common/error.h"
+#include "cpu/simd/matmul_pack.h"
+#include "cpu/simd/power_spectrum.h"
 
-namespace lw::speech {
+namespace lw::cpu::LW_ISA {
 namespace {
 
+constexpr int kFramesAtOnce = speech::kLanes;
 constexpr float kPreemphasis = 0.97f;
 constexpr double kPoveyExponent = 0.85;
 constexpr double kLifter = 22;
 
 double melOf(double hertz) { return 1127 * std::log1p(hertz / 700); }
 
+// What is not finite stays as it is, so that bad samples are noticed.
 Lanes flooredLog(const Lanes& values) {
-  return eachLane(values, values, [](float value, float) { return std::log(std::max(value, FLT_EPSILON)); });
+  const hn::CappedTag<float, kFramesAtOnce> tag;
+  Lanes logs;
+  for (size_t lane = 0; lane < kFramesAtOnce; lane += hn::Lanes(tag)) {
+    const auto value = hn::LoadU(tag, &values.of[lane]);
+    const auto log = hn::Log(tag, hn::Max(value, hn::Set(tag, FLT_EPSILON)));
+    hn::StoreU(hn::IfThenElse(hn::IsFinite(value), log, value), tag, &logs.of[lane]);
+  }
+  return logs;
+}
+
+// The sum of term(0) to term(count - 1), in four chains so that no addition waits for the one before.
+template <typename Term>
+Lanes sumOfTerms(int count, const Term& term) {
+  Lanes a, b, c, d;
+  int index = 0;
+  for (; index + 4 <= count; index += 4) {
+    a = a + term(index);
+    b = b + term(index + 1);
+    c = c + term(index + 2);
+    d = d + term(index + 3);
+  }
+  for (; index < count; ++index) a = a + term(index);
+  return (a + b) + (c + d);
+}
+
+auto fieldsOf(const MelOptions& x) {
+  return std::tie(x.sampleRate, x.frameSamples, x.shiftSamples, x.bins, x.lowHz, x.highHz, x.cepstra,
+                  x.energy);
 }
 
 int checkedTransformSize(const MelOptions& options) {
@@ -32,7 +66,38 @@ int checkedTransformSize(const MelOptions& options) {
   return size;
 }
 
-}  // namespace
+class MelFeatures {
+ public:
+  explicit MelFeatures(const MelOptions& options);
+
+  const MelOptions& options() const { return options_; }
+  int dimension() const { return options_.cepstra > 0 ? options_.cepstra : options_.bins; }
+  int64_t frameCount(int64_t samples) const;
+
+  void compute(Span<const float> samples, Span<float> features);
+
+ private:
+  struct Filter {
+    int firstBin = 0;
+    std::vector<float> weights;
+  };
+
+  void makeFilters();
+  void makeCosineTransform();
+  // Removes the mean, pre-emphasises and windows `frame_`. Returns the energy after the first of these, if
+  // that is wanted.
+  Lanes shapeFrames();
+  void applyFilters();
+  Lanes cepstrum(int index) const;
+
+  MelOptions options_;
+  int transformSize_;
+  PowerSpectrum spectrum_;
+  std::vector<float> window_;
+  std::vector<Filter> filters_;
+  std::vector<float> cosineTransform_;  // [cepstra, bins], lifter included
+  std::vector<Lanes> frame_, powers_, logMel_;
+};
 
 MelFeatures::MelFeatures(const MelOptions& options)
     : options_(options),
@@ -80,14 +145,14 @@ int64_t MelFeatures::frameCount(int64_t samples) const {
 
 Lanes MelFeatures::shapeFrames() {
   const int length = options_.frameSamples;
-  Lanes sum, energy;
-  for (int index = 0; index < length; ++index) sum = sum + frame_[index];
-  const Lanes mean = sum * (1.0f / length);
-  Lanes previous = frame_[0] - mean;
+  Lanes* const frame = frame_.data();
+  const Lanes mean = sumOfTerms(length, [&](int index) { return frame[index]; }) * (1.0f / length);
+  const Lanes energy = sumOfTerms(options_.cepstra > 0 && options_.energy ? length : 0,
+                                  [&](int index) { return (frame[index] - mean) * (frame[index] - mean); });
+  Lanes previous = frame[0] - mean;
   for (int index = 0; index < length; ++index) {
-    const Lanes centred = frame_[index] - mean;
-    energy = energy + centred * centred;
-    frame_[index] = (centred - previous * kPreemphasis) * window_[index];
+    const Lanes centred = frame[index] - mean;
+    frame[index] = (centred - previous * kPreemphasis) * window_[index];
     previous = centred;
   }
   return energy;
@@ -96,32 +161,27 @@ Lanes MelFeatures::shapeFrames() {
 void MelFeatures::applyFilters() {
   for (int index = 0; index < options_.bins; ++index) {
     const Filter& filter = filters_[index];
-    Lanes sum;
-    for (size_t tap = 0; tap < filter.weights.size(); ++tap)
-      sum = sum + powers_[filter.firstBin + tap] * filter.weights[tap];
-    logMel_[index] = flooredLog(sum);
+    logMel_[index] = flooredLog(sumOfTerms(static_cast<int>(filter.weights.size()), [&](int tap) {
+      return powers_[filter.firstBin + tap] * filter.weights[tap];
+    }));
   }
 }
 
 Lanes MelFeatures::cepstrum(int index) const {
-  Lanes sum;
-  for (int bin = 0; bin < options_.bins; ++bin)
-    sum = sum + logMel_[bin] * cosineTransform_[index * options_.bins + bin];
-  return sum;
+  return sumOfTerms(options_.bins,
+                    [&](int bin) { return logMel_[bin] * cosineTransform_[index * options_.bins + bin]; });
 }
 
 void MelFeatures::compute(Span<const float> samples, Span<float> features) {
   const int64_t frames = frameCount(samples.size);
   const int columns = dimension();
   require(features.size == frames * columns, "the output must hold ", frames, " frames of ", columns);
-  for (int64_t first = 0; first < frames; first += kLanes) {
-    const int used = static_cast<int>(std::min<int64_t>(kLanes, frames - first));
-    const float* starts[kLanes];
-    for (int lane = 0; lane < kLanes; ++lane)
-      starts[lane] = samples.data + (first + std::min(lane, used - 1)) * options_.shiftSamples;
-    for (int index = 0; index < options_.frameSamples; ++index) {
-      for (int lane = 0; lane < kLanes; ++lane) frame_[index].of[lane] = starts[lane][index];
-    }
+  const Tensor overlapping{const_cast<float*>(samples.data), DataType::kFloat32, frames,
+                           options_.frameSamples, options_.shiftSamples};
+  for (int64_t first = 0; first < frames; first += kFramesAtOnce) {
+    const int used = static_cast<int>(std::min<int64_t>(kFramesAtOnce, frames - first));
+    packTransposed<float, kFramesAtOnce>(overlapping.rowRange(first, used),
+                                         reinterpret_cast<float*>(frame_.data()));
     const Lanes energy = shapeFrames();
     spectrum_.compute(frame_.data(), powers_.data());
     applyFilters();
@@ -134,4 +194,13 @@ void MelFeatures::compute(Span<const float> samples, Span<float> features) {
   }
 }
 
-}  // namespace lw::speech
+}  // namespace
+
+void computeMelFeatures(const MelOptions& options, Span<const float> samples, Span<float> features) {
+  // Making the tables takes as long as a second of sound.
+  thread_local std::optional<MelFeatures> latest;
+  if (!latest || fieldsOf(latest->options()) != fieldsOf(options)) latest.emplace(options);
+  latest->compute(samples, features);
+}
+
+}  // namespace lw::cpu::LW_ISA

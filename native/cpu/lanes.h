@@ -3,6 +3,8 @@
 #include <array>
 
 namespace lw::speech {
+// Each instruction set needs copies of its own, or the linker would share one among them.
+inline namespace LW_ISA {
 
 constexpr double kPi = 3.14159265358979323846;
 
@@ -32,4 +34,5 @@ inline Lanes operator*(const Lanes& a, float factor) {
   return eachLane(a, a, [factor](float x, float) { return x * factor; });
 }
 
+}  // namespace LW_ISA
 }  // namespace lw::speech

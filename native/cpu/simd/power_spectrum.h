@@ -2,9 +2,12 @@
 
 #include <vector>
 
-#include "cpu/speech/lanes.h"
+#include "cpu/lanes.h"
 
-namespace lw::speech {
+namespace lw::cpu::LW_ISA {
+
+using speech::kPi;
+using speech::Lanes;
 
 // Squared magnitudes of the Fourier transform of real frames, through a complex transform of half the size.
 class PowerSpectrum {
@@ -20,6 +23,8 @@ class PowerSpectrum {
     Lanes real, imaginary;
   };
 
+  // The value times exp(-2 pi i k / size).
+  Complex turned(const Complex& value, int k) const;
   void transform();
 
   int half_;
@@ -28,4 +33,4 @@ class PowerSpectrum {
   std::vector<Complex> values_;
 };
 
-}  // namespace lw::speech
+}  // namespace lw::cpu::LW_ISA
