@@ -7,17 +7,18 @@ import { main, root, run, SetupError } from '../../resources/scripts/setup/shell
 import { tableHead, tableLine, verdictOf } from './harness/report.js'
 import { ensurePeer } from './peers/install.js'
 
-// They import the built engine, so each is loaded only after the build.
+/** What each needs. A check is the default export of checks/NAME.js, which can be loaded only after the build. */
 const checks = {
-  ctc: { peer: 'torch', load: async () => (await import('./checks/ctc.js')).ctc },
-  sequence: { peer: 'kaldi', an4: true, load: async () => (await import('./checks/sequence.js')).sequence },
-  'cross-entropy': {
-    peer: 'torch',
-    an4: true,
-    load: async () => (await import('./checks/networks.js')).crossEntropy,
-  },
-  blstm: { peer: 'torch', load: async () => (await import('./checks/networks.js')).blstm },
-  features: { peer: 'kaldi', an4: true, load: async () => (await import('./checks/features.js')).features },
+  ctc: ['torch'],
+  sequence: ['kaldi', 'an4'],
+  'cross-entropy': ['torch', 'an4'],
+  blstm: ['torch'],
+  features: ['kaldi', 'an4'],
+  shares: ['torch', 'an4'],
+  threads: ['an4'],
+  'live-window': ['an4', 'app'],
+  memory: ['an4'],
+  growth: [],
 }
 
 const usage = `npm run bench -- [--install] [--rounds N] [--no-build] [${Object.keys(checks).join(' ')}]`
@@ -41,20 +42,15 @@ function readArguments() {
 
 await main(async () => {
   const { names, install, rounds, 'no-build': noBuild } = readArguments()
-  const chosen = names.map((name) => checks[name])
+  const needs = new Set(names.flatMap((name) => checks[name]))
   const an4 = path.resolve(root, process.env.LATTICEWORK_REFERENCE_DATA ?? '../shared', 'an4')
-  if (chosen.some((check) => check.an4) && !fs.existsSync(an4))
+  if (needs.has('an4') && !fs.existsSync(an4))
     throw new SetupError(
       `These checks need AN4 in ${an4}; see docs/development.md. Or name others:\n${usage}`,
     )
-  for (const { peer } of chosen) if (peer) ensurePeer(peer, install)
+  for (const peer of ['torch', 'kaldi']) if (needs.has(peer)) ensurePeer(peer, install)
   if (!noBuild) {
-    const parts = [
-      'packages',
-      'native',
-      'engine',
-      ...(names.includes('window') ? ['window', 'electron'] : []),
-    ]
+    const parts = ['packages', 'native', 'engine', ...(needs.has('app') ? ['window', 'electron'] : [])]
     run(process.execPath, ['resources/scripts/build.js', ...parts], { stdio: ['ignore', 2, 2] })
   }
 
@@ -69,8 +65,9 @@ await main(async () => {
   device.close()
   const verdicts = []
   try {
-    for (const { load } of chosen) {
-      for await (const row of (await load())({ an4, cache, scratch, rounds: Number(rounds) })) {
+    for (const name of names) {
+      const { default: check } = await import(`./checks/${name}.js`)
+      for await (const row of check({ an4, cache, scratch, rounds: Number(rounds) })) {
         console.log(tableLine(row))
         verdicts.push(verdictOf(row))
       }

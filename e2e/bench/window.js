@@ -10,11 +10,12 @@ import { RunWriter } from '../../dist/electron/engine/runs/run-writer.js'
 import { Job } from '../../dist/electron/engine/schema/job.js'
 import { findElectron } from '../../resources/scripts/setup/electron.js'
 import { root } from '../../resources/scripts/setup/shell.js'
+import { dropFiles } from './harness/app.js'
+import { median } from './harness/measure.js'
 
 /* global document, requestAnimationFrame, WheelEvent, PointerEvent */
 
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'latticework-'))
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
 
 /** 50 epochs of 20,000 utterances, each with a path of 40 runs. */
 function writeLargeRun() {
@@ -71,16 +72,8 @@ function trainDemo() {
 
 /** Milliseconds from dropping files on the window until a frame has been drawn with `selector` in it. */
 async function timeToOpen(page, files, selector) {
-  const session = await page.context().newCDPSession(page)
   const started = performance.now()
-  for (const type of ['dragEnter', 'dragOver', 'drop']) {
-    await session.send('Input.dispatchDragEvent', {
-      type,
-      x: 700,
-      y: 20,
-      data: { items: [], files, dragOperationsMask: 1 },
-    })
-  }
+  await dropFiles(page, files)
   await page.waitForFunction((selector) => document.querySelector(selector), selector, { timeout: 120_000 })
   await page.evaluate(() => new Promise(requestAnimationFrame))
   return performance.now() - started

@@ -11,7 +11,7 @@ const sizes = [
   { batch: 16, frames: 150, classes: 5000, labels: 20, least: 4 },
 ]
 
-export async function* ctc({ scratch, rounds }) {
+export default async function* ctc({ scratch, rounds }) {
   const [input, gradient] = ['ctc.safetensors', 'gradient.npy'].map((name) => path.join(scratch, name))
   for (const size of sizes) {
     const { batch, frames, classes, labels, least } = size

@@ -30,7 +30,7 @@ function kaldiEpoch(kind, { kaldiModel, features, lattices, labels }, cwd) {
   return { seconds, objective: Number(objective.exec(stderr)?.[1]) }
 }
 
-export async function* sequence(bench) {
+export default async function* sequence(bench) {
   const { scratch, rounds } = bench
   const corpus = kaldiCorpus(bench)
   const start = lastTensors(crossEntropyRun(bench, corpus))

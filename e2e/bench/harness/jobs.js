@@ -10,7 +10,7 @@ import { execute } from './measure.js'
 export const command = path.join(root, 'electron/cli/latticework.js')
 
 export function writeJob(folder, job) {
-  const file = path.join(folder, `${job.name}.json`)
+  const file = path.join(folder, `${job.name}.yaml`)
   fs.writeFileSync(file, JSON.stringify({ device: 'cpu', ...job }))
   return file
 }
@@ -34,3 +34,13 @@ export function train(folder, job, firstTimed) {
 
 export const firstCheckpoint = (run) => listCheckpoints(run)[0].file
 export const lastTensors = (run) => readCheckpoint(listCheckpoints(run).at(-1).file).tensors
+
+/** Like `train`, but gives what sides/profiled-job.js saw. */
+export function profile(folder, job) {
+  const run = path.join(folder, job.name)
+  fs.rmSync(run, { recursive: true, force: true })
+  const script = path.join(import.meta.dirname, '../sides/profiled-job.js')
+  return JSON.parse(
+    execute(process.execPath, [script, writeJob(folder, job), run], { cores: job.threads }).stdout,
+  )
+}

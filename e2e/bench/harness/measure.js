@@ -18,7 +18,7 @@ function firstCores(count) {
 }
 
 /** Runs a program to its end. With `cores`, all its threads share that many, so a reading thread is paid for too. */
-export function execute(program, args, { cores, ...options } = {}) {
+export function execute(program, args, { cores, mayFail, ...options } = {}) {
   const pinned = cores && firstCores(cores)
   const [first, ...rest] = [...(pinned ? ['taskset', '-c', pinned.join()] : []), program, ...args.map(String)]
   const start = performance.now()
@@ -28,7 +28,7 @@ export function execute(program, args, { cores, ...options } = {}) {
     ...options,
   })
   const seconds = (performance.now() - start) / 1000
-  if (status !== 0)
+  if (status !== 0 && !mayFail)
     throw new SetupError(`${[program, ...args].join(' ')} failed:\n${error?.message ?? stderr.slice(-3000)}`)
   return { stdout, stderr, seconds }
 }
@@ -86,6 +86,6 @@ export function agreement(what, values, expected, tolerance) {
   return { what, difference, holds: difference <= tolerance }
 }
 
-export const milliseconds = (seconds) => `${(seconds * 1000).toPrecision(3)} ms`
-export const framesPerSecond = (frames, seconds) =>
-  `${Number((frames / seconds).toPrecision(3)).toLocaleString('en')} frames/s`
+const rounded = (value) => Number(value.toPrecision(3)).toLocaleString('en')
+export const milliseconds = (seconds) => `${rounded(seconds * 1000)} ms`
+export const framesPerSecond = (frames, seconds) => `${rounded(frames / seconds)} frames/s`

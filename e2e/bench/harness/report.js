@@ -17,7 +17,9 @@ export function tableLine(row) {
   const { work, ours, other = '', ratios, least, most, agreements = [] } = row
   const range = ratios.length > 1 ? ` (${figure(Math.min(...ratios))} to ${figure(Math.max(...ratios))})` : ''
   const target = least === undefined ? (most === undefined ? '' : `at most ${most}`) : `at least ${least}`
-  const differences = agreements.map(({ what, difference }) => `${what} ${difference.toExponential(0)}`)
+  const differences = agreements.map(
+    ({ what, difference }) => `${what} ${difference && difference.toExponential(0)}`,
+  )
   const cells = [work, ours, other, figure(median(ratios)) + range, target, differences.join(', ')]
   return `| ${[...cells, target ? verdictOf(row) : ''].join(' | ')} |`
 }

@@ -42,12 +42,17 @@ export function crossEntropyRun({ cache }, corpus) {
   return run
 }
 
-/** As Kaldi's nnet1 trains: acoustic scale 0.1, no smoothing, the list's order, and an update for each utterance. */
-export function sequenceJob(bench, kind, corpus, { threads = 1, epochs = 1, utterances = 1 } = {}) {
+/** By default as Kaldi's nnet1 trains: acoustic scale 0.1, no smoothing, the list's order, and an update for each utterance. */
+export function sequenceJob(
+  bench,
+  kind,
+  corpus,
+  { threads = 1, epochs = 1, utterances = 1, smoothing = 1 } = {},
+) {
   const dropping = kind === 'mmi' ? { frameDropThreshold: 1e-20 } : {}
   const stage = {
     name: kind,
-    criterion: { kind, amf: 10, lmf: 10, smoothing: 1, ...dropping },
+    criterion: { kind, amf: 10, lmf: 10, smoothing, ...dropping },
     epochs,
     minibatch: { mode: 'utterances', utterances },
     optimizer: { kind: 'sgd', rate: 1e-5, momentum: 0 },

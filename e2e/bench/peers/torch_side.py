@@ -1,9 +1,11 @@
 """PyTorch's side of each comparison, written as its users would write it. Prints one JSON object.
 
 torch_side.py ctc INPUT GRADIENT.npy
+torch_side.py products SHAPES
 torch_side.py dnn|blstm CHECKPOINT MINIBATCHES RATE
 """
 
+import functools
 import itertools
 import json
 import statistics
@@ -46,6 +48,23 @@ def time_ctc(input_file: str, gradient_file: str) -> dict:
         seconds.append(time.perf_counter() - start)
     numpy.save(gradient_file, gradient.flatten(0, 1).numpy())
     return {"seconds": statistics.median(seconds[1:]), "loss": loss.item()}
+
+
+def time_products(shapes: str) -> dict:
+    def matrix(rows: int, columns: int, transposed: bool) -> torch.Tensor:
+        return torch.rand(columns, rows).T if transposed else torch.rand(rows, columns)
+
+    calls = [
+        (matrix(rows, depth, flip_a), matrix(depth, columns, flip_b), torch.empty(rows, columns))
+        for rows, depth, columns, flip_a, flip_b in json.loads(shapes)
+    ]
+    seconds = []
+    while sum(seconds) < 3:
+        start = time.perf_counter()
+        for a, b, out in calls:
+            torch.mm(a, b, out=out)
+        seconds.append(time.perf_counter() - start)
+    return {"seconds": statistics.median(seconds)}
 
 
 def named(weights: dict, prefix: str, suffix: str) -> torch.Tensor:
@@ -111,5 +130,11 @@ def time_training(model, checkpoint: str, minibatch_file: str, rate: str) -> dic
 
 torch.set_flush_denormal(True)
 work, *arguments = sys.argv[1:]
-result = time_ctc(*arguments) if work == "ctc" else time_training({"dnn": dnn, "blstm": blstm}[work], *arguments)
+works = {
+    "ctc": time_ctc,
+    "products": time_products,
+    "dnn": functools.partial(time_training, dnn),
+    "blstm": functools.partial(time_training, blstm),
+}
+result = works[work](*arguments)
 print(json.dumps({**result, "peer": f"PyTorch {torch.__version__}"}))

@@ -1,11 +1,10 @@
-// Whole training jobs, against PyTorch on the same weights and minibatches.
+// A whole training job, against PyTorch on the same weights and minibatches.
 import path from 'node:path'
-import { firstCheckpoint, train } from '../harness/jobs.js'
-import { agreement, alternate, framesPerSecond } from '../harness/measure.js'
-import { blstmJob, crossEntropyJob, htkCorpus } from '../harness/workloads.js'
+import { firstCheckpoint, train } from './jobs.js'
+import { agreement, alternate, framesPerSecond } from './measure.js'
 import { runTorch, writeMinibatches } from '../peers/torch.js'
 
-async function againstTorch({ scratch, rounds }, job, firstTimed) {
+export async function againstTorch({ scratch, rounds }, job, firstTimed) {
   const minibatches = path.join(scratch, 'minibatches.safetensors')
   const run = path.join(scratch, job.name)
   let isWritten = false
@@ -28,14 +27,4 @@ async function againstTorch({ scratch, rounds }, job, firstTimed) {
     ratios,
     agreements: [agreement('objective', objectives(first), objectives(second), 1e-3)],
   }
-}
-
-export async function* crossEntropy(bench) {
-  const measured = await againstTorch(bench, crossEntropyJob(htkCorpus(bench.an4), { threads: 2 }), 1)
-  yield { work: 'Cross entropy epoch of AN4, 2 threads', least: 2, ...measured }
-}
-
-export async function* blstm(bench) {
-  const measured = await againstTorch(bench, blstmJob(bench.scratch, 2), 2)
-  yield { work: '3 x 256 BLSTM with CTC and Adam, 2 threads', least: 1.2, ...measured }
 }
