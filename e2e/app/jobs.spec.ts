@@ -1,10 +1,14 @@
 // The job queue, and jobs that fail while the window watches.
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
 import fs from 'node:fs'
 import path from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from '@playwright/test'
 import { resolveJob, runJob } from '../../electron/engine/index.ts'
 import { smallLatticeJob } from '../../electron/engine/jobs/testing/small-jobs.ts'
-import { atStep } from '../../electron/engine/jobs/testing/steering.ts'
+import { listCheckpoints } from '../../electron/engine/runs/run-folder.ts'
+import { cliScript } from '../support/cli.ts'
 import { resultOf } from '../support/run-result.ts'
 import { canMountSmallDisk, mountSmallDisk } from '../support/small-disk.ts'
 import { storyInApp } from './support/app.ts'
@@ -16,13 +20,19 @@ const story = storyInApp(async (folder) => {
 })
 const state = () => story.app.page.getByTestId('run-state')
 
-/** Opens a run that was stopped early in its first stage. */
-async function openStoppedRun(folder) {
+/** Opens a run whose process was killed early in its first stage. */
+async function openKilledRun(folder) {
   await story.app.button('Home').click()
-  await runJob({ job, folder }, { control: atStep(3, (control) => control.stop()) })
+  const file = path.join(story.folder, 'job.yaml')
+  fs.writeFileSync(file, JSON.stringify(job))
+  const child = spawn(process.execPath, [cliScript, 'train', file, '--out', folder], { stdio: 'ignore' })
+  const exited = once(child, 'exit')
+  while (child.exitCode === null && listCheckpoints(folder).length === 0) await sleep(1)
+  child.kill('SIGKILL')
+  await exited
   await story.app.willPick(folder)
   await story.app.chooseInMenuBar('open-run')
-  await expect(state()).toHaveText('Stopped')
+  await expect(state()).toHaveText('Interrupted')
 }
 
 async function expectFailure(message) {
@@ -42,7 +52,7 @@ test('a full disk ends the job with a reason, and Resume finishes it', async () 
   const disk = await mountSmallDisk(fs.mkdtempSync(path.join(story.folder, 'disk-')))
   const folder = path.join(disk.folder, 'run')
   try {
-    await openStoppedRun(folder)
+    await openKilledRun(folder)
     disk.leave(16_384)
     await story.app.button('Resume').click()
     await expectFailure('the disk is full (ENOSPC). Make room, then resume the run.')
@@ -57,7 +67,7 @@ test('a full disk ends the job with a reason, and Resume finishes it', async () 
 test('a vanished file and then a dead thread each end the job with a reason, and Resume finishes it', async () => {
   const { app } = story
   const folder = path.join(story.folder, 'unlucky')
-  await openStoppedRun(folder)
+  await openKilledRun(folder)
   const { lattices } = job.corpus
   fs.renameSync(lattices, `${lattices}-gone`)
   await app.button('Resume').click()

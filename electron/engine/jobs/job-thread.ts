@@ -2,7 +2,7 @@
 import { Worker } from 'node:worker_threads'
 import { installedFile } from '../backend/installation.ts'
 import { errorOf, type Failure } from '../runs/failure.ts'
-import { releaseLockOfDeadThread } from '../runs/lock.ts'
+import { keepLockFresh, releaseLockOfDeadThread } from '../runs/lock.ts'
 import { writeFailure } from '../runs/status-file.ts'
 import type { RunSummary } from '../runs/summary.ts'
 import { threadDeath } from '../schema/errors.ts'
@@ -28,6 +28,7 @@ export function runJobInThread(
 ): Promise<RunSummary> {
   const workerData: JobThreadData = { request, control: control.buffer, mpi }
   const worker = new Worker(installedFile('dist/electron/engine/jobs/job-worker.js'), { workerData })
+  worker.on('exit', keepLockFresh(request.folder))
   return new Promise((resolve, reject) => {
     let latest: RunStatus | undefined
     let crash: Error | undefined

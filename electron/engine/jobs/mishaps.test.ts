@@ -76,6 +76,23 @@ describe('a job on features and lattices', () => {
     ])
   })
 
+  it('takes checkpoints by time as well as by epoch', async () => {
+    const stepsOf = ({ folder }) => listCheckpoints(folder).map(({ step }) => step)
+    const often = resolveJob({ ...job, stages: [job.stages[0]] }, ['checkpoints.everySeconds=1e-9'])
+    expect(stepsOf(undisturbed)).toEqual([0, 8, 16, 16, 22, 28])
+    expect(stepsOf(await runJob({ job: often, folder: newFolder() }))).toEqual([...Array(17).keys()])
+  })
+
+  it('starts in a folder whose making was cut short by a kill', async () => {
+    const folder = newFolder()
+    for (const name of ['writer.lock', 'records.jsonl', 'run.json.0123abcd.tmp']) {
+      fs.writeFileSync(path.join(folder, name), '{')
+      fs.utimesSync(path.join(folder, name), 0, 0)
+    }
+    await runJob({ job, folder }, { control: atStep(1, (control) => control.stop()) })
+    expect(fs.readdirSync(folder).sort()).toEqual(fs.readdirSync(undisturbed.folder).sort())
+  })
+
   it.each(['records.jsonl', 'status.json'])('puts back its own %s', async (name) => {
     const folder = newFolder()
     await runJob({ job, folder }, { control: inMmi(() => fs.rmSync(path.join(folder, name))) })

@@ -123,9 +123,27 @@ export class RunLock {
   }
 }
 
+const isHeldHere = (folder: string): boolean =>
+  liveWriterOf(folder) === `process ${process.pid} on ${os.hostname()}`
+
+/**
+ * For the owner of a worker thread that writes a run: renews its lock through work that reports nothing for minutes,
+ * such as reading a large corpus. Returns the way to stop.
+ */
+export function keepLockFresh(folder: string): () => void {
+  const timer = setInterval(() => {
+    try {
+      if (isHeldHere(folder)) fs.utimesSync(lockFile(folder), new Date(), new Date())
+    } catch {
+      // The writer finds out for itself.
+    }
+  }, silenceMs / 8)
+  return () => clearInterval(timer)
+}
+
 /** For the owner of a worker thread that died while writing: its lock names this process, which lives on. */
 export function releaseLockOfDeadThread(folder: string, lastWrite: () => void): void {
-  if (liveWriterOf(folder) !== `process ${process.pid} on ${os.hostname()}`) return
+  if (!isHeldHere(folder)) return
   try {
     lastWrite()
   } finally {

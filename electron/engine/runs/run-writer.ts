@@ -84,8 +84,11 @@ export class RunWriter implements RunSink {
     else requireNoOtherRun(folder)
     fs.mkdirSync(folder, { recursive: true })
     return RunWriter.underLock(folder, (open) => {
-      // A rival may have made a whole run between the first look and the lock.
-      if (kind === 'training') requireUnused(folder)
+      if (kind === 'training') {
+        // A rival may have made a whole run between the first look and the lock.
+        requireUnused(folder)
+        removeLeftoversOfCreate(folder)
+      }
       try {
         const writer = open(emptyLogs, [], listener)
         writeFileAtomically(runFile(folder, 'job'), toYaml(job, { aliasDuplicateObjects: false }))
