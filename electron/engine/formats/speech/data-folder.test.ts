@@ -59,6 +59,12 @@ test('file names that repeat get their folder in the key', () => {
   expect(read({ 'x/1.wav': '', 'y/1.wav': '' }).utterances.map(({ key }) => key)).toEqual(['x/1', 'y/1'])
 })
 
+test('a file in place of the folder is told from a wrong path', () => {
+  const folder = writeFiles(scratch(), { 'wav.scp': 'a a.wav' })
+  expect(() => readDataFolder(path.join(folder, 'wav.scp'))).toThrow(/is a file/)
+  expect(() => readDataFolder(path.join(folder, 'absent'))).toThrow(/no such folder/)
+})
+
 test.each([
   ['a shell pipe', { 'wav.scp': 'a x.wav\nb flac -dc b.flac |' }, /wav.scp:2: .*shell pipe/],
   ['a duplicate key', { 'wav.scp': 'a x.wav\na y.wav' }, /duplicate key "a"/],

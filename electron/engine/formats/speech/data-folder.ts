@@ -175,6 +175,7 @@ function readPlainFolder(folder: string): DataFolder {
 /** Reads the lists and transcripts, and opens no recording. */
 export function readDataFolder(folder: string): DataFolder {
   const place = { file: folder }
+  if (isFile(folder)) throw new InputError('is a file. Name the folder that holds it.', place)
   if (!isFolder(folder)) throw new InputError('no such folder. Check the path.', place)
   const absolute = path.resolve(folder)
   const data = isFile(path.join(absolute, 'wav.scp')) ? readKaldiFolder(absolute) : readPlainFolder(absolute)
