@@ -1,5 +1,6 @@
 #include "common/thread_pool.h"
 
+#include <algorithm>
 #include <chrono>
 #include <utility>
 
@@ -11,8 +12,17 @@
 namespace lw {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 // Kernels follow each other within microseconds, and waking a sleeping thread takes tens of them.
 constexpr auto kSpinTime = std::chrono::microseconds(200);
+
+template <typename Condition>
+bool spinUntil(const Condition& holds, Clock::duration patience) {
+  for (const auto deadline = Clock::now() + patience; !holds() && Clock::now() < deadline;)
+    std::this_thread::yield();
+  return holds();
+}
 
 // Denormals, which saturated sigmoids and decaying optimiser state produce, slow x86 arithmetic many times
 // over. JavaScript shares the calling thread and must keep them, so the mode is restored.
@@ -58,8 +68,17 @@ void ThreadPool::run(int64_t count, const void* context, Call call) {
     std::lock_guard lock(mutex_);
     wake_.notify_all();
   }
+  const auto start = Clock::now();
   takeTasks();
-  while (unfinished_ > 0) std::this_thread::yield();
+  // A worker that is later than a whole share of the work has lost its core to another program. Sleeping
+  // frees this one, and the operating system then moves the worker here.
+  const auto isDone = [this] { return unfinished_ == 0; };
+  if (!spinUntil(isDone, std::clamp<Clock::duration>(Clock::now() - start, kSpinTime / 4, 2 * kSpinTime))) {
+    std::unique_lock lock(mutex_);
+    callerSleeps_ = true;
+    done_.wait(lock, isDone);
+    callerSleeps_ = false;
+  }
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
@@ -73,7 +92,10 @@ void ThreadPool::takeTasks() {
       std::lock_guard lock(mutex_);
       if (!failure_) failure_ = std::current_exception();
     }
-    --unfinished_;
+    if (--unfinished_ == 0 && callerSleeps_) {
+      std::lock_guard lock(mutex_);
+      done_.notify_one();
+    }
     left = untaken_;
   }
 }
@@ -83,9 +105,7 @@ void ThreadPool::work() {
   const auto isWanted = [this] { return untaken_ > 0 || stopping_; };
   while (!stopping_) {
     takeTasks();
-    const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
-    while (!isWanted() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
-    if (isWanted()) continue;
+    if (spinUntil(isWanted, kSpinTime)) continue;
     std::unique_lock lock(mutex_);
     ++sleepers_;
     wake_.wait(lock, isWanted);

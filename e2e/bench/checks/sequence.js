@@ -37,21 +37,25 @@ export default async function* sequence(bench) {
   writeNetwork(start, scratch)
   const before = parametersOf(start)
   const changeTo = (after) => after.map((value, index) => value - before[index])
-  for (const kind of ['mmi', 'smbr']) {
+  const race = async (kind, smoothing) => {
     const { first, second, ratios } = await alternate(
       rounds,
       () => {
-        const trained = train(scratch, sequenceJob(bench, kind, corpus))
+        const trained = train(scratch, sequenceJob(bench, kind, corpus, { smoothing }))
         return { ...trained, seconds: trained.commandSeconds }
       },
       () => kaldiEpoch(kind, corpus, scratch),
     )
+    const [ours, kaldis] = [first, second].map(({ seconds }) => framesPerSecond(first.frames, seconds))
+    return { first, second, row: { ours, other: `Kaldi: ${kaldis}`, ratios } }
+  }
+
+  for (const kind of ['mmi', 'smbr']) {
+    const { first, second, row } = await race(kind, 1)
     const changes = [parametersOf(lastTensors(first.run)), readParameters(path.join(scratch, 'end.nnet'))]
     yield {
+      ...row,
       work: `${criterionTitles[kind]} epoch of AN4, whole command, 1 thread`,
-      ours: framesPerSecond(first.frames, first.seconds),
-      other: `Kaldi: ${framesPerSecond(first.frames, second.seconds)}`,
-      ratios,
       least: 1.5,
       agreements: [
         agreement('objective', [first.epochs[0].objective], [second.objective], 1e-3),
@@ -59,4 +63,6 @@ export default async function* sequence(bench) {
       ],
     }
   }
+  // Smoothing is our default, and leaves no frame to skip. Kaldi's programs have none, so the answers differ.
+  yield { ...(await race('mmi', 0.95)).row, work: 'MMI with smoothing 0.95, against Kaldi’s without' }
 }

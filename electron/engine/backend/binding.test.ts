@@ -81,6 +81,36 @@ describe('the binding', () => {
     expect(() => tensor.read()).toThrow(/closed/)
   })
 
+  it.runIf(process.arch === 'x64')('flushes denormals inside kernels, on every thread', () => {
+    const tiny = floats(512, 1024).write(new Float32Array(512 * 1024).fill(1e-30))
+    kernels.scale(tiny, 1e-10, tiny, false)
+    expect(Math.fround(1e-40)).toBeGreaterThan(0)
+    expect(tiny.read().every((value) => value === 0)).toBe(true)
+  })
+
+  it.each([
+    [false, false],
+    [true, false],
+    [false, true],
+  ])(
+    'gives the very same product on any number of threads (transposed: %s, %s)',
+    (transposeA, transposeB) => {
+      const [rows, depth, cols] = [50, 700, 90]
+      const values = (count) => Float32Array.from({ length: count }, (_, index) => Math.sin(index))
+      const [alone, ...shared] = [1, 2, 7].map((threads) => {
+        const own = openDevice({ device: 'cpu', threads })
+        const a = own.tensorOf(values(rows * depth), ...(transposeA ? [depth, rows] : [rows, depth]))
+        const b = own.tensorOf(values(depth * cols), ...(transposeB ? [cols, depth] : [depth, cols]))
+        const out = own.zeros(rows, cols, 'float32')
+        own.kernels.matmul(a, transposeA, b, transposeB, out, false)
+        const product = out.read()
+        own.close()
+        return product
+      })
+      expect(shared).toEqual([alone, alone])
+    },
+  )
+
   it('leaves JavaScript its denormals', () => {
     kernels.fill(floats(64, 1024), 1)
     expect(Float64Array.of(Number.MIN_VALUE)[0] * 2).toBeGreaterThan(0)

@@ -72,6 +72,7 @@ export interface Kernels {
   multiply(a: Tensor, b: Tensor, out: Tensor, accumulate: boolean): void
   /** The adjoint of repeating: sums x into `out`, which repeats over x. */
   sumInto(x: Tensor, out: Tensor, accumulate: boolean): void
+  /** A back end may skip rows of zeros, so a NaN that meets only those need not reach `out`. */
   matmul(
     a: Tensor,
     transposeA: boolean,

@@ -112,6 +112,24 @@ describe.each(families.flatMap((family) => kinds.map((kind) => [kind, family])))
       })
     })
 
+    it('gives a frame that has no rival a gradient of exactly 0, which the backward pass skips', () => {
+      let unrivalled = 0
+      forSeeds(100, (seed) => {
+        const { hmm, scores, target, options } = randomCase(seed, family, kind)
+        const peaky = { ...scores, data: scores.data.map((score) => 30 * score) }
+        const { outcome, gamma } = scoreLattice(peaky, target, hmm, { ...options, smoothing: 1 })
+        if (outcome.status !== 'scored') return
+        const pure = (logits) => latticeLoss(logits, hmm, { ...options, smoothing: 1 })
+        const gradient = { ...peaky, data: scoreTogether(pure, [peaky], [target], 'float32').gradients[0] }
+        target.reference.forEach((label, frame) => {
+          if (rowOf(gamma, frame).some((value, senone) => senone !== label && Math.abs(value) > 1e-10)) return
+          expect([...rowOf(gradient, frame)].map(Math.abs)).toEqual(Array(senones).fill(0))
+          unrivalled++
+        })
+      })
+      expect(unrivalled).toBeGreaterThan(10)
+    })
+
     it('gives an utterance the same result in any minibatch and channel', () => {
       const { random, hmm, options } = randomCase(5, family, kind)
       const examples = Array.from({ length: 9 }, () =>

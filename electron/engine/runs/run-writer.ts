@@ -42,7 +42,8 @@ export const silentSink: RunSink = {
 }
 
 export const emptyLogs: LogLengths = { records: 0, steps: 0, epochs: 0 }
-const publishEveryMs = 200
+/** Training waits while the status is replaced, so a slow disk is written to less often: for this share of the time. */
+const publishing = { leastPauseMs: 200, mostPauseMs: 1000, share: 0.005 }
 const mostNotes = 200
 
 type OpenWriter = (keep: LogLengths, notes: string[], listener?: StatusListener) => RunWriter
@@ -53,7 +54,7 @@ export class RunWriter implements RunSink {
   private readonly steps: LogWriter<StepRecord>
   private readonly epochs: LogWriter<EpochRecord>
   private status: RunStatus
-  private publishedAt = -Infinity
+  private publishAt = -Infinity
   private isClosed = false
 
   private constructor(
@@ -162,7 +163,7 @@ export class RunWriter implements RunSink {
     const { state, activity } = this.status
     this.status = { ...this.status, ...change }
     const isNews = this.status.state !== state || this.status.activity !== activity
-    if (isNews || performance.now() - this.publishedAt >= publishEveryMs) this.publish()
+    if (isNews || performance.now() >= this.publishAt) this.publish()
   }
 
   /** Puts the logs on disk, for a checkpoint to refer to. */
@@ -205,10 +206,13 @@ export class RunWriter implements RunSink {
   }
 
   private publish(): void {
-    this.publishedAt = performance.now()
+    const start = performance.now()
     this.lock.renew()
     for (const log of this.logs) log.flush()
     this.writeStatus()
+    const { leastPauseMs, mostPauseMs, share } = publishing
+    const end = performance.now()
+    this.publishAt = end + Math.min(Math.max((end - start) / share, leastPauseMs), mostPauseMs)
     this.listener?.(this.status)
   }
 

@@ -30,6 +30,11 @@ function train(settings, steps, values = gradient) {
 }
 
 describe('SGD', () => {
+  it('with no momentum or penalty, steps down the gradient', () => {
+    const expected = start.map((weight, index) => weight - 3 * rate * gradient[index])
+    expectAllClose(train({ kind: 'sgd', momentum: 0 }, 3).weights, expected, 1e-12)
+  })
+
   it.each([
     [{ momentum: 0.9 }, 0.9, rate],
     [{ momentum: 0.81, momentumAs: 'per-minibatch', ratePer: 'minibatch' }, 0.9, rate / configuredFrames],

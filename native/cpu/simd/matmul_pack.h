@@ -31,6 +31,9 @@ void packColumns(const Tensor& x, const RowChoice& rows, T* panels) {
   for (int64_t k = 0; k < rows.count; ++k) {
     const T* from = x.row<T>(rows[k]);
     T* to = panels + k * Width;
+    // Each row's part is too short for the processor to learn to fetch it ahead.
+    const T* const upcoming = x.row<T>(rows[std::min(k + 8, rows.count - 1)]);
+    for (int64_t at = 0; at < x.cols; at += 64 / sizeof(T)) hwy::Prefetch(upcoming + at);
     for (int64_t panel = 0; panel < whole; ++panel, from += Width, to += pitch)
       std::memcpy(to, from, Width * sizeof(T));
     if (rest > 0) std::fill_n(std::copy_n(from, rest, to), Width - rest, T{0});
@@ -46,6 +49,8 @@ int64_t transposeFourRows([[maybe_unused]] const Tensor& x, [[maybe_unused]] T* 
     const hn::FixedTag<float, 4> tag;
     const T* const from = x.row<T>(0);
     for (const int64_t stride = x.stride, end = x.cols - 3; k < end; k += 4) {
+      // A line of each of the next four rows in turn. Past the matrix's end it is harmless.
+      hwy::Prefetch(from + (4 + k / 4 % 4) * stride + k);
       const auto a = hn::LoadU(tag, from + k), b = hn::LoadU(tag, from + stride + k),
                  c = hn::LoadU(tag, from + 2 * stride + k), d = hn::LoadU(tag, from + 3 * stride + k);
       const auto acLow = hn::InterleaveLower(tag, a, c), acHigh = hn::InterleaveUpper(tag, a, c),

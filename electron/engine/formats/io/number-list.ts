@@ -20,6 +20,11 @@ export class NumberList<Values extends Numbers> {
     this.values[this.length++] = value
   }
 
+  /** No copy, but it holds on to all the list's memory. */
+  view(): Values {
+    return this.values.subarray(0, this.length) as Values
+  }
+
   toArray(): Values {
     return this.values.slice(0, this.length) as Values
   }

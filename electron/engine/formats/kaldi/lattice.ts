@@ -33,10 +33,10 @@ export interface KaldiLatticeEntry {
 
 function orderFst(fst: StoredFst, place: Place): KaldiLattice {
   const end = fst.states
-  const from = fst.from.toArray()
-  const to = fst.to.toArray().map((state) => (state === finalTarget ? end : state))
-  const [word, idEnd, ids] = [fst.word.toArray(), fst.idEnd.toArray(), fst.ids.toArray()]
-  const [graph, acoustic] = [fst.graphCost.toArray(), fst.acousticCost.toArray()]
+  const from = fst.from.view()
+  const to = fst.to.view().map((state) => (state === finalTarget ? end : state))
+  const [word, idEnd, ids] = [fst.word.view(), fst.idEnd.view(), fst.ids.view()]
+  const [graph, acoustic] = [fst.graphCost.view(), fst.acousticCost.view()]
   const idStart = (arc: number): number => (arc === 0 ? 0 : idEnd[arc - 1])
   if (graph.some((cost) => !(cost > -Infinity))) {
     throw new InputError('a graph cost in the lattice is not a number. Make the lattice again.', place)
