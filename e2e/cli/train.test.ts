@@ -133,6 +133,16 @@ describe('latticework train and export', () => {
     })
   })
 
+  it('refuse a mistyped path, and leave no run in the way of the next try', () => {
+    const folder = newFolder()
+    expect(latticework([...trainInto(folder), 'labels=nowhere.mlf'])).toMatchObject({
+      status: 1,
+      stdout: '',
+      stderr: expect.stringMatching(/^.*nowhere\.mlf: no such file.*corpus\.labels\.\n$/),
+    })
+    expect(fs.readdirSync(folder)).toEqual([])
+  })
+
   it.each([
     ['to overwrite a run', () => trainInto(whole.folder), 1, /already holds a run/],
     [
@@ -141,7 +151,6 @@ describe('latticework train and export', () => {
       1,
       /settings differ/,
     ],
-    ['a missing file', () => [...trainInto(newFolder()), 'labels=nowhere.mlf'], 1, /nowhere\.mlf/],
     ['an unknown flag', () => ['train', 'demo', '--fast'], 2, /unknown option/],
   ])('refuse %s in a sentence', (_, args, status, message) => {
     const result = latticework(args())

@@ -1,3 +1,4 @@
+import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
@@ -72,12 +73,28 @@ function threadsOfRank(localRanks: number): number {
   return Math.max(1, Math.min(os.availableParallelism(), Math.floor(os.cpus().length / localRanks)))
 }
 
+/**
+ * A mistyped path would otherwise leave a failed run in the way of the corrected command. What only a later stage reads,
+ * such as lattices, may still be on its way.
+ */
+function withFirstFilesPresent(job: Job): Job {
+  const { train, dev, lexicon, lm, features, labels, states } = job.corpus
+  const needed = train
+    ? { train, dev, lexicon, lm: dev && lm }
+    : { features, ...(job.stages[0].criterion.kind !== 'ctc' && { labels, states }) }
+  for (const [key, file] of Object.entries(needed)) {
+    if (file && !fs.existsSync(file))
+      throw new InputError(`no such file or folder. Check corpus.${key}.`, { file })
+  }
+  return job
+}
+
 function requestOf(source: string | undefined, options: TrainOptions): JobRequest {
   const { out, set, resume, trustModule } = options
   const job =
     resume && out !== undefined && (isRunFolder(out) || source === undefined)
       ? jobOfResumedRun(out, set)
-      : loadJob(source ?? '', set)
+      : withFirstFilesPresent(loadJob(source ?? '', set))
   return {
     job,
     folder: out ?? defaultFolder(job),
