@@ -15,7 +15,8 @@ TEST(MelFeatures, AreTheSameOnEveryInstructionSet) {
                                       {8000, 200, 80, 23, 20, 4000, 13, true},
                                       {44100, 1102, 441, 40, 20, 22050, 20, false}};
   for (const cpu::MelOptions& options : settings) {
-    const Matrix noise = Random().matrix(1, options.frameSamples + (kFrames - 1) * options.shiftSamples, 1000);
+    const Matrix noise =
+        Random().matrix(1, options.frameSamples + (kFrames - 1) * options.shiftSamples, 1000);
     std::vector<float> samples(noise.values.begin(), noise.values.end()), best;
     samples.back() = NAN;
     for (const cpu::InstructionSet& set : cpu::supportedInstructionSets()) {
