@@ -1,12 +1,9 @@
-import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import path from 'node:path'
-import { setTimeout as sleep } from 'node:timers/promises'
-import { describe, expect, it } from 'vitest'
+import { beforeAll, describe, expect, it, vi } from 'vitest'
 import { stringify as toYaml } from 'yaml'
 import { resolveJob, runJob } from '../../electron/engine/index.ts'
 import { smallHybridJob, smallLatticeJob } from '../../electron/engine/jobs/testing/small-jobs.ts'
-import { atStep } from '../../electron/engine/jobs/testing/steering.ts'
 import { readRecords } from '../../electron/engine/runs/logs.ts'
 import { listCheckpoints, readStatus } from '../../electron/engine/runs/run-folder.ts'
 import { canEmulateGpu, emulatedGpu, requireEmulatedGpu } from '../support/emulated-gpu.ts'
@@ -49,17 +46,30 @@ function expectAlike(together, alone) {
   expect(namesOf(together)).toEqual(namesOf(alone))
 }
 
-async function untilStep(folder, step, { ended }) {
-  let isOver = false
-  void ended.then(() => (isOver = true))
-  while (!isOver && !(listCheckpoints(folder).at(-1)?.step >= step)) await sleep(5)
+/** Variables under which the second rank runs `code` in place of opening a lattice, which it names `file`. */
+function atLatticeOfSecondRank(code) {
+  const script = path.join(newFolder(), 'mishap.cjs')
+  fs.writeFileSync(
+    script,
+    `const fs = require('node:fs'), { openSync } = fs
+     if (process.env.OMPI_COMM_WORLD_RANK === '1')
+       fs.openSync = (file, ...rest) => (String(file).endsWith('.lat') ? ${code} : openSync(file, ...rest))`,
+  )
+  return { NODE_OPTIONS: `--require ${script}` }
 }
 
+const sentences = (stderr, pattern) => stderr.split('\n').filter((line) => pattern.test(line))
+
 describe.skipIf(!hasMpirun)('two ranks under mpirun', () => {
-  it('train as one process does in every mode, into one folder, and print one document', async () => {
-    const together = await trainTogether(everyMode)
-    expect(together.device).toMatch(/^2 x CPU/)
-    expectAlike(together, await trainAlone(everyMode))
+  let alone, undisturbed
+  beforeAll(async () => {
+    alone = await trainAlone(everyMode)
+    undisturbed = await trainTogether({ ...everyMode, checkpoints: { everySeconds: 1e-9, keep: 1000 } })
+  })
+
+  it('train as one process does in every mode, into one folder, and print one document', () => {
+    expect(undisturbed.device).toMatch(/^2 x CPU/)
+    expectAlike(undisturbed, alone)
   })
 
   it('run a recipe that makes features, alignments and lattices, and tunes a decoder', async () => {
@@ -75,52 +85,44 @@ describe.skipIf(!hasMpirun)('two ranks under mpirun', () => {
   ])('read every utterance once an epoch from chunk subsets, with %s', async (_, chunkFrames, notes) => {
     const job = resolveJob(everyMode, ['reader.distribution=chunks', `reader.chunkFrames=${chunkFrames}`])
     const together = await trainTogether(job)
-    expect(namesOf(together)).toEqual(namesOf(await trainAlone(job)))
+    expect(namesOf(together)).toEqual(namesOf(alone))
     expect(together.notes.filter((note) => note.includes('chunks'))).toEqual(notes)
   })
 
-  it('end when one is killed, save on SIGUSR2, and resume to an undisturbed run’s result', async () => {
-    const job = resolveJob(latticeJob, ['stages.0.epochs=12', 'stages.0.minibatch.frames=16'])
+  it('end when one loses a file, and when one is killed, and resume to an undisturbed run’s result', async () => {
     const folder = newFolder()
-    const killed = startRanks(twice(command(job, folder)))
-    await untilStep(folder, 1, killed)
-    const { pid: writer } = JSON.parse(fs.readFileSync(path.join(folder, 'writer.lock'), 'utf8'))
-    const ranks = execFileSync('pgrep', ['-P', String(killed.pid)], { encoding: 'utf8' }).match(/\d+/g)
-    process.kill(Number(ranks.find((pid) => Number(pid) !== writer)), 'SIGKILL')
-    expect(await killed.ended).toMatchObject({ status: 137, hung: false })
-    expect(readStatus(folder).state).toBe('interrupted')
+    const sitting = (code) => startRanks(twice(command(everyMode, folder)), atLatticeOfSecondRank(code)).ended
+    const { status, stderr } = await sitting("openSync(file + '.gone')")
+    const said = sentences(stderr, /no such file/)
+    expect([status, said]).toEqual([1, [expect.stringMatching(/^Rank 1, on .*\.lat: no such file/)]])
+    expect(readStatus(folder)).toMatchObject({ state: 'failed', error: said[0] })
 
-    const stopped = startRanks(twice(command(job, folder)))
-    await untilStep(folder, listCheckpoints(folder).at(-1).step + 1, stopped)
-    process.kill(stopped.pid, 'SIGUSR2')
-    const { status, stdout } = await stopped.ended
+    expect(await sitting("process.kill(process.pid, 'SIGKILL')")).toMatchObject({ status: 137, hung: false })
+    expect(readStatus(folder).state).toBe('interrupted')
+    await trainTogether(everyMode, folder)
+    expect(resultOf(folder)).toEqual(resultOf(undisturbed.folder))
+  })
+
+  it('save and stop when mpirun gets SIGUSR2', async () => {
+    const folder = newFolder()
+    const { pid, ended } = startRanks(twice(command(resolveJob(latticeJob, ['epochs=100000']), folder)))
+    await vi.waitUntil(() => listCheckpoints(folder).length > 0, { timeout: 90_000 })
+    process.kill(pid, 'SIGUSR2')
+    const { status, stdout } = await ended
     expect([status, JSON.parse(stdout).state]).toEqual([1, 'stopped'])
     expect(readStatus(folder).step).toBe(listCheckpoints(folder).at(-1).step)
-
-    await trainTogether(job, folder)
-    expect(resultOf(folder)).toEqual(resultOf((await trainTogether(job)).folder))
   })
 
-  it('take over from one process in mid-epoch, unless each had a place of its own', async () => {
-    const stop = (step) => ({ control: atStep(step, (control) => control.stop()) })
-    const { folder } = await runJob({ job: everyMode, folder: newFolder() }, stop(3))
-    expectAlike(await trainTogether(everyMode, folder), await trainAlone(everyMode))
-    const cut = await runJob({ job: everyMode, folder: newFolder() }, stop(23))
-    await expect(trainTogether(everyMode, cut.folder)).rejects.toThrow(
-      /"truncated". Resume with as many \(1\)/,
-    )
-  })
-
-  const sentences = (stderr, pattern) => stderr.split('\n').filter((line) => pattern.test(line))
-
-  it.each([
-    ['a wrong flag', ['--fast'], 2, /unknown option/],
-    ['a wrong job', ['--set', 'seed=many'], 1, /seed/],
-    ['a missing file', ['--set', 'labels=nowhere.mlf'], 1, /nowhere\.mlf: no such file/],
-  ])('report %s once', async (_, more, status, message) => {
-    const result = await startRanks(twice([...command(latticeJob, newFolder()), ...more])).ended
-    expect(result).toMatchObject({ status, stdout: '' })
-    expect(sentences(result.stderr, message)).toHaveLength(1)
+  it('hand over to one process in mid-epoch, unless each had a place of its own', async () => {
+    const resumeAlone = async (step) => {
+      const folder = newFolder()
+      fs.cpSync(undisturbed.folder, folder, { recursive: true })
+      for (const later of listCheckpoints(folder)) if (later.step > step) fs.rmSync(later.file)
+      expect(listCheckpoints(folder).at(-1).step).toBe(step)
+      return runJob({ folder, resume: true })
+    }
+    expectAlike(await resumeAlone(3), alone)
+    await expect(resumeAlone(23)).rejects.toThrow(/"truncated". Resume with as many \(2\)/)
   })
 
   it('say which rank failed, when it is not the first', async () => {
@@ -130,21 +132,14 @@ describe.skipIf(!hasMpirun)('two ranks under mpirun', () => {
     expect(sentences(stderr, /CUDA|NVIDIA/)).toEqual([expect.stringMatching(/^Rank 1, on /)])
   })
 
-  it('record in the run a lattice that the second rank has lost, and resume', async () => {
-    const folder = newFolder()
-    const lose = path.join(newFolder(), 'lose.cjs')
-    fs.writeFileSync(
-      lose,
-      `const fs = require('node:fs'), { openSync } = fs
-       if (process.env.OMPI_COMM_WORLD_RANK === '1')
-         fs.openSync = (file, ...rest) => openSync(String(file).endsWith('.lat') ? file + '.gone' : file, ...rest)`,
-    )
-    const env = { NODE_OPTIONS: `--require ${lose}` }
-    const { status, stderr } = await startRanks(twice(command(latticeJob, folder)), env).ended
-    const said = sentences(stderr, /no such file/)
-    expect([status, said]).toEqual([1, [expect.stringMatching(/^Rank 1, on .*\.lat: no such file/)]])
-    expect(readStatus(folder)).toMatchObject({ state: 'failed', error: said[0] })
-    expectAlike(await runJob({ folder, resume: true }), await trainAlone(latticeJob))
+  it.each([
+    ['a wrong flag', ['--fast'], 2, /unknown option/],
+    ['a wrong job', ['--set', 'seed=many'], 1, /seed/],
+    ['a missing file', ['--set', 'labels=nowhere.mlf'], 1, /nowhere\.mlf: no such file/],
+  ])('report %s once', async (_, more, status, message) => {
+    const result = await startRanks(twice([...command(latticeJob, newFolder()), ...more])).ended
+    expect(result).toMatchObject({ status, stdout: '' })
+    expect(sentences(result.stderr, message)).toHaveLength(1)
   })
 })
 
