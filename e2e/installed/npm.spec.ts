@@ -15,8 +15,8 @@ const inProject = (program, ...args) => output(program, args, { cwd: project, en
 
 const sources = {
   tarball() {
-    const name = output('npm', ['pack', '--pack-destination', scratch], { cwd: projectRoot, env })
-    return path.join(scratch, name.trim())
+    const printed = output('npm', ['pack', '--pack-destination', scratch], { cwd: projectRoot, env })
+    return path.join(scratch, printed.trim().split('\n').at(-1))
   },
   /** A repository of the working tree, so that changes are tested before they are committed. */
   git() {
