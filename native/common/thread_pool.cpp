@@ -1,6 +1,5 @@
 #include "common/thread_pool.h"
 
-#include <algorithm>
 #include <chrono>
 #include <utility>
 
@@ -12,17 +11,8 @@
 namespace lw {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 // Kernels follow each other within microseconds, and waking a sleeping thread takes tens of them.
 constexpr auto kSpinTime = std::chrono::microseconds(200);
-
-template <typename Condition>
-bool spinUntil(const Condition& holds, Clock::duration patience) {
-  for (const auto deadline = Clock::now() + patience; !holds() && Clock::now() < deadline;)
-    std::this_thread::yield();
-  return holds();
-}
 
 // Denormals, which saturated sigmoids and decaying optimiser state produce, slow x86 arithmetic many times
 // over. JavaScript shares the calling thread and must keep them, so the mode is restored.
@@ -68,17 +58,8 @@ void ThreadPool::run(int64_t count, const void* context, Call call) {
     std::lock_guard lock(mutex_);
     wake_.notify_all();
   }
-  const auto start = Clock::now();
   takeTasks();
-  // A worker that is later than a whole share of the work has lost its core to another program. Sleeping
-  // frees this one, and the operating system then moves the worker here.
-  const auto isDone = [this] { return unfinished_ == 0; };
-  if (!spinUntil(isDone, std::clamp<Clock::duration>(Clock::now() - start, kSpinTime / 4, 2 * kSpinTime))) {
-    std::unique_lock lock(mutex_);
-    callerSleeps_ = true;
-    done_.wait(lock, isDone);
-    callerSleeps_ = false;
-  }
+  while (unfinished_ > 0) std::this_thread::yield();
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
@@ -92,10 +73,7 @@ void ThreadPool::takeTasks() {
       std::lock_guard lock(mutex_);
       if (!failure_) failure_ = std::current_exception();
     }
-    if (--unfinished_ == 0 && callerSleeps_) {
-      std::lock_guard lock(mutex_);
-      done_.notify_one();
-    }
+    --unfinished_;
     left = untaken_;
   }
 }
@@ -105,7 +83,9 @@ void ThreadPool::work() {
   const auto isWanted = [this] { return untaken_ > 0 || stopping_; };
   while (!stopping_) {
     takeTasks();
-    if (spinUntil(isWanted, kSpinTime)) continue;
+    const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
+    while (!isWanted() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+    if (isWanted()) continue;
     std::unique_lock lock(mutex_);
     ++sleepers_;
     wake_.wait(lock, isWanted);

@@ -37,7 +37,7 @@ class ThreadPool {
 
   std::vector<std::thread> workers_;
   std::mutex mutex_;
-  std::condition_variable wake_, done_;
+  std::condition_variable wake_;
   const void* context_ = nullptr;
   Call call_ = nullptr;
   int64_t count_ = 0;
@@ -45,7 +45,6 @@ class ThreadPool {
   std::atomic<int64_t> untaken_{0};
   std::atomic<int64_t> unfinished_{0};
   std::atomic<int> sleepers_{0};
-  std::atomic<bool> callerSleeps_{false};
   std::atomic<bool> stopping_{false};
 };
 
