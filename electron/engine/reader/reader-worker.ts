@@ -86,7 +86,7 @@ function schedule(): void {
 }
 
 port.on('message', (message: ToWorker) => {
-  if (message.kind === 'taken') credit++
+  if (message.kind === 'taken') credit += message.count
   else {
     const { turn, request } = message
     try {

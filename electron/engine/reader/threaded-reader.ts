@@ -16,6 +16,8 @@ export class ThreadedReader implements MinibatchReader {
   private readonly unpins = new Map<number, () => void>()
   private failure: Error | undefined
   private turn = 0
+  /** Minibatches taken that the worker has not been told of. */
+  private untold = 0
 
   constructor(
     private readonly index: CorpusIndex,
@@ -83,7 +85,7 @@ export class ThreadedReader implements MinibatchReader {
         this.unpins.get(message.id)?.()
         this.unpins.delete(message.id)
       } else {
-        if (message.kind === 'minibatch') this.send({ kind: 'taken' })
+        if (message.kind === 'minibatch') this.noteTaken()
         if (message.turn !== turn) continue
         if (message.kind !== 'failed') return message
         throw Object.assign(
@@ -93,6 +95,13 @@ export class ThreadedReader implements MinibatchReader {
       }
     }
     return null
+  }
+
+  /** The worker is told of several at once, as each waking takes a core from compute and finds cold caches. */
+  private noteTaken(): void {
+    if (++this.untold < this.index.request.reader.readAhead / 2) return
+    this.send({ kind: 'taken', count: this.untold })
+    this.untold = 0
   }
 
   private send(message: ToWorker): void {

@@ -10,8 +10,8 @@ export interface WorkerSetup {
 /** `turn` numbers the calls of `startEpoch`, so that what is left of an abandoned epoch can be told apart. */
 export type ToWorker =
   | { readonly kind: 'start'; readonly turn: number; readonly request: EpochRequest }
-  /** One more minibatch has been taken, so one more may be made. */
-  | { readonly kind: 'taken' }
+  /** So many more minibatches have been taken, and as many may be made. */
+  | { readonly kind: 'taken'; readonly count: number }
 
 export type FromWorker =
   | { readonly kind: 'started'; readonly turn: number; readonly frames: number }
