@@ -6,7 +6,7 @@ import { kaldiIntVectors } from './int-vectors.ts'
 import { openKaldiLattices } from './lattice.ts'
 import { readTransitionModel } from './transition-model.ts'
 
-const { at, put } = testFolders()()
+const { put } = testFolders()()
 const plain = (value) =>
   Object.fromEntries(Object.entries(value).map(([name, v]) => [name, ArrayBuffer.isView(v) ? [...v] : v]))
 const latticeOf = (object) => plain(openKaldiLattices(put('lat.ark', bytes('u ', object)))[0].load())
