@@ -32,7 +32,7 @@ export interface JobRequest {
 
 export interface JobOptions {
   readonly control?: JobControl
-  /** Called a few times a second. */
+  /** Called up to five times a second. */
   readonly onStatus?: StatusListener
   /** @internal */
   readonly group?: Group

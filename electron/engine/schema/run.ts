@@ -46,7 +46,7 @@ export type EpochRecord = z.output<typeof EpochRecord>
 export const RunState = z.enum(['running', 'paused', 'stopped', 'finished', 'failed', 'interrupted'])
 export type RunState = z.output<typeof RunState>
 
-/** status.json, replaced a few times a second while the job runs. */
+/** status.json, replaced up to five times a second while the job runs. */
 export const RunStatus = z.object({
   state: RunState,
   /** Changes whenever a writer opens the run, which may cut the logs back: a follower must then read them anew. */
