@@ -10,7 +10,7 @@ import { RunWriter } from '../../dist/electron/engine/runs/run-writer.js'
 import { Job } from '../../dist/electron/engine/schema/job.js'
 import { findElectron } from '../../resources/scripts/setup/electron.js'
 import { root } from '../../resources/scripts/setup/shell.js'
-import { dropFiles } from './harness/app.js'
+import { dropFiles } from '../support/drop-files.js'
 import { median } from './harness/measure.js'
 
 /* global document, requestAnimationFrame, WheelEvent, PointerEvent */

@@ -5,6 +5,7 @@ import AxeBuilder from '@axe-core/playwright'
 import { _electron, expect, test } from '@playwright/test'
 import { findElectron } from '../../../resources/scripts/setup/electron.js'
 import { projectRoot } from '../../support/cli.ts'
+import { dropFiles } from '../../support/drop-files.js'
 
 /** The real app, with a profile of its own in `folder`. */
 export class App {
@@ -79,17 +80,8 @@ export class App {
     )
   }
 
-  /** Drops real files on a point of the window, as the desktop does. */
-  async drop(files, point = { x: 700, y: 20 }) {
-    const session = await this.page.context().newCDPSession(this.page)
-    for (const type of ['dragEnter', 'dragOver', 'drop']) {
-      await session.send('Input.dispatchDragEvent', {
-        type,
-        ...point,
-        data: { items: [], files, dragOperationsMask: 1 },
-      })
-    }
-    await session.detach()
+  drop(files, point?) {
+    return dropFiles(this.page, files, point)
   }
 
   async setTheme(theme) {

@@ -26,6 +26,21 @@ std::pair<int64_t, int64_t> partOf(int64_t part, int64_t parts, int64_t count, i
   return {startOf(part), startOf(part + 1) - startOf(part)};
 }
 
+// Packs the rows `terms` of the right operand, which is b or its transpose. Transposed, they must be
+// consecutive.
+template <typename T>
+T* packRight(const Tensor& b, bool transpose, const RowChoice& terms, Scratch<T>& memory) {
+  constexpr int64_t kWidth = kTileColumns<T>;
+  T* const panels =
+      memory.take(divideUp(transpose ? b.rows : b.cols, kWidth) * panelPitch<T>(terms.count, kWidth));
+  if (transpose) {
+    packTransposed<T, kWidth>(b.columnRange(terms[0], terms.count), panels);
+  } else {
+    packColumns<T, kWidth>(b, terms, panels);
+  }
+  return panels;
+}
+
 // A block of the left operand: the matrix itself or, if that had to be transposed, panels of kTileRows.
 template <typename T>
 struct LeftBlock {
@@ -94,13 +109,8 @@ struct Pass {
 
   void run(const RowChoice& ownRows, int64_t firstColumn, int64_t columns) const {
     thread_local Scratch<T> scratch;
-    constexpr int64_t kWidth = kTileColumns<T>;
-    T* const panels = scratch.take(divideUp(columns, kWidth) * panelPitch<T>(terms.count, kWidth));
-    if (transposeB) {
-      packTransposed<T, kWidth>(b.rowRange(firstColumn, columns).columnRange(terms[0], terms.count), panels);
-    } else {
-      packColumns<T, kWidth>(b.columnRange(firstColumn, columns), terms, panels);
-    }
+    const Tensor own = transposeB ? b.rowRange(firstColumn, columns) : b.columnRange(firstColumn, columns);
+    const T* const panels = packRight(own, transposeB, terms, scratch);
     multiplyBlocks(left, ownRows, panels, terms.count, out.columnRange(firstColumn, columns), accumulate);
   }
 
@@ -156,14 +166,7 @@ void multiplyMatrices(ThreadPool& pool, const Tensor& a, bool transposeA, const 
 
 template <typename T>
 void PackedMatrix<T>::pack(const Tensor& b, bool transpose) {
-  constexpr int64_t kWidth = kTileColumns<T>;
-  const auto [depth, columns] = transpose ? std::pair(b.cols, b.rows) : std::pair(b.rows, b.cols);
-  panels_ = memory_.take(divideUp(columns, kWidth) * panelPitch<T>(depth, kWidth));
-  if (transpose) {
-    packTransposed<T, kWidth>(b, panels_);
-  } else {
-    packColumns<T, kWidth>(b, {nullptr, 0, depth}, panels_);
-  }
+  panels_ = packRight(b, transpose, {nullptr, 0, transpose ? b.cols : b.rows}, memory_);
 }
 
 // A panel at a time, so that all the rows use it while it is in the nearest cache.
