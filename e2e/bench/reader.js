@@ -6,7 +6,7 @@ import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
 import { encodeHtkFrames, encodeHtkHeader } from '../../dist/electron/engine/formats/htk/features.js'
-import { randomFrom } from '../../dist/electron/engine/reader/shuffle.js'
+import { randomFrom } from '../../dist/electron/engine/backend/random.js'
 
 const hours = Number(process.argv[2] ?? 100)
 const framesInHour = 360_000

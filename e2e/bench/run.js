@@ -1,4 +1,4 @@
-// Speed beside PyTorch and Kaldi, and the budgets that training is held to. docs/performance.md has the method.
+// Speed beside PyTorch and Kaldi, and the budgets that training is held to. docs/reference/performance.md has the method.
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'

@@ -5,7 +5,7 @@ import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
-import { randomFrom } from '../../dist/electron/engine/reader/shuffle.js'
+import { randomFrom } from '../../dist/electron/engine/backend/random.js'
 import { root } from '../../resources/scripts/setup/shell.js'
 
 /**

@@ -9,7 +9,7 @@ import {
   writeCorpus,
   writeFeatures,
   writeLines,
-} from '../../electron/engine/reader/testing/corpus-files.ts'
+} from '../../electron/engine/corpus/testing/corpus-files.ts'
 import { latticework, latticeworkJson, projectRoot } from '../support/cli.ts'
 import { scratchFolders } from '../support/scratch.ts'
 

@@ -7,7 +7,7 @@ import { readNpyMatrix } from '../../electron/engine/formats/npy.ts'
 import { matrixOf, rowsOf, testFolders } from '../../electron/engine/formats/testing/files.ts'
 import { configText, mlfText, slfText } from '../../electron/engine/formats/testing/samples.ts'
 import { readTextGrid } from '../../electron/engine/formats/textgrid.ts'
-import { Job } from '../../electron/engine/schema/job.ts'
+import { Job } from '../../electron/engine/schema/job/job.ts'
 import { latticework, latticeworkJson } from '../support/cli.ts'
 
 const newFolder = testFolders()

@@ -9,8 +9,8 @@ import {
   classOfFrame,
   open,
   writeCorpus,
-} from '../../electron/engine/reader/testing/corpus-files.ts'
-import { openTrainedModel } from '../../electron/engine/training/trained-model.ts'
+} from '../../electron/engine/corpus/testing/corpus-files.ts'
+import { openTrainedModel } from '../../electron/engine/stages/trained-model.ts'
 import { latticework, latticeworkJson, projectRoot } from '../support/cli.ts'
 import { scratchFolders } from '../support/scratch.ts'
 

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { expect, it } from 'vitest'
-import { writeCorpus } from '../../electron/engine/reader/testing/corpus-files.ts'
+import { writeCorpus } from '../../electron/engine/corpus/testing/corpus-files.ts'
 import { projectRoot } from '../support/cli.ts'
 import { scratchFolders } from '../support/scratch.ts'
 

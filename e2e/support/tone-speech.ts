@@ -1,6 +1,6 @@
 // A language of hummed tones, whose recordings a small model learns in seconds and whose word times are known.
 import { wavBytes, writeFiles } from '../../electron/engine/formats/speech/testing/recordings.ts'
-import { randomFrom } from '../../electron/engine/reader/shuffle.ts'
+import { randomFrom } from '../../electron/engine/backend/random.ts'
 
 const sampleRate = 16_000
 const pitches = { a: 400, b: 900, c: 1700, d: 3000 }

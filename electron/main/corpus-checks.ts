@@ -1,5 +1,5 @@
-import type { CorpusCheck } from '../engine/schema/corpus.ts'
-import type { Job } from '../engine/schema/job.ts'
+import type { CorpusCheck } from '../engine/schema/job/corpus.ts'
+import type { Job } from '../engine/schema/job/job.ts'
 import { inOwnThread } from './workers/client.ts'
 
 /** The form's corpus checks. One may take hours, so each stops the one before. */

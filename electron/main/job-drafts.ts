@@ -7,9 +7,9 @@ import { isFile, isFolder } from '../engine/formats/io/paths.ts'
 import { mapJobPaths, resolveJobPath, resolveJobPaths } from '../engine/jobs/job-paths.ts'
 import { readJobFile, recipeNames } from '../engine/jobs/load-job.ts'
 import { InputError } from '../engine/schema/errors.ts'
-import type { PathKind } from '../engine/schema/fields.ts'
-import { checkJob } from '../engine/schema/job-problems.ts'
-import { Job } from '../engine/schema/job.ts'
+import type { PathKind } from '../engine/schema/job/fields.ts'
+import { checkJob } from '../engine/schema/job/problems.ts'
+import { Job } from '../engine/schema/job/job.ts'
 import {
   Draft,
   type DraftProblem,

@@ -1,5 +1,5 @@
 import { InputError } from '../engine/schema/errors.ts'
-import type { Job } from '../engine/schema/job.ts'
+import type { Job } from '../engine/schema/job/job.ts'
 import { confirm } from './dialogs.ts'
 
 /** A `module` model is a program. Opening a job or a run never runs it; the user is asked, once a launch. */

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import type { PathKind } from '../engine/schema/fields.ts'
-import type { KeyPath } from '../engine/schema/job-problems.ts'
+import type { PathKind } from '../engine/schema/job/fields.ts'
+import type { KeyPath } from '../engine/schema/job/problems.ts'
 
 export type { KeyPath }
 

@@ -1,7 +1,7 @@
 // Every request that the window can make. The main process checks each payload against its schema here.
 import { z } from 'zod'
-import type { CorpusCheck } from '../engine/schema/corpus.ts'
-import { Correction } from '../engine/schema/corrections.ts'
+import type { CorpusCheck } from '../engine/schema/job/corpus.ts'
+import { Correction } from '../engine/schema/run/corrections.ts'
 import {
   alignmentFormats,
   type Inspection,
@@ -11,9 +11,9 @@ import {
   Subject,
   TimeWindow,
   type WaveformTile,
-} from '../engine/schema/inspection.ts'
-import type { RunState, RunStatus } from '../engine/schema/run.ts'
-import { RunCursor, type RunListing, type RunUpdate, type Suspect } from '../engine/schema/view.ts'
+} from '../engine/schema/view/inspection.ts'
+import type { RunState, RunStatus } from '../engine/schema/run/run.ts'
+import { RunCursor, type RunListing, type RunUpdate, type Suspect } from '../engine/schema/view/view.ts'
 import { Draft, type DraftReview, type JobForm } from './job-form.ts'
 
 export const themeChoices = ['system', 'light', 'dark'] as const

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { z } from 'zod'
-import { OptimizerConfig } from '../../electron/engine/schema/optimizer.ts'
-import { StageConfig } from '../../electron/engine/schema/stage.ts'
+import { OptimizerConfig } from '../../electron/engine/schema/job/optimizer.ts'
+import { StageConfig } from '../../electron/engine/schema/job/stage.ts'
 import { blankOf, switchedVariant, textOf, valueOf, withValue } from './draft.ts'
 
 const schemaOf = (type) => z.toJSONSchema(type, { io: 'input' })

@@ -1,6 +1,6 @@
 // An epoch of lattice training, against Kaldi's nnet1 on the same files and weights.
 import path from 'node:path'
-import { criterionTitles } from '../../../dist/electron/engine/schema/criterion.js'
+import { criterionTitles } from '../../../dist/electron/engine/schema/job/criterion.js'
 import { lastTensors, train } from '../harness/jobs.js'
 import { agreement, alternate, framesPerSecond } from '../harness/measure.js'
 import { crossEntropyRun, sequenceJob } from '../harness/workloads.js'

@@ -1,7 +1,7 @@
 // A criterion on random logits, called as a job's graph calls it: best paths and outcomes are part of the work.
 import { Arena } from '../../../dist/electron/engine/backend/arena.js'
-import { ctcCriterion } from '../../../dist/electron/engine/criteria/ctc.js'
-import { randomFrom } from '../../../dist/electron/engine/reader/shuffle.js'
+import { ctcCriterion } from '../../../dist/electron/engine/criteria/ctc/operation.js'
+import { randomFrom } from '../../../dist/electron/engine/backend/random.js'
 
 /** `run` computes the loss and fills `gradient`. All utterances have `frames` frames. */
 export function criterionWork(device, criterion, utterances, { frames, classes }) {

@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { kaldiArchiveWriter } from '../../../dist/electron/engine/index.js'
-import { randomFrom } from '../../../dist/electron/engine/reader/shuffle.js'
+import { randomFrom } from '../../../dist/electron/engine/backend/random.js'
 import { train } from './jobs.js'
 
 export const dnnWidths = [143, 512, 512, 512, 344]

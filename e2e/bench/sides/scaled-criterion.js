@@ -1,7 +1,7 @@
 // scaled-criterion.js ctc|lattice SIZE: prints a criterion's seconds on one thread, and the memory that it took.
-import { latticeCriterion } from '../../../dist/electron/engine/criteria/lattice.js'
+import { latticeCriterion } from '../../../dist/electron/engine/criteria/lattice/operation.js'
 import { openDevice } from '../../../dist/electron/engine/index.js'
-import { CriterionConfig } from '../../../dist/electron/engine/schema/criterion.js'
+import { CriterionConfig } from '../../../dist/electron/engine/schema/job/criterion.js'
 import { criterionWork, ctcWork } from '../harness/criteria.js'
 import { secondsOf } from '../harness/measure.js'
 

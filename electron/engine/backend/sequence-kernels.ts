@@ -102,7 +102,7 @@ export interface LatticeBatch {
   readonly logPriors: Float64Array | null
   readonly units: UnitTable
   readonly utterances: readonly LatticeUtterance[]
-  /** Whose rules say which frames are right, for boosting and sMBR. docs/criteria.md has both. */
+  /** Whose rules say which frames are right, for boosting and sMBR. docs/reference/criteria.md has both. */
   readonly convention: 'cntk' | 'kaldi'
   readonly smbr: boolean
   readonly acousticScale: number

@@ -1,13 +1,13 @@
 export type { BeamCost } from '../backend/beam-kernels.ts'
-export type { Hmm } from '../reader/lattices/hmm.ts'
+export type { Hmm } from '../corpus/lattices/hmm.ts'
 export { decodePath, type Outcome } from '../schema/outcome.ts'
 export {
   type BeamExpansion,
   type BeamResult,
   crossEntropyOverBeam,
   type ExpansionLayout,
-} from './beam-expansions.ts'
-export type { CtcOptions } from './ctc.ts'
+} from './beam/expansions.ts'
+export type { CtcOptions } from './ctc/operation.ts'
 export {
   type CriterionNode,
   crossEntropyOverBeamLoss,

@@ -2,8 +2,8 @@
 import type { RowSpan } from '../backend/sequence-kernels.ts'
 import type { FloatArray, Tensor } from '../backend/tensor.ts'
 import type { Criterion } from '../graph/operations/criterion.ts'
-import type { Supervision } from '../reader/corpus-types.ts'
-import { type Layout, rowSpanOf } from '../reader/layout.ts'
+import type { Supervision } from '../corpus/corpus-types.ts'
+import { type Layout, rowSpanOf } from '../backend/layout.ts'
 import { InputError } from '../schema/errors.ts'
 import { type Outcome, skipped } from '../schema/outcome.ts'
 

@@ -1,10 +1,10 @@
 // Turns what a criterion and the reader give into the parts of `Evidence`.
 import type { UtteranceScore } from '../criteria/score-alone.ts'
 import type { Matrix } from '../formats/matrix.ts'
-import type { NamedSegment } from '../reader/corpus-types.ts'
-import { phoneOfUnitName } from '../reader/lattices/cntk-family.ts'
-import type { LabelledLattice } from '../reader/lattices/segment-lattice.ts'
-import type { FrameMatrix, LatticeArcs, Reference, Span } from '../schema/evidence.ts'
+import type { NamedSegment } from '../corpus/corpus-types.ts'
+import { phoneOfUnitName } from '../corpus/lattices/cntk-family.ts'
+import type { LabelledLattice } from '../corpus/lattices/segment-lattice.ts'
+import type { FrameMatrix, LatticeArcs, Reference, Span } from '../schema/view/evidence.ts'
 import { isSkipped, type Material } from './utterance-material.ts'
 
 export function frameMatrixOf({ rows, cols, data }: Matrix, factor = 1): FrameMatrix {

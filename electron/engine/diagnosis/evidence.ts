@@ -3,12 +3,18 @@ import { type Device, openDevice } from '../backend/device.ts'
 import { scoreAlone, type UtteranceScore } from '../criteria/score-alone.ts'
 import { unusableScores } from '../criteria/sequence-criterion.ts'
 import type { Matrix } from '../formats/matrix.ts'
-import { requireHmm } from '../reader/lattices/source.ts'
+import { requireHmm } from '../corpus/lattices/source.ts'
 import { readJob, readManifest } from '../runs/run-folder.ts'
-import { type CriterionConfig, usesLattices } from '../schema/criterion.ts'
-import type { Evidence, EvidenceRequest, EvidenceSource, FrameMatrix, WhatIf } from '../schema/evidence.ts'
-import { criterionOf, logPriorsFor } from '../training/stage-criterion.ts'
-import { stageIndexOf } from '../training/trained-model.ts'
+import { type CriterionConfig, usesLattices } from '../schema/job/criterion.ts'
+import type {
+  Evidence,
+  EvidenceRequest,
+  EvidenceSource,
+  FrameMatrix,
+  WhatIf,
+} from '../schema/view/evidence.ts'
+import { criterionOf, logPriorsFor } from '../criteria/stage-criterion.ts'
+import { stageIndexOf } from '../stages/trained-model.ts'
 import { frameMatrixOf, latticeArcsOf, referenceOf } from './evidence-parts.ts'
 import {
   openStoredSubjects,

@@ -1,6 +1,6 @@
 import type { Matrix } from '../formats/matrix.ts'
-import type { Corpus } from '../reader/corpus.ts'
-import type { Supervision, Utterance } from '../reader/corpus-types.ts'
+import type { Corpus } from '../corpus/corpus.ts'
+import type { Supervision, Utterance } from '../corpus/corpus-types.ts'
 import { type Skipped, skipped } from '../schema/outcome.ts'
 
 /** What the files hold for one utterance. One that must be skipped has as much as could be read. */

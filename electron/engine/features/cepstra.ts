@@ -1,5 +1,5 @@
 import type { FloatMatrix, Matrix } from '../formats/matrix.ts'
-import type { FeatureConfig } from '../schema/features.ts'
+import type { FeatureConfig } from '../schema/job/features.ts'
 
 const mostCepstra = 13
 /** Frames on each side in the regression that gives a slope. */

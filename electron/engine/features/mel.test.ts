@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { testSignal } from '../formats/speech/testing/recordings.ts'
-import { FeatureConfig } from '../schema/features.ts'
-import { featureAddon } from './feature-addon.ts'
+import { FeatureConfig } from '../schema/job/features.ts'
+import { featureAddon } from '../backend/feature-kernels.ts'
 import { computeFeatures } from './mel.ts'
 
 const sum = (values) => values.reduce((total, value) => total + value, 0)

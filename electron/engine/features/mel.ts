@@ -1,7 +1,7 @@
 import type { FloatMatrix } from '../formats/matrix.ts'
 import type { Audio } from '../formats/speech/audio.ts'
-import { type FeatureConfig, framesPerSecond } from '../schema/features.ts'
-import { featureAddon } from './feature-addon.ts'
+import { type FeatureConfig, framesPerSecond } from '../schema/job/features.ts'
+import { featureAddon } from '../backend/feature-kernels.ts'
 import { resample } from './resample.ts'
 
 export const frameLengthMs = 25

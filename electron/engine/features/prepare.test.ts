@@ -5,7 +5,7 @@ import { scratchFolders } from '../../../e2e/support/scratch.ts'
 import { loadMatrix, openMatrices } from '../formats/matrix-files.ts'
 import { testSignal, wavBytes, writeFiles } from '../formats/speech/testing/recordings.ts'
 import { readTranscripts } from '../formats/transcripts.ts'
-import { FeatureConfig } from '../schema/features.ts'
+import { FeatureConfig } from '../schema/job/features.ts'
 import { computeFeatures } from './mel.ts'
 import { prepareFeatures } from './prepare.ts'
 

@@ -13,7 +13,7 @@ import { type Audio, audioReader } from '../formats/speech/audio.ts'
 import { type DataFolder, readDataFolder, type SpokenUtterance } from '../formats/speech/data-folder.ts'
 import { writeTranscripts } from '../formats/transcripts.ts'
 import { InputError, isUserError } from '../schema/errors.ts'
-import type { FeatureConfig } from '../schema/features.ts'
+import type { FeatureConfig } from '../schema/job/features.ts'
 import {
   featureFilesIn,
   type FeatureIndex,
@@ -23,7 +23,7 @@ import {
   readPreparedFeatures,
   writeFeatureIndex,
 } from './feature-index.ts'
-import { featureAddon } from './feature-addon.ts'
+import { featureAddon } from '../backend/feature-kernels.ts'
 import { computeFeatures, featureDimension, frameLengthMs } from './mel.ts'
 import { Moments } from './moments.ts'
 import { resample } from './resample.ts'

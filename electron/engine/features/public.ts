@@ -5,6 +5,6 @@ export {
   readAudioInfo,
   type TimeSpan,
 } from '../formats/speech/audio.ts'
-export { FeatureConfig } from '../schema/features.ts'
+export { FeatureConfig } from '../schema/job/features.ts'
 export { computeFeatures } from './mel.ts'
 export { resample } from './resample.ts'

@@ -1,7 +1,7 @@
 import { limits } from '../formats/io/limits.ts'
 import type { Audio } from '../formats/speech/audio.ts'
 import { InputError } from '../schema/errors.ts'
-import { featureAddon } from './feature-addon.ts'
+import { featureAddon } from '../backend/feature-kernels.ts'
 
 /** The same sound at another sample rate. A `speed` of 1.1 also plays it a tenth faster and higher, like a tape. */
 export function resample(audio: Audio, sampleRate: number, speed = 1): Audio {

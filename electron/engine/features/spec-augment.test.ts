@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { randomFrom } from '../reader/shuffle.ts'
+import { randomFrom } from '../backend/random.ts'
 import { specAugment } from './spec-augment.ts'
 
 const [rows, cols] = [100, 20]

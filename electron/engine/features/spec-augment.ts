@@ -1,5 +1,5 @@
 import type { FloatMatrix, Matrix } from '../formats/matrix.ts'
-import { framesPerSecond, type SpecAugmentConfig } from '../schema/features.ts'
+import { framesPerSecond, type SpecAugmentConfig } from '../schema/job/features.ts'
 import { Moments } from './moments.ts'
 
 /** A stretch hides no more of an utterance than this, so that a short word survives. */

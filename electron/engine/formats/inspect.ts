@@ -220,7 +220,7 @@ function factsOf(file: string, format: FileFormat): Facts {
       throw new InputError('is empty. Check the step that made it.', { file })
     case 'unknown':
       throw new InputError(
-        'is in no format that Latticework reads, or is cut short. docs/formats.md lists them.',
+        'is in no format that Latticework reads, or is cut short. docs/reference/formats.md lists them.',
         { file },
       )
   }

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest'
 import * as g from './library.ts'
 import { applyCriterion } from './operations/criterion.ts'
 import { expectClose, input, parameter, randomValue, run, scalar, sequences } from './testing/graphs.ts'
-import { packedLayout } from './value-rows.ts'
+import { packedLayout } from './values/rows.ts'
 
 describe('variables', () => {
   it('come in five kinds', () => {

@@ -9,9 +9,9 @@ import {
   type ForwardResult,
   Runner,
   type Values,
-} from './runner.ts'
+} from './execution/runner.ts'
 import { variableOf } from './operand.ts'
-import type { Value } from './value.ts'
+import type { Value } from './values/value.ts'
 import { fitsShape } from './shape.ts'
 import { variablesUnder } from './traversal.ts'
 import {

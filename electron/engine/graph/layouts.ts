@@ -1,4 +1,4 @@
-import type { Layout, SequenceSpan } from '../reader/layout.ts'
+import type { Layout, SequenceSpan } from '../backend/layout.ts'
 import { invalidArgument } from './errors.ts'
 
 /** Visits each cell of a sequence that lies in this minibatch. */

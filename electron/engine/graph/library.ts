@@ -19,10 +19,10 @@ export type {
   ForwardResult,
   Values,
   Wanted,
-} from './runner.ts'
+} from './execution/runner.ts'
 export { inferred, type Shape, totalSize } from './shape.ts'
-export { SideChannel, type SideInput } from './side-channel.ts'
-export { type Mask, type SparseData, Value } from './value.ts'
+export { SideChannel, type SideInput } from './execution/side-channel.ts'
+export { type Mask, type SparseData, Value } from './values/value.ts'
 export {
   Constant,
   defaultAxis,

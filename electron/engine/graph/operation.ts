@@ -4,9 +4,9 @@
 // has one row. Rows lie end to end. Every operation keeps two rules: values in gaps are finite, and gradients there are 0.
 import type { Kernels } from '../backend/kernels.ts'
 import type { Tensor } from '../backend/tensor.ts'
-import type { Layout } from '../reader/layout.ts'
+import type { Layout } from '../backend/layout.ts'
 import type { Shape } from './shape.ts'
-import type { SideChannel } from './side-channel.ts'
+import type { SideChannel } from './execution/side-channel.ts'
 import type { Variable } from './variable.ts'
 
 /** `Saved` is whatever `forward` leaves for `backward`. */

@@ -1,4 +1,4 @@
-import { type RandomBelow, randomFrom } from '../reader/shuffle.ts'
+import { type RandomBelow, randomFrom } from '../backend/random.ts'
 
 /** Random numbers of their own for each name, whatever else is drawn from the same seed. */
 export function randomFor(name: string, ...seeds: number[]): RandomBelow {

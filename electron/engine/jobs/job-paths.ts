@@ -3,9 +3,9 @@ import os from 'node:os'
 import path from 'node:path'
 import { z } from 'zod'
 import { withForwardSlashes } from '../formats/io/paths.ts'
-import type { PathKind } from '../schema/fields.ts'
-import type { KeyPath } from '../schema/job-problems.ts'
-import { Job } from '../schema/job.ts'
+import type { PathKind } from '../schema/job/fields.ts'
+import type { KeyPath } from '../schema/job/problems.ts'
+import { Job } from '../schema/job/job.ts'
 
 type PathVisitor = (written: string, kind: PathKind, key: KeyPath) => string
 

@@ -6,8 +6,8 @@ import { keepLockFresh, releaseLockOfDeadThread } from '../runs/lock.ts'
 import { writeFailure } from '../runs/status-file.ts'
 import type { RunSummary } from '../runs/summary.ts'
 import { threadDeath } from '../schema/errors.ts'
-import type { RunStatus } from '../schema/run.ts'
-import { JobControl } from '../training/control.ts'
+import type { RunStatus } from '../schema/run/run.ts'
+import { JobControl } from '../runs/session/control.ts'
 import type { JobOptions, JobRequest } from './run-job.ts'
 
 export interface JobThreadData {

@@ -2,9 +2,9 @@
 import { parentPort, workerData } from 'node:worker_threads'
 import { failureOf } from '../runs/failure.ts'
 import type { RunSummary } from '../runs/summary.ts'
-import { JobControl } from '../training/control.ts'
-import { type Group, soloGroup } from '../training/group.ts'
-import { withMpiGroup } from '../training/mpi-group.ts'
+import { JobControl } from '../runs/session/control.ts'
+import { type Group, soloGroup } from '../runs/session/group.ts'
+import { withMpiGroup } from '../runs/session/mpi-group.ts'
 import type { JobThreadData, JobThreadMessage } from './job-thread.ts'
 import { runJob } from './run-job.ts'
 

@@ -7,14 +7,14 @@ import { emptyLogs, RunWriter, silentSink, type StatusListener } from '../runs/r
 import { type RunSummary, summarizeRun } from '../runs/summary.ts'
 import type { DeviceChoice } from '../schema/device.ts'
 import { InputError, messageOf } from '../schema/errors.ts'
-import type { Job } from '../schema/job.ts'
-import { JobControl, JobStopped } from '../training/control.ts'
-import { type Group, soloGroup } from '../training/group.ts'
-import { openDeviceInGroup } from '../training/group-device.ts'
-import { onFirstRank, type Session } from '../training/session.ts'
+import type { Job } from '../schema/job/job.ts'
+import { JobControl, JobStopped } from '../runs/session/control.ts'
+import { type Group, soloGroup } from '../runs/session/group.ts'
+import { openDeviceInGroup } from '../runs/session/group-device.ts'
+import { onFirstRank, type Session } from '../runs/session/session.ts'
 import { stateAtStartOfStage } from '../training/stage-trainer.ts'
 import { runStage } from './run-stage.ts'
-import { finishStage } from './speech/prepare-stage.ts'
+import { finishStage } from '../stages/prepare-stage.ts'
 
 /** Plain data, so that it can be sent to a thread. */
 export interface JobRequest {

@@ -1,10 +1,10 @@
 // `key=value` settings, laid over a job before it is checked.
 import { parse as parseYaml } from 'yaml'
 import { quoted } from '../formats/io/text.ts'
-import { CorpusConfig } from '../schema/corpus.ts'
+import { CorpusConfig } from '../schema/job/corpus.ts'
 import { InputError } from '../schema/errors.ts'
-import { Job } from '../schema/job.ts'
-import { nearestName } from '../schema/job-problems.ts'
+import { Job } from '../schema/job/job.ts'
+import { nearestName } from '../schema/job/problems.ts'
 
 type Tree = Record<string, unknown>
 

@@ -3,7 +3,7 @@ import fs from 'node:fs'
 import { StringDecoder } from 'node:string_decoder'
 import type { z } from 'zod'
 import { InputError } from '../schema/errors.ts'
-import { EpochRecord, UtteranceRecord } from '../schema/run.ts'
+import { EpochRecord, UtteranceRecord } from '../schema/run/run.ts'
 import { readManifest, runFile } from './run-folder.ts'
 
 const blockBytes = 1 << 20

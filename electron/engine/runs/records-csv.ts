@@ -1,5 +1,5 @@
 import { formatCsvRow } from '../formats/csv.ts'
-import type { UtteranceRecord } from '../schema/run.ts'
+import type { UtteranceRecord } from '../schema/run/run.ts'
 
 const columns = [
   'stage',

@@ -1,11 +1,11 @@
-// Reading a run folder's small files. docs/runs.md describes the whole folder.
+// Reading a run folder's small files. docs/reference/runs.md describes the whole folder.
 import fs from 'node:fs'
 import path from 'node:path'
 import { parse as parseYaml } from 'yaml'
 import type { z } from 'zod'
 import { InputError, messageOf } from '../schema/errors.ts'
-import { Job } from '../schema/job.ts'
-import { runFormatVersion, RunManifest, RunStatus } from '../schema/run.ts'
+import { Job } from '../schema/job/job.ts'
+import { runFormatVersion, RunManifest, RunStatus } from '../schema/run/run.ts'
 import { liveWriterOf } from './lock.ts'
 
 const fileNames = {

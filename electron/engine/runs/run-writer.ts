@@ -3,8 +3,8 @@ import fs from 'node:fs'
 import { stringify as toYaml } from 'yaml'
 import { packageVersion } from '../backend/installation.ts'
 import { writeFileAtomically } from '../formats/io/write.ts'
-import type { LogLengths } from '../schema/checkpoint.ts'
-import type { Job } from '../schema/job.ts'
+import type { LogLengths } from '../schema/run/checkpoint.ts'
+import type { Job } from '../schema/job/job.ts'
 import {
   type EpochRecord,
   runFormatVersion,
@@ -12,7 +12,7 @@ import {
   type RunStatus,
   type StepRecord,
   type UtteranceRecord,
-} from '../schema/run.ts'
+} from '../schema/run/run.ts'
 import { RunLock } from './lock.ts'
 import { LogWriter } from './logs.ts'
 import { removeLeftoversOfCreate, requireNoOtherRun, requireUnused } from './new-folder.ts'

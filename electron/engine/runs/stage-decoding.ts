@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { writeFileAtomically } from '../formats/io/write.ts'
-import { StageDecoding } from '../schema/search.ts'
+import { StageDecoding } from '../schema/job/search.ts'
 import { readRunFile, stageFolder } from './run-folder.ts'
 
 const decodingFile = (folder: string, stage: string): string =>

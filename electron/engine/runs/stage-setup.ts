@@ -1,6 +1,6 @@
 import path from 'node:path'
 import { writeFileAtomically } from '../formats/io/write.ts'
-import { StageSetup } from '../schema/stage-setup.ts'
+import { StageSetup } from '../schema/run/stage-setup.ts'
 import { readRunFile, stageFolder } from './run-folder.ts'
 
 /** Stands for the run folder in stored paths, so that a run can be moved, or mounted elsewhere. */

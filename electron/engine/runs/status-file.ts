@@ -1,6 +1,6 @@
 // Writing status.json. It is not synced: that would stall training, and a status lost with the power misleads nobody.
 import fs from 'node:fs'
-import type { RunStatus } from '../schema/run.ts'
+import type { RunStatus } from '../schema/run/run.ts'
 import { runFile } from './run-folder.ts'
 
 /** Spaces after the JSON, which keep room on the disk for the reason of a failure. */

@@ -1,6 +1,6 @@
 import path from 'node:path'
 import { writeFileAtomically } from '../formats/io/write.ts'
-import { StoredScores } from '../schema/stored-scores.ts'
+import { StoredScores } from '../schema/run/stored-scores.ts'
 import { readRunFile, stageFolder } from './run-folder.ts'
 
 /** The one stage of a folder made by `latticework score`. */

@@ -1,12 +1,12 @@
 // A reading position means something only for one list of utterances, so all who share a position must have that list.
 import { createHash } from 'node:crypto'
 import { bytesOf } from '../formats/io/bytes.ts'
-import { formChunks } from '../reader/chunks.ts'
-import type { Corpus } from '../reader/corpus.ts'
-import type { StageProgress } from '../schema/checkpoint.ts'
+import { formChunks } from '../corpus/index/chunks.ts'
+import type { Corpus } from '../corpus/corpus.ts'
+import type { StageProgress } from '../schema/run/checkpoint.ts'
 import { InputError } from '../schema/errors.ts'
-import type { StageConfig } from '../schema/stage.ts'
-import type { Session } from './session.ts'
+import type { StageConfig } from '../schema/job/stage.ts'
+import type { Session } from '../runs/session/session.ts'
 
 type Reading = NonNullable<StageProgress['reading']>
 

@@ -1,5 +1,5 @@
 import type { FrameScores } from '../criteria/sequence-criterion.ts'
-import type { UtteranceInfo } from '../reader/corpus-types.ts'
+import type { UtteranceInfo } from '../corpus/corpus-types.ts'
 import type { Scored } from '../schema/outcome.ts'
 
 /** A minibatch's cross entropy by row, with the utterance that each row is from; -1 in gaps. */

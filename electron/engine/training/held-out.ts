@@ -1,5 +1,5 @@
-import type { Corpus } from '../reader/corpus.ts'
-import { minibatchesInOrder } from './in-order.ts'
+import type { Corpus } from '../corpus/corpus.ts'
+import { minibatchesInOrder } from '../acoustic/in-order.ts'
 import { type Learner, sumUtterances } from './learner.ts'
 import { Objective } from './objective.ts'
 

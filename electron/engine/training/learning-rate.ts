@@ -1,6 +1,6 @@
-import type { StageProgress } from '../schema/checkpoint.ts'
-import { valueInEpoch } from '../schema/fields.ts'
-import type { StageConfig } from '../schema/stage.ts'
+import type { StageProgress } from '../schema/run/checkpoint.ts'
+import { valueInEpoch } from '../schema/job/fields.ts'
+import type { StageConfig } from '../schema/job/stage.ts'
 
 /** Cosine decay ends at this share of the rate. */
 const cosineFloor = 0.02

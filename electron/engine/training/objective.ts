@@ -1,4 +1,4 @@
-import { crossEntropyCriterion } from '../criteria/cross-entropy.ts'
+import { crossEntropyCriterion } from '../criteria/cross-entropy/operation.ts'
 import type {
   CriterionInput,
   CriterionReport,
@@ -7,12 +7,12 @@ import type {
 } from '../criteria/sequence-criterion.ts'
 import { Constant, elementTimes, plus } from '../graph/library.ts'
 import { applyCriterion } from '../graph/operations/criterion.ts'
-import { Plan, type PlanForwardOptions } from '../graph/plan.ts'
-import { SideChannel } from '../graph/side-channel.ts'
-import type { LabelStream } from '../reader/corpus-types.ts'
-import { rowSpanOf } from '../reader/layout.ts'
-import type { Minibatch } from '../reader/minibatch.ts'
-import type { Network } from './network.ts'
+import { Plan, type PlanForwardOptions } from '../graph/execution/plan.ts'
+import { SideChannel } from '../graph/execution/side-channel.ts'
+import type { LabelStream } from '../corpus/corpus-types.ts'
+import { rowSpanOf } from '../backend/layout.ts'
+import type { Minibatch } from '../batching/minibatch.ts'
+import type { Network } from '../acoustic/network.ts'
 
 type Channel = SideChannel<CriterionInput, CriterionReport>
 

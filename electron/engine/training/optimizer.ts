@@ -1,9 +1,9 @@
 import { hostArrayTypes, type Tensor } from '../backend/tensor.ts'
 import type { StoredTensor } from '../formats/safetensors.ts'
-import type { Weights } from '../graph/weights.ts'
+import type { Weights } from '../graph/execution/weights.ts'
 import type { Tensors } from '../runs/checkpoints.ts'
-import { valueInEpoch } from '../schema/fields.ts'
-import type { OptimizerConfig } from '../schema/optimizer.ts'
+import { valueInEpoch } from '../schema/job/fields.ts'
+import type { OptimizerConfig } from '../schema/job/optimizer.ts'
 
 export interface Update {
   readonly rate: number
@@ -40,7 +40,7 @@ function isPlain({ momentum, l1, l2 }: SgdConfig): boolean {
   return l1 === 0 && l2 === 0 && momentum.every((value) => value === 0)
 }
 
-/** SGD or Adam on a network's flat weights. docs/training.md has the formulas. */
+/** SGD or Adam on a network's flat weights. docs/reference/training.md has the formulas. */
 export class Optimizer {
   private readonly slots: ReadonlyMap<string, Tensor>
 

@@ -1,5 +1,5 @@
 import type { StatusChange } from '../runs/run-writer.ts'
-import type { Job } from '../schema/job.ts'
+import type { Job } from '../schema/job/job.ts'
 
 /** The speed is a mean over about this long. */
 const memorySeconds = 3

@@ -1,6 +1,6 @@
 import { writeFileAtomically } from '../../engine/formats/io/write.ts'
 import { loadJob, resolveJob } from '../../engine/jobs/load-job.ts'
-import type { Job } from '../../engine/schema/job.ts'
+import type { Job } from '../../engine/schema/job/job.ts'
 import { CorpusChecks } from '../corpus-checks.ts'
 import { saveAs } from '../dialogs.ts'
 import type { HandlersOf } from '../ipc.ts'

@@ -1,6 +1,6 @@
 import type { RecordedSubject } from '../../engine/diagnosis/inspection/inspector.ts'
 import { readJob } from '../../engine/runs/run-folder.ts'
-import type { Subject } from '../../engine/schema/inspection.ts'
+import type { Subject } from '../../engine/schema/view/inspection.ts'
 import { longestSoundSeconds } from '../../protocol/requests.ts'
 import { saveAs } from '../dialogs.ts'
 import type { HandlersOf } from '../ipc.ts'

@@ -1,4 +1,4 @@
-// docs/commands.md, from the commands' own help.
+// docs/reference/commands.md, from the commands' own help.
 import { code, paragraphs, prose, table } from './markdown.js'
 
 /** @typedef {import('commander').Command} Command */
@@ -23,14 +23,14 @@ const explanations = {
   'score ctc': '[CTC](criteria.md#ctc)',
   'score lattice': '[Lattices](criteria.md#lattices)',
   'score beam': '[Cross entropy over beam](criteria.md#cross-entropy-over-beam)',
-  suspects: '[Suspects](window.md#suspects)',
-  align: '[Alignment](decoding.md#alignment)',
-  decode: '[Decoding](decoding.md#decoding)',
+  suspects: '[Suspects](../tasks/window.md#suspects)',
+  align: '[Alignment](../tasks/decoding.md#alignment)',
+  decode: '[Decoding](../tasks/decoding.md#decoding)',
   features: '[Features](audio.md#features)',
   inspect: '[File formats](formats.md#inspect-file)',
   convert: '[File formats](formats.md#convert-in-out)',
-  import: '[Moving from CNTK](from-cntk.md)',
-  doctor: '[Training on a GPU](gpu.md)',
+  import: '[Moving from CNTK](../tasks/from-cntk.md)',
+  doctor: '[Training on a GPU](../tasks/gpu.md)',
 }
 
 /** @param {Command} command @returns {Command[]} */

@@ -1,4 +1,4 @@
-// docs/jobs.md, from the job's JSON Schema.
+// docs/reference/jobs.md, from the job's JSON Schema.
 import { code, paragraphs, prose, table } from './markdown.js'
 
 /** @typedef {import('../../../electron/protocol/job-form.ts').FieldSchema} FormField */
@@ -21,8 +21,8 @@ const explanations = {
   features: '[Features](audio.md#features)',
   reader: '[Reading a corpus](reader.md)',
   model: '[Models in a job](graph.md#models-in-a-job)',
-  hmm: '[From recordings to a hybrid recogniser](recipes.md#from-recordings-to-a-hybrid-recogniser)',
-  decoding: '[Decoding](decoding.md#decoding)',
+  hmm: '[From recordings to a hybrid recogniser](../tasks/recipes.md#from-recordings-to-a-hybrid-recogniser)',
+  decoding: '[Decoding](../tasks/decoding.md#decoding)',
   stages: '[Stages](training.md#stages)',
   'stages.*.criterion': '[Criteria](criteria.md)',
   'stages.*.minibatch': '[Minibatches](reader.md#minibatches)',

@@ -11,11 +11,14 @@ const importBuilt = (module) => import(pathToFileURL(path.join(root, 'dist/elect
 
 /** The text of each generated page, by its path in the repository. Reads the built engine. */
 export async function generatedPages() {
-  const { Job } = await importBuilt('engine/schema/job.js')
+  const { Job } = await importBuilt('engine/schema/job/job.js')
   const { programFor } = await importBuilt('cli/program.js')
   const pages = new Map([
-    ['docs/jobs.md', jobReference(JSON.parse(JSON.stringify(z.toJSONSchema(Job, { io: 'input' }))))],
-    ['docs/commands.md', commandReference(await programFor())],
+    [
+      'docs/reference/jobs.md',
+      jobReference(JSON.parse(JSON.stringify(z.toJSONSchema(Job, { io: 'input' })))),
+    ],
+    ['docs/reference/commands.md', commandReference(await programFor())],
   ])
   for (const [file, text] of pages) {
     const filepath = path.join(root, file)

@@ -1,6 +1,6 @@
-import { checkCorpus } from '../../../engine/diagnosis/corpus-check.ts'
+import { checkCorpus } from '../../../engine/diagnosis/check/corpus-check.ts'
 import { loadJob } from '../../../engine/jobs/load-job.ts'
-import type { CorpusCheck } from '../../../engine/schema/corpus.ts'
+import type { CorpusCheck } from '../../../engine/schema/job/corpus.ts'
 import { type AddCommand, addCommand, type OutputOptions, settingsOption } from '../../options.ts'
 import { formatTable, printResult, warn } from '../../output.ts'
 

@@ -1,7 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
-import { type Destination, outputFormats } from '../../../engine/jobs/write-destination.ts'
-import { outputValues, writeOutputs, type WriteRequest } from '../../../engine/jobs/write-outputs.ts'
-import { openTrainedModel } from '../../../engine/training/trained-model.ts'
+import { type Destination, outputFormats } from '../../../engine/stages/outputs/destination.ts'
+import {
+  outputValues,
+  writeOutputs,
+  type WriteRequest,
+} from '../../../engine/stages/outputs/write-outputs.ts'
+import { openTrainedModel } from '../../../engine/stages/trained-model.ts'
 import { withDevice } from '../../device.ts'
 import {
   type AddCommand,

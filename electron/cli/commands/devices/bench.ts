@@ -1,6 +1,6 @@
 import type { Device } from '../../../engine/backend/device.ts'
 import type { CtcBatch } from '../../../engine/backend/sequence-kernels.ts'
-import { randomFrom } from '../../../engine/reader/shuffle.ts'
+import { randomFrom } from '../../../engine/backend/random.ts'
 import { InputError } from '../../../engine/schema/errors.ts'
 import { formatCount } from '../../../engine/schema/quantities.ts'
 import { withDevice } from '../../device.ts'

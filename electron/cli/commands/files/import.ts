@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from 'commander'
 import { writeFileAtomically } from '../../../engine/formats/io/write.ts'
-import { formatImportedJob, importCntkConfig } from '../../../engine/jobs/import-cntk.ts'
+import { formatImportedJob, importCntkConfig } from '../../../engine/import/cntk/job.ts'
 import { type AddCommand, addCommand, type OutputOptions } from '../../options.ts'
 import { printResult } from '../../output.ts'
 

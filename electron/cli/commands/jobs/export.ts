@@ -3,8 +3,8 @@ import type { Command } from 'commander'
 import { readRecords } from '../../../engine/runs/logs.ts'
 import { csvOf } from '../../../engine/runs/records-csv.ts'
 import { readJob } from '../../../engine/runs/run-folder.ts'
-import type { UtteranceRecord } from '../../../engine/schema/run.ts'
-import { stageIndexOf } from '../../../engine/training/trained-model.ts'
+import type { UtteranceRecord } from '../../../engine/schema/run/run.ts'
+import { stageIndexOf } from '../../../engine/stages/trained-model.ts'
 import { addCommand, type OutputOptions } from '../../options.ts'
 
 interface ExportOptions extends OutputOptions {

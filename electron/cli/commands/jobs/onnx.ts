@@ -1,11 +1,11 @@
 import { hostArrayTypes } from '../../../engine/backend/tensor.ts'
 import { writeFileAtomically } from '../../../engine/formats/io/write.ts'
-import { exportOnnx } from '../../../engine/models/onnx/export.ts'
+import { exportOnnx } from '../../../engine/networks/onnx/export.ts'
 import {
   type CheckpointChoice,
   openTrainedModel,
   type TrainedModel,
-} from '../../../engine/training/trained-model.ts'
+} from '../../../engine/stages/trained-model.ts'
 import { withDevice } from '../../device.ts'
 import {
   type AddCommand,

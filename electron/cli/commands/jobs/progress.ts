@@ -1,6 +1,6 @@
 import { readEpochs } from '../../../engine/runs/logs.ts'
 import { formatCount, formatDuration } from '../../../engine/schema/quantities.ts'
-import type { EpochRecord, RunStatus } from '../../../engine/schema/run.ts'
+import type { EpochRecord, RunStatus } from '../../../engine/schema/run/run.ts'
 
 const barCells = 24
 

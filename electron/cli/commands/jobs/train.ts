@@ -12,8 +12,8 @@ import { isSharedFailure } from '../../../engine/runs/failure.ts'
 import { isRunFolder, readJob } from '../../../engine/runs/run-folder.ts'
 import type { RunSummary } from '../../../engine/runs/summary.ts'
 import { InputError } from '../../../engine/schema/errors.ts'
-import type { Job } from '../../../engine/schema/job.ts'
-import { JobControl } from '../../../engine/training/control.ts'
+import type { Job } from '../../../engine/schema/job/job.ts'
+import { JobControl } from '../../../engine/runs/session/control.ts'
 import { addComputeCommand, type ComputeOptions, settingsOption, trustModuleOption } from '../../options.ts'
 import { printResult, warn } from '../../output.ts'
 import { ProgressDisplay } from './progress.ts'
@@ -114,7 +114,7 @@ async function trainAsAsked(source: string | undefined, options: TrainOptions): 
   } catch (error) {
     if (!launch) throw error
     // The other ranks may have failed alike, or be waiting for this one.
-    const { withMpiGroup } = await import('../../../engine/training/mpi-group.ts')
+    const { withMpiGroup } = await import('../../../engine/runs/session/mpi-group.ts')
     return withMpiGroup(() => Promise.reject(error as Error))
   }
   const display = new ProgressDisplay(request.folder)

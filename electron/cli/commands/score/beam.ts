@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import { z } from 'zod'
-import { type BeamResult, crossEntropyOverBeam } from '../../../engine/criteria/beam-expansions.ts'
+import { type BeamResult, crossEntropyOverBeam } from '../../../engine/criteria/beam/expansions.ts'
 import { readText } from '../../../engine/formats/io/text.ts'
 import { InputError, messageOf } from '../../../engine/schema/errors.ts'
 import { addComputeCommand, type ComputeOptions } from '../../options.ts'

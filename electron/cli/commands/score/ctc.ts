@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander'
-import { CriterionConfig } from '../../../engine/schema/criterion.ts'
+import { CriterionConfig } from '../../../engine/schema/job/criterion.ts'
 import { InputError } from '../../../engine/schema/errors.ts'
 import { integer, notNegative, positiveNumber } from '../../options.ts'
 import { addScoresCommand, integerList, scoreAndPrint, type ScoreOptions } from './shared.ts'

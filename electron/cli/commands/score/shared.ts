@@ -1,5 +1,9 @@
 import { type Command, InvalidArgumentError } from 'commander'
-import { type ScoredFile, scoreFiles, type ScoreRequest } from '../../../engine/jobs/score-files.ts'
+import {
+  type ScoredFile,
+  scoreFiles,
+  type ScoreRequest,
+} from '../../../engine/diagnosis/scores/score-files.ts'
 import type { Scored } from '../../../engine/schema/outcome.ts'
 import { withDevice } from '../../device.ts'
 import { addComputeCommand, type ComputeOptions } from '../../options.ts'

@@ -1,11 +1,11 @@
-import { decodeWithRun, type Recognition, type RunUse } from '../../../engine/jobs/speech/apply-run.ts'
+import { decodeWithRun, type Recognition, type RunUse } from '../../../engine/stages/apply-run.ts'
 import { InputError } from '../../../engine/schema/errors.ts'
-import type { DecodingWeights, ErrorRateDifference } from '../../../engine/schema/search.ts'
+import type { DecodingWeights, ErrorRateDifference } from '../../../engine/schema/job/search.ts'
 import {
   compareErrorRates,
   describeDifference,
   describeErrorRate,
-} from '../../../engine/search/error-rate.ts'
+} from '../../../engine/recognition/error-rate.ts'
 import { type AddCommand, anyNumber, notNegative, type OutputOptions } from '../../options.ts'
 import { printResult } from '../../output.ts'
 import { addRunCommand, warnAbout } from './run-options.ts'

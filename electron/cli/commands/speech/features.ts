@@ -3,7 +3,7 @@ import { computeFeatures, frameLengthMs } from '../../../engine/features/mel.ts'
 import { writeNpyMatrix } from '../../../engine/formats/npy.ts'
 import { readAudio } from '../../../engine/formats/speech/audio.ts'
 import { InputError } from '../../../engine/schema/errors.ts'
-import { FeatureConfig } from '../../../engine/schema/features.ts'
+import { FeatureConfig } from '../../../engine/schema/job/features.ts'
 import { type AddCommand, addComputeCommand, type ComputeOptions, integer } from '../../options.ts'
 import { printResult } from '../../output.ts'
 

@@ -1,6 +1,6 @@
 // Small random HMMs and lattices, and their criteria worked out by listing every path.
-import { cntkHmm } from '../../reader/lattices/cntk-family.ts'
-import { kaldiHmm } from '../../reader/lattices/kaldi-family.ts'
+import { cntkHmm } from '../../corpus/lattices/cntk-family.ts'
+import { kaldiHmm } from '../../corpus/lattices/kaldi-family.ts'
 import { allSequences, logSumExp, occupancyOf } from './checks.ts'
 
 export const senones = 5

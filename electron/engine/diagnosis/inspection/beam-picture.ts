@@ -1,5 +1,5 @@
-import type { Evidence } from '../../schema/evidence.ts'
-import type { BeamPicture } from '../../schema/inspection.ts'
+import type { Evidence } from '../../schema/view/evidence.ts'
+import type { BeamPicture } from '../../schema/view/inspection.ts'
 
 /** A prefix is gold if it ends in the reference's state, and all before it in its window did too. */
 export function beamPicture(

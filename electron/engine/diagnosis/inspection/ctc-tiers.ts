@@ -1,5 +1,5 @@
-import type { Evidence, Span } from '../../schema/evidence.ts'
-import type { Segment, Tier } from '../../schema/inspection.ts'
+import type { Evidence, Span } from '../../schema/view/evidence.ts'
+import type { Segment, Tier } from '../../schema/view/inspection.ts'
 import {
   bestClasses,
   type FrameRun,

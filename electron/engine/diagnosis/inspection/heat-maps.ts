@@ -1,6 +1,6 @@
 // Matrices as heat maps. Only the part in view is sent to the window, at no more than a column a pixel.
-import type { Evidence, FrameMatrix } from '../../schema/evidence.ts'
-import type { MapKind, MapTile, TimeWindow } from '../../schema/inspection.ts'
+import type { Evidence, FrameMatrix } from '../../schema/view/evidence.ts'
+import type { MapKind, MapTile, TimeWindow } from '../../schema/view/inspection.ts'
 import { runsOf } from './spans.ts'
 
 export type TileMaker = (window: TimeWindow) => MapTile

@@ -1,6 +1,6 @@
 import { isSameWord } from '../../formats/speech/lexicon.ts'
-import type { ClassInventory, Evidence, LatticeArcs, Span } from '../../schema/evidence.ts'
-import type { Segment, Tier } from '../../schema/inspection.ts'
+import type { ClassInventory, Evidence, LatticeArcs, Span } from '../../schema/view/evidence.ts'
+import type { Segment, Tier } from '../../schema/view/inspection.ts'
 import type { Tiers } from './ctc-tiers.ts'
 import { isPauseWord, meanMass, runsOf, spanOf, withDisputes, withMeanConfidence } from './spans.ts'
 

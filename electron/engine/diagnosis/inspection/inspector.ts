@@ -5,7 +5,7 @@ import { listCheckpoints, readJob, readManifest } from '../../runs/run-folder.ts
 import { correctionsOfRun } from '../../runs/view/corrections-file.ts'
 import { RecentlyUsed } from '../../runs/view/recently-used.ts'
 import { InputError } from '../../schema/errors.ts'
-import type { EvidenceSource } from '../../schema/evidence.ts'
+import type { EvidenceSource } from '../../schema/view/evidence.ts'
 import type {
   AlignmentFormat,
   AnnotationSubject,
@@ -17,8 +17,8 @@ import type {
   Subject,
   TimeWindow,
   WaveformTile,
-} from '../../schema/inspection.ts'
-import type { UtteranceRecord } from '../../schema/run.ts'
+} from '../../schema/view/inspection.ts'
+import type { UtteranceRecord } from '../../schema/run/run.ts'
 import { openEvidence } from '../evidence.ts'
 import { audioFinder, exportAlignment, inspectAlignment } from './annotations.ts'
 import { inspect, type OpenUtterance } from './open-utterance.ts'

@@ -1,6 +1,6 @@
 import { isSameWord } from '../../formats/speech/lexicon.ts'
-import type { Evidence, LatticeArcs, Span } from '../../schema/evidence.ts'
-import type { LatticePicture } from '../../schema/inspection.ts'
+import type { Evidence, LatticeArcs, Span } from '../../schema/view/evidence.ts'
+import type { LatticePicture } from '../../schema/view/inspection.ts'
 import { isPauseWord } from './spans.ts'
 
 interface MergedArc extends Span {

@@ -1,7 +1,7 @@
 import FFT from 'fft.js'
 import { type Audio, readAudio } from '../../formats/speech/audio.ts'
-import type { AudioSource } from '../../schema/evidence.ts'
-import type { MapTile, Sound, TimeWindow, WaveformTile } from '../../schema/inspection.ts'
+import type { AudioSource } from '../../schema/view/evidence.ts'
+import type { MapTile, Sound, TimeWindow, WaveformTile } from '../../schema/view/inspection.ts'
 
 const fullScale = 32768
 /** The waveform keeps the extremes of blocks this long, so that an hour in view is not scanned sample by sample. */

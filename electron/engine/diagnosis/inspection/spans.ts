@@ -1,5 +1,5 @@
-import type { FrameMatrix, Span } from '../../schema/evidence.ts'
-import type { Segment } from '../../schema/inspection.ts'
+import type { FrameMatrix, Span } from '../../schema/view/evidence.ts'
+import type { Segment } from '../../schema/view/inspection.ts'
 
 /** Frames [start, end) that share a value. */
 export interface FrameRun {

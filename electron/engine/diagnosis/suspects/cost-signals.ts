@@ -1,5 +1,5 @@
 // How an utterance's costs, its loss and its frame errors, compare with the corpus's through training.
-import type { RecordColumns } from '../../schema/view.ts'
+import type { RecordColumns } from '../../schema/view/view.ts'
 import { centreAndSpread, median } from './robust.ts'
 
 export interface CostFinding {

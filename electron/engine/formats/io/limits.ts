@@ -1,6 +1,6 @@
 const mebibyte = 2 ** 20
 
-/** What we refuse to read, so that a damaged file cannot take all memory. docs/formats.md lists these. */
+/** What we refuse to read, so that a damaged file cannot take all memory. docs/reference/formats.md lists these. */
 export const limits = {
   /** A file that is read whole, a gzip file once expanded, or one matrix. Plain archives may be any size. */
   bytesInMemory: 2048 * mebibyte - 1,

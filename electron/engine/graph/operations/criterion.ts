@@ -1,9 +1,9 @@
 import type { Kernels } from '../../backend/kernels.ts'
 import type { Tensor } from '../../backend/tensor.ts'
-import { type Layout, layoutOfOne } from '../../reader/layout.ts'
+import { type Layout, layoutOfOne } from '../../backend/layout.ts'
 import { apply, type GraphFunction, type Named, type Operand } from '../function.ts'
 import type { Operation } from '../operation.ts'
-import type { SideChannel } from '../side-channel.ts'
+import type { SideChannel } from '../execution/side-channel.ts'
 
 export interface Scores {
   /** [rows, classes]. Not to be written. */

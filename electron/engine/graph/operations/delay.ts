@@ -1,5 +1,5 @@
 import type { Tensor } from '../../backend/tensor.ts'
-import { rowCount } from '../../reader/layout.ts'
+import { rowCount } from '../../backend/layout.ts'
 import { checkCount, logicError } from '../errors.ts'
 import { apply, type GraphFunction, type Named, type Operand } from '../function.ts'
 import { checkFutureIsKnown, forEachFrame } from '../layouts.ts'

@@ -1,5 +1,5 @@
 import type { LstmForward } from '../../backend/kernels.ts'
-import { rowCount } from '../../reader/layout.ts'
+import { rowCount } from '../../backend/layout.ts'
 import { runtimeError } from '../errors.ts'
 import { apply, type GraphFunction, type Named, type Operand } from '../function.ts'
 import { checkFutureIsKnown, forEachFrame } from '../layouts.ts'

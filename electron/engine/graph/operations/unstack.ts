@@ -1,5 +1,5 @@
 import type { Tensor } from '../../backend/tensor.ts'
-import type { Layout } from '../../reader/layout.ts'
+import type { Layout } from '../../backend/layout.ts'
 import { checkCount, invalidArgument, runtimeError } from '../errors.ts'
 import { apply, type GraphFunction, type Named, type Operand } from '../function.ts'
 import { sameLayout, subsampledLayout } from '../layouts.ts'

@@ -1,5 +1,5 @@
 import type { Tensor } from '../../backend/tensor.ts'
-import { type Layout, rowCount } from '../../reader/layout.ts'
+import { type Layout, rowCount } from '../../backend/layout.ts'
 import { checkCount, invalidArgument } from '../errors.ts'
 import { apply, type GraphFunction, type Named, type Operand } from '../function.ts'
 import { checkFutureIsKnown } from '../layouts.ts'

@@ -1,5 +1,5 @@
 import { expect } from 'vitest'
-import { randomFrom } from '../../reader/shuffle.ts'
+import { randomFrom } from '../../backend/random.ts'
 import * as graph from '../library.ts'
 
 let draws = 0

@@ -1,4 +1,4 @@
-import { JobControl } from '../../training/control.ts'
+import { JobControl } from '../../runs/session/control.ts'
 
 /** A control for a job on this thread, which calls `act` inside the sitting's training step of that number. */
 export function atStep(step, act) {

@@ -1,8 +1,8 @@
 import path from 'node:path'
 import { isFile } from '../../formats/io/paths.ts'
 import { writeFileAtomically } from '../../formats/io/write.ts'
-import { readCorrections } from '../../reader/corrections.ts'
-import { type Correction, type Corrections, correctionsFormatVersion } from '../../schema/corrections.ts'
+import { readCorrections } from '../../corpus/corrections.ts'
+import { type Correction, type Corrections, correctionsFormatVersion } from '../../schema/run/corrections.ts'
 import { readJob, readManifest } from '../run-folder.ts'
 
 export function correctionsFile(folder: string): string {

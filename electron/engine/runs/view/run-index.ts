@@ -1,8 +1,8 @@
-import { GrowingColumns } from '../../schema/columns.ts'
+import { GrowingColumns } from '../../schema/view/columns.ts'
 import { InputError } from '../../schema/errors.ts'
 import type { Scored, Skipped } from '../../schema/outcome.ts'
-import { EpochRecord, type StepRecord, UtteranceRecord } from '../../schema/run.ts'
-import { recordColumnNames, stepColumnNames } from '../../schema/view.ts'
+import { EpochRecord, type StepRecord, UtteranceRecord } from '../../schema/run/run.ts'
+import { recordColumnNames, stepColumnNames } from '../../schema/view/view.ts'
 import { runFile } from '../run-folder.ts'
 import { LogFollower } from './log-follower.ts'
 

@@ -1,10 +1,10 @@
 import { openDevice } from '../../../engine/backend/device.ts'
-import { checkCorpus } from '../../../engine/diagnosis/corpus-check.ts'
-import { scoreFiles } from '../../../engine/jobs/score-files.ts'
-import type { CorpusCheck } from '../../../engine/schema/corpus.ts'
-import { CriterionConfig } from '../../../engine/schema/criterion.ts'
+import { checkCorpus } from '../../../engine/diagnosis/check/corpus-check.ts'
+import { scoreFiles } from '../../../engine/diagnosis/scores/score-files.ts'
+import type { CorpusCheck } from '../../../engine/schema/job/corpus.ts'
+import { CriterionConfig } from '../../../engine/schema/job/criterion.ts'
 import { InputError } from '../../../engine/schema/errors.ts'
-import type { Job } from '../../../engine/schema/job.ts'
+import type { Job } from '../../../engine/schema/job/job.ts'
 import type { Payload } from '../../../protocol/requests.ts'
 
 /** Gives up once another thread has set `stopFlag`. */

@@ -5,8 +5,8 @@ import { csvOf } from '../../../engine/runs/records-csv.ts'
 import { RecentlyUsed } from '../../../engine/runs/view/recently-used.ts'
 import { RunFollower, listingOf } from '../../../engine/runs/view/run-follower.ts'
 import { isUserError } from '../../../engine/schema/errors.ts'
-import type { UtteranceRecord } from '../../../engine/schema/run.ts'
-import type { RunCursor, RunListing, RunUpdate, Suspect } from '../../../engine/schema/view.ts'
+import type { UtteranceRecord } from '../../../engine/schema/run/run.ts'
+import type { RunCursor, RunListing, RunUpdate, Suspect } from '../../../engine/schema/view/view.ts'
 
 const followers = new RecentlyUsed<RunFollower>(3)
 const followerOf = (folder: string): RunFollower => followers.get(folder, () => new RunFollower(folder))
@@ -27,7 +27,7 @@ export async function suspects(folder: string, rehear: boolean): Promise<Suspect
   const ranked = rehear
     ? await reheard.getAwaited(`${reading.id} ${reading.status.step}`, async () => {
         // Loaded late, since following a run needs no model.
-        const { findSuspects } = await import('../../../engine/jobs/suspects.ts')
+        const { findSuspects } = await import('../../../engine/diagnosis/suspects/find.ts')
         return findSuspects(reading, { device: 'cpu', threads: 1 })
       })
     : rankUtterances(reading)

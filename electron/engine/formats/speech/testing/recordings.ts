@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import path from 'node:path'
-import { randomFrom } from '../../../reader/shuffle.ts'
+import { randomFrom } from '../../../backend/random.ts'
 
 export const isInstalled = (program) => spawnSync(program, ['--version']).error === undefined
 

@@ -1,4 +1,4 @@
-import { Job } from '../../../schema/job.ts'
+import { Job } from '../../../schema/job/job.ts'
 import { RunWriter } from '../../run-writer.ts'
 
 /** The writer of a new run with one stage, `main`, for tests that make up its records. */

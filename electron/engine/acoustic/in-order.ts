@@ -1,0 +1,33 @@
+import type { Model } from '../networks/model.ts'
+import type { Corpus } from '../corpus/corpus.ts'
+import type { Minibatch } from '../batching/minibatch.ts'
+import { openReader } from '../batching/open-reader.ts'
+
+const framesAtOnce = 6000
+
+/** A corpus once through in its list's order, a few whole utterances at a time, for a model that is not learning. */
+export async function* minibatchesInOrder(
+  corpus: Corpus,
+  { precision, recurrent }: Model,
+  onProgress?: (share: number) => void,
+): AsyncGenerator<Minibatch, void> {
+  const reader = openReader(corpus, { worker: false })
+  try {
+    const minibatch = { mode: 'utterances', frames: framesAtOnce } as const
+    const epoch = await reader.startEpoch({
+      epoch: 1,
+      minibatch,
+      seed: 0,
+      precision,
+      inOrder: true,
+      endToEnd: !recurrent,
+    })
+    let done = 0
+    for await (const batch of epoch) {
+      if (batch.frames > 0) yield batch
+      onProgress?.((done += batch.frames) / epoch.frames)
+    }
+  } finally {
+    await reader.close()
+  }
+}

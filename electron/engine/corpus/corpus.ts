@@ -1,0 +1,187 @@
+import { quoted } from '../formats/io/text.ts'
+import { CorpusConfig } from '../schema/job/corpus.ts'
+import type { Precision } from '../schema/device.ts'
+import { InputError } from '../schema/errors.ts'
+import { countOf } from '../schema/quantities.ts'
+import { ReaderConfig } from '../schema/job/reader.ts'
+import { type CorpusIndex, indexCorpus, type IndexedCorpus } from './index/corpus-index.ts'
+import {
+  featureStatisticsOf,
+  priorsOf,
+  storedPriorsOf,
+  storedStatisticsOf,
+} from './statistics/corpus-statistics.ts'
+import { CorpusStreams } from './corpus-streams.ts'
+import type {
+  CorpusOptions,
+  CorpusRequest,
+  FeatureStatistics,
+  InputStream,
+  LabelStream,
+  SkippedUtterance,
+  Utterance,
+  UtteranceInfo,
+} from './corpus-types.ts'
+import type { Hmm } from './lattices/hmm.ts'
+import type { LatticeSource } from './lattices/source.ts'
+import type { Minibatch, MinibatchUtterance } from '../batching/minibatch.ts'
+import { enumerateList } from '../batching/packers/list-enumerator.ts'
+import type { PackedMinibatch } from '../batching/packers/packer.ts'
+import { SequencePacker } from '../batching/packers/sequence-packer.ts'
+import { closePages } from './index/page-store.ts'
+import { parseSettings } from '../schema/parse-settings.ts'
+import { type LoadedUtterance, openLatticesFor, UtteranceLoader } from './utterance-loader.ts'
+
+/** The utterances of a corpus that a request can use. Features and lattices stay on disk until they are asked for. */
+export class Corpus {
+  readonly request: CorpusRequest
+  readonly utterances: readonly UtteranceInfo[]
+  /** Of all `utterances`: one sweep. */
+  readonly frames: number
+  /** Those known to be unusable without loading them. */
+  readonly skipped: readonly SkippedUtterance[]
+  /** What was done to the corpus unasked, such as trimming. */
+  readonly notes: readonly string[]
+  /** The first is `features`. */
+  readonly inputs: readonly InputStream[]
+  /** The first is `labels`. Empty if the request needs nothing. */
+  readonly labelStreams: readonly LabelStream[]
+  /** @internal */
+  readonly index: CorpusIndex
+  /** @internal */
+  readonly loader: UtteranceLoader
+  private places: Map<string, number> | undefined
+
+  /** @internal Use `openCorpus`. */
+  constructor({ index, skipped, notes }: IndexedCorpus, loader: UtteranceLoader) {
+    this.index = index
+    this.loader = loader
+    this.request = index.request
+    this.utterances = index.keys.map((key, at) => ({ key, frames: index.frames[at] }))
+    this.frames = index.frames.reduce((sum, frames) => sum + frames, 0)
+    this.skipped = skipped
+    this.notes = notes
+    this.inputs = index.inputs
+    this.labelStreams = index.labelStreams
+  }
+
+  /** Null if the corpus names no HMM set or transition model. */
+  get hmm(): Hmm | null {
+    return this.loader.hmm
+  }
+
+  /** @internal Null unless the request needs lattices. */
+  get lattices(): LatticeSource | null {
+    return this.loader.lattices
+  }
+
+  /** An utterance's place in `utterances`. */
+  indexOf(key: string): number | undefined {
+    this.places ??= new Map(this.index.keys.map((known, at) => [known, at]))
+    return this.places.get(key.normalize('NFC'))
+  }
+
+  /** Throws an `InputError` with the reason if the utterance is unknown or unusable. */
+  load(key: string): Utterance {
+    const { loaded, supervised } = this.loadWhole(key)
+    return { ...supervised, ...this.loader.describe(loaded) }
+  }
+
+  /** These utterances as one minibatch, in memory of its own. */
+  minibatchOf(keys: readonly string[], precision: Precision = 'float32'): Minibatch {
+    if (keys.length === 0) throw new RangeError('A minibatch needs at least one utterance.')
+    const whole = keys.map((key) => this.loadWhole(key))
+    const streams = new CorpusStreams(this.index, precision, undefined)
+    const sequences = whole.map(({ loaded }) => ({ data: streams.dataOf(loaded) }))
+    const packer = new SequencePacker(enumerateList(streams.inputs, sequences), streams.outputs, 1)
+    packer.configure({ size: keys.length, counting: 'sequences' })
+    const packed = packer.read() as PackedMinibatch
+    const idOfRow = packed.idOfRow.map((id) => (id < 0 ? id : whole[id].loaded.index))
+    return streams.minibatchOf(
+      { ...packed, idOfRow },
+      whole.map(({ supervised }) => supervised),
+      () => '',
+    )
+  }
+
+  /** From the stream's `mean` and `inverseDeviation` files, or else from the corpus. */
+  featureStatistics(input = 'features'): FeatureStatistics {
+    return featureStatisticsOf(this.index, this.loader, streamNumber(this.inputs, input))
+  }
+
+  /** Probabilities, at least `reader.priorFloor`: from the stream's `priors` file, or else each class's share of the frames. */
+  priors(labels = 'labels'): Float64Array {
+    return priorsOf(this.index, this.loader, streamNumber(this.labelStreams, labels))
+  }
+
+  /** @internal Throws if a mean, deviation or prior file is unusable. Computes nothing. */
+  readStatisticsFiles(): void {
+    this.inputs.forEach((_, input) => storedStatisticsOf(this.index, input))
+    this.labelStreams.forEach((_, stream) => storedPriorsOf(this.index, stream))
+  }
+
+  /** Close its readers first. */
+  close(): void {
+    closePages(this.index.pages)
+  }
+
+  private loadWhole(key: string): { loaded: LoadedUtterance; supervised: MinibatchUtterance } {
+    const refuse = (reason: string): never => {
+      throw new InputError(`The utterance ${quoted(key)} ${reason}.`)
+    }
+    const at =
+      this.indexOf(key) ??
+      refuse(this.skipped.find((known) => known.key === key)?.reason ?? 'is not in the corpus')
+    const loaded = this.loader.load(at)
+    if ('reason' in loaded) return refuse(loaded.reason)
+    const supervised = this.loader.supervise(loaded)
+    return 'reason' in supervised ? refuse(supervised.reason) : { loaded, supervised }
+  }
+}
+
+function streamNumber(streams: readonly { name: string }[], name: string): number {
+  const number = streams.findIndex((stream) => stream.name === name)
+  if (number >= 0) return number
+  const known = streams.map((stream) => quoted(stream.name)).join(', ') || 'none of that kind'
+  throw new InputError(`The corpus has no stream ${quoted(name)}; it has ${known}.`)
+}
+
+/** As `openCorpus`, but damaged feature files and too few usable utterances are left to the caller. */
+export function surveyCorpus(request: CorpusRequest): { corpus: Corpus; unreadable: readonly string[] } {
+  const lattices = openLatticesFor(request)
+  const indexed = indexCorpus(request, lattices)
+  return {
+    corpus: new Corpus(indexed, new UtteranceLoader(indexed.index, lattices)),
+    unreadable: indexed.unreadable,
+  }
+}
+
+/** Why a corpus with these losses cannot be trained on; undefined if it can. */
+export function whyTooFewAreLeft(
+  listed: number,
+  skipped: readonly SkippedUtterance[],
+  maxSkippedShare: number,
+): string | undefined {
+  if (skipped.length < listed && skipped.length <= maxSkippedShare * listed) return undefined
+  const example = `${quoted(skipped[0].key)} ${skipped[0].reason}`
+  return skipped.length === listed
+    ? `None of the ${countOf(listed, 'utterance')} can be used; for one, ${example}. "latticework check" lists them all.`
+    : `${skipped.length} of ${listed} utterances cannot be used; for one, ${example}. Mend them, or raise reader.maxSkippedShare.`
+}
+
+/** Reads the lists, labels and headers. Throws an `InputError` for a broken file, or if too little is usable. */
+export function openCorpus(options: CorpusOptions): Corpus {
+  const request = {
+    ...options,
+    corpus: parseSettings('corpus', CorpusConfig, options.corpus),
+    reader: parseSettings('reader', ReaderConfig, options.reader ?? {}),
+  }
+  const { corpus, unreadable } = surveyCorpus(request)
+  const { utterances, skipped } = corpus
+  const refusal =
+    unreadable.at(0) ??
+    whyTooFewAreLeft(utterances.length + skipped.length, skipped, request.reader.maxSkippedShare)
+  if (refusal === undefined) return corpus
+  corpus.close()
+  throw new InputError(refusal)
+}

@@ -1,0 +1,71 @@
+// A corpus's HMMs and denominator lattices, of either family.
+import type { SegmentLattice } from '../../backend/sequence-kernels.ts'
+import { readHmmSet } from '../../formats/cntk/hmm-set.ts'
+import { quoted } from '../../formats/io/text.ts'
+import { openKaldiLattices } from '../../formats/kaldi/lattice.ts'
+import { readTransitionModel } from '../../formats/kaldi/transition-model.ts'
+import { keyMatcher } from '../../formats/keys.ts'
+import { openWordLattices } from '../../formats/lattice-files.ts'
+import type { CorpusConfig } from '../../schema/job/corpus.ts'
+import { InputError } from '../../schema/errors.ts'
+import { cntkHmm, compileWordLattice } from './cntk-family.ts'
+import type { Hmm } from './hmm.ts'
+import { compileKaldiLattice, kaldiHmm } from './kaldi-family.ts'
+import type { LabelledLattice } from './segment-lattice.ts'
+
+export interface LatticeSource {
+  readonly hmm: Hmm
+  readonly keys: readonly string[]
+  has(key: string): boolean
+  /** Throws an `InputError` for a lattice that is missing, damaged or empty. */
+  load(key: string): SegmentLattice
+  loadLabelled(key: string): LabelledLattice
+}
+
+type HmmSource = Pick<CorpusConfig, 'kaldiModel' | 'states' | 'tying' | 'transitions'> & {
+  readonly silencePhones?: readonly number[]
+}
+
+/** Null if the corpus names no HMMs. */
+export function openHmm({ kaldiModel, silencePhones, states, tying, transitions }: HmmSource): Hmm | null {
+  if (kaldiModel) return kaldiHmm(readTransitionModel(kaldiModel), silencePhones)
+  return states && tying && transitions ? cntkHmm(readHmmSet({ states, tying, transitions })) : null
+}
+
+export function requireHmm(corpus: HmmSource): Hmm {
+  const hmm = openHmm(corpus)
+  if (hmm) return hmm
+  throw new InputError(
+    'This criterion needs HMMs. Give corpus.states, corpus.tying and corpus.transitions, or corpus.kaldiModel.',
+  )
+}
+
+export function openLatticeSource(corpus: CorpusConfig): LatticeSource {
+  const file = corpus.lattices
+  if (!file) throw new InputError('This criterion needs denominator lattices. Give corpus.lattices.')
+  const hmm = requireHmm(corpus)
+  const entries =
+    hmm.convention === 'kaldi'
+      ? openKaldiLattices(file).map((entry) => ({
+          key: entry.key,
+          load: () => compileKaldiLattice(entry.load(), hmm, entry),
+        }))
+      : openWordLattices(file, corpus.latticePrefix).map((entry) => ({
+          key: entry.key,
+          load: () => compileWordLattice(entry.load(), hmm, entry),
+        }))
+  const keys = entries.map(({ key }) => key)
+  const find = keyMatcher(keys)
+  const loadLabelled = (key: string): LabelledLattice => {
+    const index = find(key)
+    if (index === undefined) throw new InputError(`there is no lattice for ${quoted(key)}.`, { file })
+    return entries[index].load()
+  }
+  return {
+    hmm,
+    keys,
+    has: (key) => find(key) !== undefined,
+    load: (key) => loadLabelled(key).lattice,
+    loadLabelled,
+  }
+}

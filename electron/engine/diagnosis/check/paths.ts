@@ -1,0 +1,109 @@
+// Whether a criterion will find any path through an utterance, whatever the model's scores.
+import { openDevice } from '../../backend/device.ts'
+import {
+  maxUnitStates,
+  type SegmentLattice,
+  topologySize,
+  type UnitTable,
+} from '../../backend/sequence-kernels.ts'
+import { ctcCriterion } from '../../criteria/ctc/operation.ts'
+import { scoreAlone } from '../../criteria/score-alone.ts'
+import type { CtcTarget, HmmData } from '../../corpus/corpus-types.ts'
+import type { MinibatchUtterance } from '../../batching/minibatch.ts'
+import { type CriterionConfig, usesLattices } from '../../schema/job/criterion.ts'
+
+/** Tells whether a unit's HMM can last exactly so many frames. */
+type CanLast = (unit: number, frames: number) => boolean
+
+function durationsOf({ topologies, topologyOfUnit }: UnitTable): CanLast {
+  const exit = maxUnitStates
+  // By topology and then by frames: a bit for each row of the topology that can be reached. Row 0 is the entry.
+  const reached = new Map<number, number[]>()
+  return (unit, frames) => {
+    const topology = topologyOfUnit[unit]
+    const leadsTo = (rows: number, column: number): boolean => {
+      for (let row = 0; row <= maxUnitStates; row++) {
+        const logProb = topologies[topology * topologySize + row * (maxUnitStates + 1) + column]
+        if (rows & (1 << row) && logProb > -Infinity) return true
+      }
+      return false
+    }
+    const known = reached.get(topology) ?? [1]
+    reached.set(topology, known)
+    while (known.length <= frames) {
+      let rows = 0
+      for (let state = 0; state < maxUnitStates; state++)
+        if (leadsTo(known[known.length - 1], state)) rows |= 2 << state
+      known.push(rows)
+    }
+    return leadsTo(known[frames], exit)
+  }
+}
+
+/** `segments` is [count, 3]: unit, first frame, frames. */
+function liveSegments(segments: Int32Array, canLast: CanLast): boolean[] {
+  return Array.from({ length: segments.length / 3 }, (_, at) =>
+    canLast(segments[3 * at], segments[3 * at + 2]),
+  )
+}
+
+function hasCompletePath(lattice: SegmentLattice, canLast: CanLast): boolean {
+  const { nodes, arcFrom, arcTo, arcScore, arcSegmentStart, arcSegments } = lattice
+  const isLive = liveSegments(lattice.segments, canLast)
+  const isReached = new Uint8Array(nodes).fill(1, 0, 1)
+  arcFrom.forEach((from, arc) => {
+    let isOpen = isReached[from] === 1 && arcScore[arc] > -Infinity
+    for (let at = arcSegmentStart[arc]; isOpen && at < arcSegmentStart[arc + 1]; at++)
+      isOpen = isLive[arcSegments[at]]
+    if (isOpen) isReached[arcTo[arc]] = 1
+  })
+  return isReached[nodes - 1] === 1
+}
+
+/** Only repeats matter to a path, so the criterion itself is tried on flat scores over two labels and the blank. */
+function meetsDelay(
+  { labels, starts }: CtcTarget,
+  frames: number,
+  delay: number,
+  subsampling: number,
+): boolean {
+  let turn = 0
+  const alternating = labels.map((label, at) => (label === labels[at - 1] ? turn : (turn = 1 - turn)))
+  const rows = Math.ceil(frames / subsampling)
+  const device = openDevice({ device: 'cpu', threads: 1 })
+  try {
+    const scores = { rows, cols: 3, data: new Float32Array(3 * rows) }
+    const { outcome } = scoreAlone(device, ctcCriterion({ delay, subsampling }), scores, {
+      target: { labels: alternating, starts },
+    })
+    return outcome.status === 'scored'
+  } finally {
+    device.close()
+  }
+}
+
+/** Gives a test that says why the criterion would skip an utterance, or undefined. */
+export function pathChecker(
+  criterion: CriterionConfig,
+  hmm: HmmData | null,
+  subsampling: number,
+): (utterance: MinibatchUtterance) => string | undefined {
+  if (criterion.kind === 'ctc' && criterion.delay !== undefined) {
+    const { delay } = criterion
+    return ({ target, frames }) =>
+      target?.starts && !meetsDelay(target, frames, delay, subsampling)
+        ? 'has no path that meets the delay constraint'
+        : undefined
+  }
+  if (!hmm || !usesLattices(criterion)) return () => undefined
+  const canLast = durationsOf(hmm.units)
+  return ({ lattice, referencePhones }) => {
+    if (lattice && !hasCompletePath(lattice, canLast))
+      return 'has a lattice with no complete path that the HMMs allow'
+    if (!criterion.realign) return undefined
+    if (!referencePhones) return 'has no unit marks from the tying file, which realignment needs'
+    return liveSegments(referencePhones, canLast).includes(false)
+      ? 'has a reference phone whose HMM allows no path of that length'
+      : undefined
+  }
+}

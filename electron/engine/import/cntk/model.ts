@@ -1,0 +1,80 @@
+// CNTK's SimpleNetworkBuilder as a job's model.
+import type { ConfigBlock, ConfigItem } from '../../formats/cntk/config.ts'
+import type { ModelConfigInput } from '../../schema/job/model.ts'
+import type { ImportNotes } from './notes.ts'
+
+const activations = new Map<string, 'sigmoid' | 'tanh' | 'relu'>([
+  ['sigmoid', 'sigmoid'],
+  ['tanh', 'tanh'],
+  ['rectifiedlinear', 'relu'],
+])
+
+function hiddenSizesOf(
+  item: ConfigItem | undefined,
+  notes: ImportNotes,
+): { layers?: number; width?: number } {
+  if (!item) return {}
+  const hidden = item.schedule().slice(1, -1)
+  if (hidden.length === 0) {
+    notes.leave(item, 'A built-in model needs a hidden layer, so the job has the default ones.')
+    return {}
+  }
+  const width = hidden.reduce((widest, size) => Math.max(widest, size))
+  if (hidden.some((size) => size !== width))
+    notes.leave(item, `Hidden layers are all of one width; the job has the widest, ${width}.`)
+  return { layers: hidden.length, width }
+}
+
+function simpleModelOf(builder: ConfigBlock, notes: ImportNotes): ModelConfigInput {
+  const sizes = hiddenSizesOf(builder.find('layerSizes'), notes)
+  const leaveUnless = (name: string, kept: RegExp, reason: string): void => {
+    const item = builder.find(name)
+    if (item && !kept.test(item.text())) notes.leave(item, reason)
+  }
+  leaveUnless(
+    'trainingCriterion',
+    /^(CrossEntropy|Sequence)WithSoftmax$/i,
+    'Not offered; see the stage’s criterion.',
+  )
+  leaveUnless(
+    'evalCriterion',
+    /^(ClassificationError|ErrorPrediction|CrossEntropyWithSoftmax)$/i,
+    'Not offered.',
+  )
+  builder.find('needPrior')?.boolean() // Priors are always counted.
+  if (!builder.find('applyMeanVarNorm')?.boolean()) {
+    notes.leave(
+      `${builder.path}.applyMeanVarNorm`,
+      'It is off in this config, but a job always normalises its inputs.',
+    )
+  }
+  leaveUnless('rnnType', /^(SIMPLENET|LSTM)$/i, 'Not offered; the job has the nearest built-in model.')
+  if (/lstm|rnn/i.test(builder.find('rnnType')?.text() ?? '')) return { kind: 'lstm', ...sizes }
+
+  const types = builder.find('layerTypes')
+  const names = [...new Set(types?.list().map((name) => name.toLowerCase()) ?? ['sigmoid'])]
+  const activation = activations.get(names[0]) ?? 'sigmoid'
+  if (types && (names.length > 1 || !activations.has(names[0])))
+    notes.leave(types, `All hidden layers use ${activation}.`)
+  return { kind: 'dnn', ...sizes, activation }
+}
+
+/** The model of a training action, if a SimpleNetworkBuilder gives it. */
+export function importModel(action: ConfigBlock, notes: ImportNotes): ModelConfigInput | undefined {
+  const builder = action.find('SimpleNetworkBuilder')
+  if (builder) return simpleModelOf(builder.block(), notes)
+  const languages = {
+    NDLNetworkBuilder: 'NDL',
+    BrainScriptNetworkBuilder: 'BrainScript',
+    ExperimentalNetworkBuilder: 'BrainScript',
+  }
+  for (const [name, language] of Object.entries(languages)) {
+    const item = action.find(name)
+    if (item)
+      notes.leave(
+        item,
+        `A network in ${language} is not translated. Set model, and check the stage’s criterion.`,
+      )
+  }
+  return undefined
+}

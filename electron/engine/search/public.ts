@@ -1,2 +1,0 @@
-export { compareErrorRates, countErrors, errorRate } from './error-rate.ts'
-export type { ErrorCounts, ErrorRate, ErrorRateDifference } from '../schema/search.ts'
