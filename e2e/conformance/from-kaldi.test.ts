@@ -28,7 +28,7 @@ it.skipIf(!hasReferenceData || process.platform === 'win32')(
       features.add(entry.key, loadMatrix(entry))
     features.commit()
 
-    followPage('docs/from-kaldi.md', folder)
+    followPage('docs/tasks/from-kaldi.md', folder)
 
     expect(openMatrices(at('loglik.ark')).entries.map(({ dim }) => dim)).toEqual(Array(utterances).fill(344))
     // The written scores give the frame accuracy that training had reached.

@@ -7,7 +7,7 @@ import { projectRoot } from '../support/cli.ts'
 import { codeBlocksOf, readPage } from '../support/pages.ts'
 import { scratchFolders } from '../support/scratch.ts'
 
-const page = 'docs/library.md'
+const page = 'docs/reference/library.md'
 const project = scratchFolders()()
 /** Each is followed by what it prints. */
 const examples = codeBlocksOf(page).flatMap(({ language, code }, index, blocks) =>

@@ -2,7 +2,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { expect, it } from 'vitest'
 import { z } from 'zod'
-import { Job } from '../../electron/engine/schema/job.ts'
+import { Job } from '../../electron/engine/schema/job/job.ts'
 import { generatedPages } from '../../resources/scripts/docs/pages.js'
 import { projectRoot } from '../support/cli.ts'
 
@@ -32,6 +32,7 @@ it('every job key has a description', () => {
 })
 
 it('every job key is in the reference', () => {
-  const isListed = ([name]) => pages.get('docs/jobs.md').includes(`\n| \`${name.split('.').at(-1)}\``)
+  const isListed = ([name]) =>
+    pages.get('docs/reference/jobs.md').includes(`\n| \`${name.split('.').at(-1)}\``)
   expect(keys.filter((key) => !isListed(key))).toEqual([])
 })

@@ -13,7 +13,7 @@ it.skipIf(process.platform === 'win32')(
   { timeout: 400_000 },
   () => {
     fs.symlinkSync(path.join(projectRoot, 'resources'), path.join(checkout, 'resources'))
-    const printed = followPage('docs/tutorial.md', checkout)
+    const printed = followPage('docs/start/tutorial.md', checkout)
 
     expect(printed).toMatch(/^key +score +reasons\nconf-kicked /m)
     // Decoding repeats training's own figure.

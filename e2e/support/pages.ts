@@ -15,7 +15,7 @@ export const proseOf = (page) => readPage(page).replace(fence, '')
 export const allPages = [
   'README.md',
   ...fs
-    .readdirSync(path.join(projectRoot, 'docs'))
+    .readdirSync(path.join(projectRoot, 'docs'), { recursive: true })
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),
 ]
