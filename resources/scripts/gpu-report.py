@@ -13,6 +13,7 @@ import re
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 NATIVE = Path(__file__).resolve().parents[2] / "native"
@@ -58,17 +59,15 @@ def checks(tests: Path, device: str) -> list:
     suite = [tests, "--gtest_brief=1"]
     if device == "cpu":
         return [check("Every kernel", *suite)]
-    rows = [check("Every kernel", *suite, "--gtest_filter=*/cuda_*")]
+    commands = [("Every kernel", *suite, "--gtest_filter=*/cuda_*")]
     sanitizer = shutil.which("compute-sanitizer") or shutil.which("/usr/local/cuda/bin/compute-sanitizer")
-    for tool in ("memcheck", "racecheck", "synccheck"):
-        name = f"compute-sanitizer {tool}"
-        # The large cases have strips of a trellis, which the small ones lack.
-        chosen = "--gtest_filter=*/cuda_without_cublas_float32_dense:LargeKernel.CtcHasMore*/cuda_float32_dense"
-        if sanitizer:
-            rows.append(check(name, sanitizer, "--tool", tool, "--error-exitcode", 1, *suite, chosen))
-        else:
-            rows.append([name, "not run: it is not installed"])
-    return rows
+    # The large cases have strips of a trellis, which the small ones lack.
+    chosen = "--gtest_filter=*/cuda_without_cublas_float32_dense:LargeKernel.CtcHasMore*/cuda_float32_dense"
+    for tool in ("memcheck", "racecheck", "synccheck") if sanitizer else ():
+        commands.append((f"compute-sanitizer {tool}", sanitizer, "--tool", tool, "--error-exitcode", 1, *suite, chosen))
+    with ThreadPoolExecutor() as pool:
+        rows = list(pool.map(lambda command: check(*command), commands))
+    return rows if sanitizer else [*rows, ["compute-sanitizer", "not run: it is not installed"]]
 
 
 def measurements(*command) -> list:
@@ -90,21 +89,21 @@ def print_table(header: list, rows: list) -> None:
     widths = [max(map(len, column)) for column in zip(header, *rows)]
     print()
     for row in (header, ["-" * width for width in widths], *rows):
-        print("| " + " | ".join(cell.ljust(width) for cell, width in zip(row, widths)) + " |")
+        print("| " + " | ".join(cell.ljust(width) for cell, width in zip(row, widths)) + " |", flush=True)
 
 
 def report(device: str) -> int:
     folder = NATIVE / "build-report"
     build(folder, ["latticework_tests", "latticework_bench"], f"-DLATTICEWORK_CUDA={'ON' if device == 'cuda' else 'OFF'}")
     ours = measurements(folder / "bin/latticework_bench", device)
-    check_rows = checks(folder / "bin/latticework_tests", device)
     has_peer = importlib.util.find_spec("torch") is not None
     peers = measurements(sys.executable, NATIVE / "bench/pytorch_peer.py", device) if has_peer else []
     time_rows = [compare(each, peers) for each in ours]
 
     print(ours[0]["device"] + ("" if has_peer else ". This Python has no PyTorch to compare with."))
-    print_table(["Check", "Result"], check_rows)
     print_table(["Work", "ms", "Frames/s", "Peer's ms", "Times as fast", "Losses", "Peer"], time_rows)
+    check_rows = checks(folder / "bin/latticework_tests", device)
+    print_table(["Check", "Result"], check_rows)
     return int(any(cell.startswith("FAILED") for row in check_rows + time_rows for cell in row))
 
 
