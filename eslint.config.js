@@ -4,22 +4,7 @@ import { defineConfig } from 'eslint/config'
 import globals from 'globals'
 import tseslint from 'typescript-eslint'
 
-/** The engine's layers, top first. A layer imports only from those after it. */
-const layers = [
-  'jobs',
-  'diagnosis',
-  'training',
-  'runs',
-  'search',
-  'criteria',
-  'models',
-  'graph',
-  'reader',
-  'features',
-  'backend',
-  'formats',
-  'schema',
-]
+// Which of our own files may import which is checked by resources/scripts/structure.js.
 const tests = ['**/*.test.*', '**/testing/**', 'e2e/**']
 
 const forbid = (files, ...patterns) => ({
@@ -27,13 +12,11 @@ const forbid = (files, ...patterns) => ({
   ignores: tests,
   rules: { 'no-restricted-imports': ['error', { patterns }] },
 })
-const folders = (names, message) => ({ regex: `^(\\.\\./)+(${names.join('|')})/`, message })
 const noInterface = {
   regex: '^(electron|react|react-dom)$',
   message: 'Only the window uses Electron and React.',
 }
 const noNode = { regex: '^node:', message: 'The renderer loads this code, and has no Node.' }
-const shells = ['main', 'preload', 'cli', 'protocol', 'renderer']
 
 export default defineConfig(
   { ignores: ['dist', 'release', 'runs', '.cache', 'native', 'test-results'] },
@@ -54,31 +37,11 @@ export default defineConfig(
     },
   },
   { files: ['renderer/**/*.{ts,tsx}'], extends: [reactHooks.configs.flat.recommended] },
-  layers.map((layer, index) =>
-    forbid(
-      [`electron/engine/${layer}/**`],
-      folders([...shells, ...layers.slice(0, index)], 'Imports point down the layers, never up.'),
-      noInterface,
-      ...(layer === 'schema' ? [noNode] : []),
-    ),
-  ),
-  forbid(
-    ['electron/cli/**'],
-    folders(['main', 'preload', 'renderer'], 'The command line has no window.'),
-    noInterface,
-  ),
-  forbid(
-    ['electron/main/**'],
-    folders(['renderer', 'preload'], 'The main process knows the window by its protocol.'),
-  ),
-  forbid(
-    ['electron/protocol/**', 'electron/preload/**'],
-    { regex: '^(\\.\\./)+(?!engine/schema/|protocol/)', message: 'The protocol takes only engine/schema.' },
-    noNode,
-  ),
-  forbid(
-    ['renderer/**'],
-    { regex: '(^|/)electron($|/(?!protocol/))', message: 'The renderer knows only electron/protocol.' },
-    noNode,
-  ),
+  forbid(['electron/engine/**', 'electron/cli/**'], noInterface),
+  forbid(['electron/engine/schema/**', 'electron/protocol/**'], noInterface, noNode),
+  forbid(['electron/preload/**'], noNode),
+  forbid(['renderer/**'], noNode, {
+    regex: '^electron$',
+    message: 'The renderer knows only electron/protocol.',
+  }),
 )

@@ -6,7 +6,7 @@ import { settledSubject } from '../inspector/inspector-pane.tsx'
 import { Timeline } from '../inspector/timeline.tsx'
 import { tracksOf } from '../inspector/track-list.tsx'
 import { useTransport } from '../inspector/use-transport.ts'
-import { useRequest } from '../shell/requests.ts'
+import { useRequest } from '../platform/requests.ts'
 
 interface Opened {
   readonly subject: Subject

@@ -1,6 +1,6 @@
 import type { DraftValue } from '../../electron/protocol/index.ts'
 import { isMapping, textOf } from '../job/draft.ts'
-import type { UtteranceRow } from '../run/stage-data.ts'
+import type { UtteranceRow } from '../run-state/stage-data.ts'
 
 export interface SettingDifference {
   readonly key: string

@@ -1,7 +1,7 @@
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Dialog as AriaDialog, Heading, Modal, ModalOverlay } from 'react-aria-components'
-import { showDialog } from '../shell/navigation.ts'
+import { showDialog } from '../platform/navigation.ts'
 import { IconButton } from './buttons.tsx'
 
 export function Dialog({ title, children }: { title: string; children: ReactNode }): ReactNode {

@@ -1,9 +1,8 @@
 import { File, Folder } from 'lucide-react'
 import { type ReactNode, useId } from 'react'
 import type { FieldSchema } from '../../electron/protocol/index.ts'
-import { droppedPaths } from '../shell/drop-target.tsx'
-import { request } from '../shell/requests.ts'
-import { attempt } from '../shell/toasts.tsx'
+import { droppedPaths, request } from '../platform/requests.ts'
+import { attempt } from '../platform/toasts.ts'
 import { IconButton } from './buttons.tsx'
 
 /** What ties an input to its label, help and problem. */

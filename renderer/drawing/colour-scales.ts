@@ -1,5 +1,5 @@
 import { interpolateMagma, interpolateViridis } from 'd3-scale-chromatic'
-import type { Palette } from '../shell/theme.ts'
+import type { Palette } from '../platform/theme.ts'
 
 export type ScaleName = 'energy' | 'feature' | 'probability' | 'signed'
 

@@ -4,8 +4,8 @@ import { Button, Segmented } from '../controls/buttons.tsx'
 import { Dialog } from '../controls/dialog.tsx'
 import { Notice } from '../controls/empty-state.tsx'
 import { Field, PathField } from '../controls/field.tsx'
-import { goTo } from '../shell/navigation.ts'
-import { request } from '../shell/requests.ts'
+import { goTo } from '../platform/navigation.ts'
+import { request } from '../platform/requests.ts'
 
 const kinds = [
   { id: 'scores', label: 'CTC scores' },

@@ -6,9 +6,9 @@ import { EmptyState, Notice } from '../controls/empty-state.tsx'
 import { countOf, formatDate, runTitle } from '../drawing/format.ts'
 import { Sparkline } from '../drawing/sparkline.tsx'
 import { StateBadge } from '../run/state-badge.tsx'
-import { goTo } from '../shell/navigation.ts'
-import { request, useRequest, useTicks } from '../shell/requests.ts'
-import { attempt } from '../shell/toasts.tsx'
+import { goTo } from '../platform/navigation.ts'
+import { request, useRequest, useTicks } from '../platform/requests.ts'
+import { attempt } from '../platform/toasts.ts'
 
 function RunRow({ run: { folder, job, status, createdAt, epochs } }: { run: Shown<RunListing> }): ReactNode {
   const lastStage = epochs.filter(({ stage }) => stage === epochs.at(-1)?.stage)

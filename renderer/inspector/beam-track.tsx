@@ -3,7 +3,7 @@ import type { BeamPicture } from '../../electron/protocol/index.ts'
 import { formatTime } from '../drawing/format.ts'
 import type { ReadoutLines } from '../drawing/readout.tsx'
 import { clamp, fractionOf } from '../drawing/viewport.ts'
-import { usePalette } from '../shell/theme.ts'
+import { usePalette } from '../platform/theme.ts'
 import { useTimeAxis } from './timeline-context.ts'
 import { type Paint, Track, TrackCanvas } from './track.tsx'
 

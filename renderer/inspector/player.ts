@@ -1,7 +1,7 @@
 import { create } from 'zustand'
 import { longestSoundSeconds, type Subject } from '../../electron/protocol/index.ts'
 import type { Viewport } from '../drawing/viewport.ts'
-import { request } from '../shell/requests.ts'
+import { request } from '../platform/requests.ts'
 
 interface Playing {
   readonly subject: Subject

@@ -4,9 +4,9 @@ import type { CheckpointMoment, Inspection } from '../../electron/protocol/index
 import { Button } from '../controls/buttons.tsx'
 import { Slider } from '../controls/slider.tsx'
 import { formatCount } from '../drawing/format.ts'
-import { isAlive, type Run } from '../run/run-feed.ts'
-import { request } from '../shell/requests.ts'
-import { attempt } from '../shell/toasts.tsx'
+import { isAlive, type Run } from '../run-state/run-feed.ts'
+import { request } from '../platform/requests.ts'
+import { attempt } from '../platform/toasts.ts'
 
 interface Props {
   readonly run: Run

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react'
 import { type Inspection, originalKey } from '../../electron/protocol/index.ts'
-import { correct } from '../run/corrections-store.ts'
+import { correct } from '../run-state/corrections-store.ts'
 
 interface Props {
   readonly inspection: Inspection

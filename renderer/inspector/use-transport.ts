@@ -1,8 +1,8 @@
 import { useEffect, useMemo, useState } from 'react'
 import type { Inspection, Subject } from '../../electron/protocol/index.ts'
 import { type AxisLimits, clamp, fractionOf, panned, type Viewport, zoomed } from '../drawing/viewport.ts'
-import { useCommand } from '../shell/commands.ts'
-import { attempt } from '../shell/toasts.tsx'
+import { useCommand } from '../platform/commands.ts'
+import { attempt } from '../platform/toasts.ts'
 import { playSound, stopSound, usePlayer } from './player.ts'
 
 /** Where the user is in an utterance: what is in view, and what is selected. */

@@ -1,8 +1,8 @@
 import { type ReactNode, useCallback } from 'react'
 import { formatTime } from '../drawing/format.ts'
 import { fractionOf } from '../drawing/viewport.ts'
-import { useRequest } from '../shell/requests.ts'
-import { usePalette } from '../shell/theme.ts'
+import { useRequest } from '../platform/requests.ts'
+import { usePalette } from '../platform/theme.ts'
 import { useTimeAxis, windowOver } from './timeline-context.ts'
 import { type Paint, Track, TrackCanvas } from './track.tsx'
 

@@ -1,9 +1,9 @@
 // The corpus check of the job in the form, and a start that waits for it. Both outlive the form's view.
 import { create } from 'zustand'
 import { type CorpusCheck, type Draft, messageOf } from '../../electron/protocol/index.ts'
-import { goTo } from '../shell/navigation.ts'
-import { request } from '../shell/requests.ts'
-import { attempt } from '../shell/toasts.tsx'
+import { goTo } from '../platform/navigation.ts'
+import { request } from '../platform/requests.ts'
+import { attempt } from '../platform/toasts.ts'
 import { useDraft } from './draft-store.ts'
 import { checkedPartOf } from './draft.ts'
 

@@ -1,7 +1,7 @@
 import { create } from 'zustand'
 import type { Draft, DraftValue, KeyPath, Recipe } from '../../electron/protocol/index.ts'
-import { goTo } from '../shell/navigation.ts'
-import { request } from '../shell/requests.ts'
+import { goTo } from '../platform/navigation.ts'
+import { request } from '../platform/requests.ts'
 import { valueAt, withValue } from './draft.ts'
 
 interface DraftState {

@@ -1,6 +1,6 @@
 import type { RecordColumns, Suspect } from '../../electron/protocol/index.ts'
-import type { SortColumn } from './selection-store.ts'
-import type { UtteranceRow } from './stage-data.ts'
+import type { SortColumn } from '../run-state/selection-store.ts'
+import type { UtteranceRow } from '../run-state/stage-data.ts'
 
 function folded(text: string): string {
   return text.normalize('NFC').toLowerCase()

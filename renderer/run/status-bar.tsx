@@ -2,7 +2,7 @@ import { Cpu, Gauge, Info, Timer } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Button, Dialog, DialogTrigger, Popover } from 'react-aria-components'
 import { countOf, formatCount, formatDuration, formatPercent } from '../drawing/format.ts'
-import { isAlive, type Run } from './run-feed.ts'
+import { isAlive, type Run } from '../run-state/run-feed.ts'
 
 function Notes({ notes }: { notes: readonly string[] }): ReactNode {
   return (

@@ -1,7 +1,7 @@
 import { useMemo } from 'react'
 import type { Suspect } from '../../electron/protocol/index.ts'
-import { useRequest } from '../shell/requests.ts'
-import { isAlive, type Run } from './run-feed.ts'
+import { useRequest } from '../platform/requests.ts'
+import { isAlive, type Run } from '../run-state/run-feed.ts'
 
 export interface Suspects {
   readonly byKey: ReadonlyMap<string, Suspect>

@@ -1,11 +1,8 @@
 import { FolderInput } from 'lucide-react'
-import { type DragEvent, type ReactNode, useState } from 'react'
+import { type ReactNode, useState } from 'react'
 import { openPaths } from './open-paths.ts'
-import { attempt } from './toasts.tsx'
-
-export function droppedPaths(event: DragEvent): string[] {
-  return [...event.dataTransfer.files].map((file) => window.latticework.pathOfFile(file)).filter(Boolean)
-}
+import { droppedPaths } from '../platform/requests.ts'
+import { attempt } from '../platform/toasts.ts'
 
 /** Opens what is dropped anywhere on the window, unless a path field has taken it. */
 export function DropTarget({ children }: { children: ReactNode }): ReactNode {

@@ -1,7 +1,7 @@
 import type { PathContent } from '../../electron/protocol/index.ts'
 import { editDraft, editRecordings } from '../job/draft-store.ts'
-import { goTo, showDialog } from './navigation.ts'
-import { request } from './requests.ts'
+import { goTo, showDialog } from '../platform/navigation.ts'
+import { request } from '../platform/requests.ts'
 
 /** Shows whatever the paths hold. An alignment may come with its recording. */
 export async function openPaths(paths: readonly string[]): Promise<void> {

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react'
 import { type Command, commands } from '../../electron/protocol/index.ts'
 import { Dialog } from '../controls/dialog.tsx'
 import { sentenceCase } from '../drawing/format.ts'
-import { keysOf } from './commands.ts'
+import { keysOf } from '../platform/commands.ts'
 
 const allCommands = Object.keys(commands) as Command[]
 const groups = [...new Set(allCommands.map((command) => commands[command].group))]

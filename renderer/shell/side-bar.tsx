@@ -12,9 +12,9 @@ import { themeChoices } from '../../electron/protocol/index.ts'
 import { IconButton } from '../controls/buttons.tsx'
 import { ChoiceMenu } from '../controls/menus.tsx'
 import { sentenceCase } from '../drawing/format.ts'
-import { Logo } from './logo.tsx'
-import { goTo, type Screen, showDialog, useNavigation } from './navigation.ts'
-import { usePreferences } from './preferences.ts'
+import { Logo } from '../controls/logo.tsx'
+import { goTo, type Screen, showDialog, useNavigation } from '../platform/navigation.ts'
+import { usePreferences } from '../platform/preferences.ts'
 
 export function SideBar(): ReactNode {
   const { screen, lastRun } = useNavigation()

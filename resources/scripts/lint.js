@@ -1,17 +1,23 @@
-// npm run lint [-- --fix]: ESLint, Prettier, clang-format and actionlint over the whole tree.
+// npm run lint [-- --fix]: the tree's structure, ESLint, Prettier, clang-format and actionlint.
+import fs from 'node:fs'
+import path from 'node:path'
 import { findActionlint } from './setup/actionlint.js'
 import { ensurePackages } from './setup/packages.js'
-import { attempt, main, outputOf, packageFile } from './setup/shell.js'
+import { attempt, main, outputOf, packageFile, root } from './setup/shell.js'
 import { requireDebianPackages } from './setup/system.js'
+import { structureFaults } from './structure.js'
 
 await main(() => {
   ensurePackages()
   requireDebianPackages(['clang-format'], 'Linting C++')
   const actionlint = findActionlint()
   const fix = process.argv.includes('--fix')
-  const listing =
-    outputOf('git', ['ls-files', '-co', '--exclude-standard', '*.h', '*.cpp', '*.cu', '*.cuh']) ?? ''
+  const listing = outputOf('git', ['ls-files', '-co', '--exclude-standard']) ?? ''
+  const files = listing.split('\n').filter((file) => fs.existsSync(path.join(root, file)))
+  const faults = structureFaults(files, (file) => fs.readFileSync(path.join(root, file), 'utf8'))
+  for (const fault of faults) console.error(fault)
   const statuses = [
+    Number(faults.length > 0),
     attempt(process.execPath, [
       packageFile('eslint/bin/eslint.js'),
       '--max-warnings=0',
@@ -23,7 +29,10 @@ await main(() => {
       '--log-level=warn',
       '.',
     ]),
-    attempt('clang-format', [...(fix ? ['-i'] : ['--dry-run', '--Werror']), ...listing.trim().split('\n')]),
+    attempt('clang-format', [
+      ...(fix ? ['-i'] : ['--dry-run', '--Werror']),
+      ...files.filter((file) => /\.(h|cpp|cuh?)$/.test(file)),
+    ]),
     actionlint ? attempt(actionlint, []) : 0,
   ]
   return Math.max(...statuses)

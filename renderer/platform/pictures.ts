@@ -1,5 +1,5 @@
 import { request } from './requests.ts'
-import { attemptSave } from './toasts.tsx'
+import { attemptSave } from './toasts.ts'
 
 /** Saves the element that `selector` finds as a PNG, just as it is on screen. */
 export function savePicture(selector: string, name: string): void {

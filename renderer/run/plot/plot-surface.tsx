@@ -1,9 +1,9 @@
 import { type PointerEvent, type ReactNode, useMemo, useState } from 'react'
-import { Chart, chartMargins } from '../drawing/chart.tsx'
-import { followDrag, type Spot, spotOf, useAxisWheel, useSize } from '../drawing/pointer.ts'
-import { type Hover, Readout, type ReadoutLines } from '../drawing/readout.tsx'
-import { around, type AxisLimits, fractionOf, type Viewport } from '../drawing/viewport.ts'
-import { usePalette } from '../shell/theme.ts'
+import { Chart, chartMargins } from '../../drawing/chart.tsx'
+import { followDrag, type Spot, spotOf, useAxisWheel, useSize } from '../../drawing/pointer.ts'
+import { type Hover, Readout, type ReadoutLines } from '../../drawing/readout.tsx'
+import { around, type AxisLimits, fractionOf, type Viewport } from '../../drawing/viewport.ts'
+import { usePalette } from '../../platform/theme.ts'
 import { layOutPlot, type PlotContent, plotOption } from './plot-option.ts'
 
 interface Props {

@@ -1,5 +1,5 @@
-import type { Viewport } from '../drawing/viewport.ts'
-import type { Points } from './stage-data.ts'
+import type { Viewport } from '../../drawing/viewport.ts'
+import type { Points } from '../../run-state/stage-data.ts'
 
 export interface Extent {
   readonly low: number

@@ -1,5 +1,5 @@
-import { formatTick } from '../drawing/format.ts'
-import { roundStep, ticksIn, type Viewport } from '../drawing/viewport.ts'
+import { formatTick } from '../../drawing/format.ts'
+import { roundStep, ticksIn, type Viewport } from '../../drawing/viewport.ts'
 import type { Extent } from './thinning.ts'
 
 /** Losses below this are drawn at it. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { matching, sorted } from './listed-rows.ts'
+import { matching, sorted } from '../run/listed-rows.ts'
 import { epochMeans, epochPositions, metricValues, utterancesOf } from './stage-data.ts'
 
 const names = ['ce', 'mmi', 'b', 'Café', '__proto__', 'too short']

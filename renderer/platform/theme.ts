@@ -1,7 +1,7 @@
 import { create } from 'zustand'
 import { usePreferences } from './preferences.ts'
 import { request } from './requests.ts'
-import { attempt } from './toasts.tsx'
+import { attempt } from './toasts.ts'
 
 const colourNames = [
   'surface',

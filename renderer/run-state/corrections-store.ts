@@ -1,7 +1,7 @@
 import { create } from 'zustand'
 import type { Correction } from '../../electron/protocol/index.ts'
-import { request } from '../shell/requests.ts'
-import { attempt } from '../shell/toasts.tsx'
+import { request } from '../platform/requests.ts'
+import { attempt } from '../platform/toasts.ts'
 
 type CorrectionsByKey = ReadonlyMap<string, Correction>
 

@@ -7,7 +7,7 @@ import {
   type ShownState,
   stepColumnNames,
 } from '../../electron/protocol/index.ts'
-import { request } from '../shell/requests.ts'
+import { request } from '../platform/requests.ts'
 
 /** A whole run so far. A part keeps its identity until it changes, so what is derived from it can be memoised. */
 export type Run = Responses['run/update'] & { readonly folder: string }

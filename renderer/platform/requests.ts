@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from 'react'
+import { type DragEvent, useEffect, useRef, useState } from 'react'
 import {
   type Bridge,
   type Channel,
@@ -20,6 +20,10 @@ export async function request<Name extends Channel>(
   const reply = await window.latticework.request(channel, payload)
   if (!reply.ok) throw new Error(reply.message)
   return reply.value
+}
+
+export function droppedPaths(event: DragEvent): string[] {
+  return [...event.dataTransfer.files].map((file) => window.latticework.pathOfFile(file)).filter(Boolean)
 }
 
 export interface Answer<Name extends Channel> {
