@@ -1,5 +1,5 @@
 // One sweep through the worker-thread reader, for reader.js. Takes a job as JSON and prints its figures.
-import { corpusRequestOf, openCorpus, openReader } from '../../dist/electron/engine/batching/public.js'
+import { corpusRequestOf, openCorpus, openReader } from '../../dist/electron/engine/index.js'
 import { Job } from '../../dist/electron/engine/schema/job/job.js'
 
 const job = Job.parse(JSON.parse(process.argv[2]))

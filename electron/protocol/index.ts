@@ -2,7 +2,12 @@
 export * from '../engine/schema/view/columns.ts'
 export type { CorpusCheck } from '../engine/schema/job/corpus.ts'
 export * from '../engine/schema/run/corrections.ts'
-export { type CriterionConfig, criterionTitles, usesLattices } from '../engine/schema/job/criterion.ts'
+export {
+  type CriterionConfig,
+  criterionFacts,
+  factsOf,
+  usesLattices,
+} from '../engine/schema/job/criterion.ts'
 export { messageOf } from '../engine/schema/errors.ts'
 export type { Span, WhatIf } from '../engine/schema/view/evidence.ts'
 export * from '../engine/schema/view/inspection.ts'

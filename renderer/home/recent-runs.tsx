@@ -1,6 +1,6 @@
 import { ChartScatter } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { criterionTitles, type RunListing, type Shown } from '../../electron/protocol/index.ts'
+import { factsOf, type RunListing, type Shown } from '../../electron/protocol/index.ts'
 import { Button } from '../controls/buttons.tsx'
 import { EmptyState, Notice } from '../controls/empty-state.tsx'
 import { countOf, formatDate, runTitle } from '../drawing/format.ts'
@@ -12,7 +12,7 @@ import { attempt } from '../platform/toasts.ts'
 
 function RunRow({ run: { folder, job, status, createdAt, epochs } }: { run: Shown<RunListing> }): ReactNode {
   const lastStage = epochs.filter(({ stage }) => stage === epochs.at(-1)?.stage)
-  const criteria = job.stages.map(({ criterion }) => criterionTitles[criterion.kind])
+  const criteria = job.stages.map(({ criterion }) => factsOf(criterion).title)
   return (
     <button
       className="run-row"

@@ -1,7 +1,7 @@
 // The form is drawn from the job's JSON Schema, so a new key appears here without a line of code.
 import { ArrowUp, ChevronDown, ChevronUp, Plus, Trash2 } from 'lucide-react'
 import { type ReactNode, useContext, useState } from 'react'
-import { criterionTitles, type Draft, type FieldSchema } from '../../electron/protocol/index.ts'
+import { criterionFacts, type Draft, type FieldSchema } from '../../electron/protocol/index.ts'
 import { Button, IconButton } from '../controls/buttons.tsx'
 import { Field } from '../controls/field.tsx'
 import { Select } from '../controls/select.tsx'
@@ -10,7 +10,7 @@ import { blankOf, isMapping, labelOf, switchedVariant, tagOf, textOf, withValue 
 import { ProblemsContext, problemsUnder, ValueField, type ValueProps } from './value-field.tsx'
 
 const variantTitles: Readonly<Record<string, string>> = {
-  ...criterionTitles,
+  ...Object.fromEntries(Object.entries(criterionFacts).map(([kind, { title }]) => [kind, title])),
   sgd: 'SGD',
   dnn: 'DNN',
   tdnn: 'TDNN',

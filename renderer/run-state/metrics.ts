@@ -1,4 +1,4 @@
-import { type CriterionConfig, type RecordColumns, usesLattices } from '../../electron/protocol/index.ts'
+import { type CriterionConfig, factsOf, type RecordColumns } from '../../electron/protocol/index.ts'
 
 interface Metric {
   readonly title: string
@@ -39,8 +39,5 @@ export type MetricName = keyof typeof metrics
 
 /** The first is the one to show unless the user chooses. */
 export function metricsOf(criterion: CriterionConfig): MetricName[] {
-  if (!usesLattices(criterion)) return ['objective', 'errors']
-  return criterion.kind === 'smbr'
-    ? ['dengamma', 'objective', 'errors']
-    : ['dengamma', 'objective', 'errors', 'dropped']
+  return [...factsOf(criterion).figures]
 }

@@ -1,6 +1,6 @@
 // An epoch of lattice training, against Kaldi's nnet1 on the same files and weights.
 import path from 'node:path'
-import { criterionTitles } from '../../../dist/electron/engine/schema/job/criterion.js'
+import { criterionFacts } from '../../../dist/electron/engine/schema/job/criterion.js'
 import { lastTensors, train } from '../harness/jobs.js'
 import { agreement, alternate, framesPerSecond } from '../harness/measure.js'
 import { crossEntropyRun, sequenceJob } from '../harness/workloads.js'
@@ -55,7 +55,7 @@ export default async function* sequence(bench) {
     const changes = [parametersOf(lastTensors(first.run)), readParameters(path.join(scratch, 'end.nnet'))]
     yield {
       ...row,
-      work: `${criterionTitles[kind]} epoch of AN4, whole command, 1 thread`,
+      work: `${criterionFacts[kind].title} epoch of AN4, whole command, 1 thread`,
       least: 1.5,
       agreements: [
         agreement('objective', [first.epochs[0].objective], [second.objective], 1e-3),

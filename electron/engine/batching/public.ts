@@ -50,4 +50,4 @@ export type {
   StreamDescription,
 } from './packers/streams.ts'
 export { TruncatedPacker, type TruncatedPackerConfig } from './packers/truncated-packer.ts'
-export { corpusRequestOf, heldOutRequest } from '../corpus/requests.ts'
+export { heldOutRequest } from '../corpus/requests.ts'

@@ -1,31 +1,6 @@
 import type { CorpusConfig } from '../schema/job/corpus.ts'
-import { type CriterionConfig, usesLattices } from '../schema/job/criterion.ts'
-import type { Job } from '../schema/job/job.ts'
-import type { StageConfig } from '../schema/job/stage.ts'
 import type { Corpus } from './corpus.ts'
-import type { CorpusNeeds, CorpusRequest } from './corpus-types.ts'
-
-function needsOf(criterion: CriterionConfig, corpus: CorpusConfig): CorpusNeeds {
-  if (criterion.kind !== 'ctc') return usesLattices(criterion) ? 'lattices' : 'frame-labels'
-  const hasOnlyLabels = !corpus.transcripts && (corpus.labels ?? corpus.labelFiles) !== undefined
-  return `ctc-${criterion.targets ?? (hasOnlyLabels ? 'frame-labels' : 'transcripts')}`
-}
-
-/** What a stage needs of a job's corpus. */
-export function corpusRequestOf(
-  { corpus, reader }: Pick<Job, 'corpus' | 'reader'>,
-  { criterion, minibatch }: Pick<StageConfig, 'criterion' | 'minibatch'>,
-  subsampling = 1,
-): CorpusRequest {
-  return {
-    corpus,
-    reader,
-    needs: needsOf(criterion, corpus),
-    subsampling,
-    blank: criterion.kind === 'ctc' ? criterion.blank : undefined,
-    wholeUtterances: minibatch.mode === 'utterances',
-  }
-}
+import type { CorpusRequest } from './corpus-types.ts'
 
 /**
  * The held-out twin of a training corpus, with its classes; null if there is no `devFeatures`.

@@ -23,5 +23,6 @@ export {
   scoreHmmBeam,
   scoreLattice,
 } from './library.ts'
+export { corpusRequestOf } from './stage-criterion.ts'
 export type { UtteranceScore } from './score-alone.ts'
 export type { CriterionInput, CriterionReport } from './sequence-criterion.ts'

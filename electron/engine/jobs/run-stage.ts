@@ -1,7 +1,8 @@
 // Gathers what one stage needs, and trains it.
 import { type Corpus, openCorpus } from '../corpus/corpus.ts'
 import { openReader } from '../batching/open-reader.ts'
-import { corpusRequestOf, heldOutRequest } from '../corpus/requests.ts'
+import { heldOutRequest } from '../corpus/requests.ts'
+import { corpusRequestOf } from '../criteria/stage-criterion.ts'
 import { readCheckpoint, type Tensors } from '../runs/checkpoints.ts'
 import { checkpointEntry, readJob } from '../runs/run-folder.ts'
 import { readStageSetup, writeStageSetup } from '../runs/stage-setup.ts'

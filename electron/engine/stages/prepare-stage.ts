@@ -8,7 +8,7 @@ import { missingWords, readLexicon } from '../formats/speech/lexicon.ts'
 import type { SkippedUtterance } from '../corpus/corpus-types.ts'
 import { listCheckpoints } from '../runs/run-folder.ts'
 import type { CorpusConfig } from '../schema/job/corpus.ts'
-import { criterionTitles, usesLattices } from '../schema/job/criterion.ts'
+import { factsOf, usesLattices } from '../schema/job/criterion.ts'
 import { InputError } from '../schema/errors.ts'
 import type { Job } from '../schema/job/job.ts'
 import { beginActivity, type Session } from '../runs/session/session.ts'
@@ -32,7 +32,7 @@ function requireNetworkBeforeLattices(job: Job): void {
   const first = job.stages.find((stage) => usesOwnHmms(job, stage))
   if (!first || !usesLattices(first.criterion)) return
   throw new InputError(
-    `Stage "${first.name}" uses ${criterionTitles[first.criterion.kind]}, whose lattices come from a trained network. ` +
+    `Stage "${first.name}" uses ${factsOf(first.criterion).title}, whose lattices come from a trained network. ` +
       'Put a cross-entropy stage before it.',
   )
 }

@@ -1,6 +1,6 @@
 import { ChartScatter, Scan, ZoomIn, ZoomOut } from 'lucide-react'
 import { type ReactNode, useMemo, useState } from 'react'
-import { criterionTitles } from '../../../electron/protocol/index.ts'
+import { factsOf } from '../../../electron/protocol/index.ts'
 import { Button, IconButton } from '../../controls/buttons.tsx'
 import { EmptyState } from '../../controls/empty-state.tsx'
 import { Select } from '../../controls/select.tsx'
@@ -80,9 +80,8 @@ export function ObjectivePlot(props: Props): ReactNode {
   const { run, stage } = props
   const { criterion, name } = stage.config
   const palette = usePalette()
-  // These objectives are log probabilities, which crowd against 0 as training goes on.
-  const canBeLog =
-    stage.metric === 'objective' && (criterion.kind === 'ctc' || criterion.kind === 'cross-entropy')
+  // Log probabilities crowd against 0 as training goes on.
+  const canBeLog = stage.metric === 'objective' && factsOf(criterion).objective === 'log-probability'
   const isLog = usePreferences((state) => state.logScale) && canBeLog
   const content = usePlotContent(props, isLog)
   const points = useMemo(() => extentOf(content.utterances, everything).count, [content.utterances])
@@ -120,7 +119,7 @@ export function ObjectivePlot(props: Props): ReactNode {
   return (
     <section className="pane" aria-label="Plot">
       <div className="toolbar">
-        <h2>{criterionTitles[criterion.kind]}</h2>
+        <h2>{factsOf(criterion).title}</h2>
         <Select
           aria-label="What to plot"
           options={metricsOf(criterion).map((id) => ({ id, label: metrics[id].title }))}

@@ -12,6 +12,7 @@ import { isSharedFailure } from '../../../engine/runs/failure.ts'
 import { isRunFolder, readJob } from '../../../engine/runs/run-folder.ts'
 import type { RunSummary } from '../../../engine/runs/summary.ts'
 import { InputError } from '../../../engine/schema/errors.ts'
+import { factsOf } from '../../../engine/schema/job/criterion.ts'
 import type { Job } from '../../../engine/schema/job/job.ts'
 import { JobControl } from '../../../engine/runs/session/control.ts'
 import { addComputeCommand, type ComputeOptions, settingsOption, trustModuleOption } from '../../options.ts'
@@ -81,7 +82,7 @@ function withFirstFilesPresent(job: Job): Job {
   const { train, dev, lexicon, lm, features, labels, states } = job.corpus
   const needed = train
     ? { train, dev, lexicon, lm: dev && lm }
-    : { features, ...(job.stages[0].criterion.kind !== 'ctc' && { labels, states }) }
+    : { features, ...(factsOf(job.stages[0].criterion).classes === 'states' && { labels, states }) }
   for (const [key, file] of Object.entries(needed)) {
     if (file && !fs.existsSync(file))
       throw new InputError(`no such file or folder. Check corpus.${key}.`, { file })

@@ -1,6 +1,6 @@
 import { beamKernels, type SenoneGraph } from '../../backend/beam-kernels.ts'
 import { hostMirror } from '../../backend/host-mirror.ts'
-import { type CriterionOfKind, criterionTitles } from '../../schema/job/criterion.ts'
+import { type CriterionOfKind, criterionFacts } from '../../schema/job/criterion.ts'
 import { encodePath, type Outcome, skipped } from '../../schema/outcome.ts'
 import { labelsOfReferences } from '../cross-entropy/operation.ts'
 import {
@@ -13,7 +13,7 @@ import {
   wholeUtterances,
 } from '../sequence-criterion.ts'
 
-const name = criterionTitles.beam
+const name = criterionFacts.beam.title
 
 /**
  * Cross entropy over a beam search through the HMM, in short windows: each frame is an expansion, and the reference

@@ -1,6 +1,6 @@
 import { latticeFigure, latticeFigureCount, type LatticeUtterance } from '../../backend/sequence-kernels.ts'
 import type { HmmData } from '../../corpus/corpus-types.ts'
-import { criterionTitles, type LatticeCriterionConfig } from '../../schema/job/criterion.ts'
+import { criterionFacts, type LatticeCriterionConfig } from '../../schema/job/criterion.ts'
 import { InputError } from '../../schema/errors.ts'
 import { encodePath, type Outcome, skipped } from '../../schema/outcome.ts'
 import {
@@ -57,7 +57,7 @@ export function latticeCriterion(
   hmm: HmmData,
   logPriors?: Float64Array,
 ): SequenceCriterion {
-  const name = criterionTitles[config.kind]
+  const name = criterionFacts[config.kind].title
   const isKaldi = hmm.convention === 'kaldi'
   if (isKaldi && config.realign)
     throw new InputError(

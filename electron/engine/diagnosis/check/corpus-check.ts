@@ -5,13 +5,14 @@ import path from 'node:path'
 import { prepareFeatures } from '../../features/prepare.ts'
 import { type Corpus, surveyCorpus, whyTooFewAreLeft } from '../../corpus/corpus.ts'
 import type { CorpusRequest, SkippedUtterance } from '../../corpus/corpus-types.ts'
-import { corpusRequestOf, heldOutRequest } from '../../corpus/requests.ts'
+import { heldOutRequest } from '../../corpus/requests.ts'
 import type { CorpusCheck, CorpusConfig, CorpusProblem } from '../../schema/job/corpus.ts'
 import { isUserError } from '../../schema/errors.ts'
 import type { Job } from '../../schema/job/job.ts'
 import { outputSubsampling } from '../../schema/job/model.ts'
 import type { StageConfig } from '../../schema/job/stage.ts'
-import { pathChecker } from './paths.ts'
+import { corpusRequestOf } from '../../criteria/stage-criterion.ts'
+import { definitionOf } from '../../criteria/table.ts'
 
 export interface CheckOptions {
   /** Called with what is being read and the share of it that is done. It may throw, to stop the check. */
@@ -145,12 +146,12 @@ function loadAll(
   onProgress?: (share: number) => void,
 ): SkippedUtterance[] {
   const { loader, utterances } = corpus
-  const whyNoPath = pathChecker(criterion, corpus.lattices?.hmm ?? null, corpus.request.subsampling ?? 1)
+  const whyNoPath = definitionOf(criterion).pathCheck?.(criterion, corpus)
   const skipped = [...corpus.skipped]
   utterances.forEach((utterance, index) => {
     const loaded = loader.load(index)
     const supervised = 'reason' in loaded ? loaded : loader.supervise(loaded)
-    const reason = 'reason' in supervised ? supervised.reason : whyNoPath(supervised)
+    const reason = 'reason' in supervised ? supervised.reason : whyNoPath?.(supervised)
     if (reason !== undefined) skipped.push({ ...utterance, reason })
     onProgress?.((index + 1) / utterances.length)
   })

@@ -3,6 +3,7 @@ import type { Rehearing } from './rehearing-signal.ts'
 import { listCheckpoints, readManifest } from '../../runs/run-folder.ts'
 import { readStageSetup } from '../../runs/stage-setup.ts'
 import type { Reading } from '../../runs/view/run-follower.ts'
+import { factsOf } from '../../schema/job/criterion.ts'
 import type { Suspect } from '../../schema/view/view.ts'
 import { canRecognize } from '../../recognition/recognizer.ts'
 import { rehear, type RehearOptions } from './rehear.ts'
@@ -11,7 +12,7 @@ import { rehear, type RehearOptions } from './rehear.ts'
 const mostReheard = 2000
 
 /** How far through a stage its checkpoints are taken from. CTC learns wrong words by heart sooner than HMMs do. */
-const checkpointShares = { ctc: [0.4, 0.7, 1], hmm: [0.8, 1] }
+const checkpointShares = { tokens: [0.4, 0.7, 1], states: [0.8, 1] }
 
 /** Of the stages that can recognise words, the one that has trained longest. */
 function stageToRehear({ job, index: { folder, epochs } }: Reading): string | undefined {
@@ -43,9 +44,9 @@ export async function findSuspects(
   const stepAt = (share: number): number | undefined =>
     steps.find((step) => step - steps[0] >= share * (steps[steps.length - 1] - steps[0]))
   const keys = byRecords.slice(0, mostReheard).map(({ key }) => key)
-  const isCtc = job.stages.some(({ name, criterion }) => name === stage && criterion.kind === 'ctc')
+  const { classes } = factsOf(job.stages[job.stages.findIndex(({ name }) => name === stage)].criterion)
   const rehearings: Rehearing[][] = []
-  for (const step of new Set(checkpointShares[isCtc ? 'ctc' : 'hmm'].map(stepAt)))
+  for (const step of new Set(checkpointShares[classes].map(stepAt)))
     rehearings.push(await rehear(folder, keys, { ...options, stage, step }))
   return rankUtterances(reading, rehearings)
 }

@@ -2,7 +2,7 @@ import { readStageSetup } from '../../runs/stage-setup.ts'
 import type { Reading } from '../../runs/view/run-follower.ts'
 import type { RunIndex } from '../../runs/view/run-index.ts'
 import { originalKey } from '../../schema/run/corrections.ts'
-import { usesLattices } from '../../schema/job/criterion.ts'
+import { factsOf } from '../../schema/job/criterion.ts'
 import { isUserError } from '../../schema/errors.ts'
 import { framesPerSecond } from '../../schema/job/features.ts'
 import type { StageConfig } from '../../schema/job/stage.ts'
@@ -51,15 +51,16 @@ function* costClues(
 ): Generator<Clue> {
   const records = index.records.view()
   const mean = epochs.length > 1 ? 'mean ' : ''
+  const { objective, classes } = factsOf(criterion)
   const signals = [
     {
       signal: 'loss',
-      // sMBR's objective counts right frames; the others' are minus a loss.
-      costOf: (row: number) => (criterion.kind === 'smbr' ? records.frames[row] : 0) - records.objective[row],
+      costOf: (row: number) =>
+        (objective === 'right-frames' ? records.frames[row] : 0) - records.objective[row],
       words: (cost: string, usual: string) =>
-        usesLattices(criterion)
+        factsOf(criterion).lattices
           ? 'Its reference does unusually badly against the lattice’s other paths'
-          : `Fits its ${criterion.kind === 'ctc' ? 'transcript' : 'labels'} badly: a ${mean}loss of ${cost}, where ${usual} is usual for its length`,
+          : `Fits its ${classes === 'tokens' ? 'transcript' : 'labels'} badly: a ${mean}loss of ${cost}, where ${usual} is usual for its length`,
     },
     {
       signal: 'errors',
@@ -165,7 +166,7 @@ export function rankUtterances(
     const epochs = rowsByEpoch(index, stage.name)
     if (epochs.length === 0) continue
     sources.push(costClues(index, stage, epochs))
-    if (stage.criterion.kind === 'ctc')
+    if (factsOf(stage.criterion).classes === 'tokens')
       sources.push(durationClues(index, stage.name, epochs[epochs.length >> 1]))
   }
   const cluesByKey = new Map<string, Clue[]>()

@@ -1,4 +1,6 @@
+// Each criterion's settings, and the plain facts by which everything outside criteria/ treats it.
 import { z } from 'zod'
+import type { DecodingWeights } from './search.ts'
 
 const weight = z.number().min(0).max(1)
 
@@ -75,15 +77,86 @@ export type CriterionKind = CriterionConfig['kind']
 export type CriterionOfKind<Kind extends CriterionKind> = Extract<CriterionConfig, { kind: Kind }>
 export type LatticeCriterionConfig = CriterionOfKind<'mmi' | 'boosted-mmi' | 'smbr'>
 
-export const criterionTitles: Readonly<Record<CriterionKind, string>> = {
-  'cross-entropy': 'Cross entropy',
-  ctc: 'CTC',
-  mmi: 'MMI',
-  'boosted-mmi': 'Boosted MMI',
-  smbr: 'sMBR',
-  beam: 'Cross entropy over beam',
+/** What can be plotted of an utterance's record. */
+export type CriterionFigure = 'dengamma' | 'objective' | 'errors' | 'dropped'
+
+export interface CriterionFacts {
+  readonly title: string
+  /** What the network's classes are: HMM states, learnt from frame labels, or tokens and a blank. */
+  readonly classes: 'states' | 'tokens'
+  /** The HMMs that it searches: none, those that the frame labels belong to, or a set that the job builds for the stage. */
+  readonly hmms: 'none' | 'of-labels' | 'own'
+  /** Whether each utterance needs a lattice of rivals. */
+  readonly lattices: boolean
+  /** Whether it cannot train on shuffled frames or parts of utterances. */
+  readonly wholeUtterances: boolean
+  /** Where class priors come from: the frame labels, or the best paths of the epoch before. With none, they are even. */
+  readonly priors: 'labels' | 'paths' | 'none'
+  /**
+   * What an objective measures: the reference's log probability, which is at most 0; its log score less its rivals'; or
+   * the expected number of right frames.
+   */
+  readonly objective: 'log-probability' | 'log-ratio' | 'right-frames'
+  /** The first is shown unless the user chooses. */
+  readonly figures: readonly CriterionFigure[]
+  /** Where the tuning of the decoder starts. */
+  readonly decoding: DecodingWeights
+}
+
+const overHmms = {
+  classes: 'states',
+  hmms: 'of-labels',
+  wholeUtterances: true,
+  priors: 'labels',
+  objective: 'log-ratio',
+  // Training has fitted the scores to whole priors.
+  decoding: { lmWeight: 6, wordPenalty: 0, priorScale: 1 },
+} as const
+const overLattices = {
+  ...overHmms,
+  lattices: true,
+  figures: ['dengamma', 'objective', 'errors', 'dropped'],
+} as const
+
+export const criterionFacts: Readonly<Record<CriterionKind, CriterionFacts>> = {
+  'cross-entropy': {
+    title: 'Cross entropy',
+    classes: 'states',
+    hmms: 'none',
+    lattices: false,
+    wholeUtterances: false,
+    priors: 'labels',
+    objective: 'log-probability',
+    figures: ['objective', 'errors'],
+    decoding: { lmWeight: 6, wordPenalty: 0, priorScale: 0.5 },
+  },
+  ctc: {
+    title: 'CTC',
+    classes: 'tokens',
+    hmms: 'none',
+    lattices: false,
+    wholeUtterances: true,
+    priors: 'paths',
+    objective: 'log-probability',
+    figures: ['objective', 'errors'],
+    // Without priors the blank is so cheap that a search with a lexicon drops words.
+    decoding: { lmWeight: 1, wordPenalty: 0, priorScale: 0.5 },
+  },
+  mmi: { ...overLattices, title: 'MMI' },
+  'boosted-mmi': { ...overLattices, title: 'Boosted MMI' },
+  smbr: {
+    ...overLattices,
+    title: 'sMBR',
+    objective: 'right-frames',
+    figures: ['dengamma', 'objective', 'errors'],
+  },
+  beam: { ...overHmms, title: 'Cross entropy over beam', lattices: false, figures: ['objective', 'errors'] },
+}
+
+export function factsOf({ kind }: Pick<CriterionConfig, 'kind'>): CriterionFacts {
+  return criterionFacts[kind]
 }
 
 export function usesLattices(criterion: CriterionConfig): criterion is LatticeCriterionConfig {
-  return criterion.kind === 'mmi' || criterion.kind === 'boosted-mmi' || criterion.kind === 'smbr'
+  return factsOf(criterion).lattices
 }

@@ -1,6 +1,6 @@
 // Checks a job without touching any file, so the form can do it on every key press.
 import { z } from 'zod'
-import { criterionTitles, usesLattices } from './criterion.ts'
+import { factsOf } from './criterion.ts'
 import { Job } from './job.ts'
 import type { StageConfig } from './stage.ts'
 
@@ -67,8 +67,9 @@ const wording: z.core.$ZodErrorMap = (issue) => {
 
 function* stageProblems({ corpus }: Job, stage: StageConfig, path: KeyPath): Generator<JobProblem> {
   const { criterion, minibatch, optimizer } = stage
-  const title = criterionTitles[criterion.kind]
-  if (criterion.kind !== 'cross-entropy' && minibatch.mode !== 'utterances') {
+  const facts = factsOf(criterion)
+  const { title } = facts
+  if (facts.wholeUtterances && minibatch.mode !== 'utterances') {
     yield {
       path: [...path, 'minibatch', 'mode'],
       message: `${title} needs whole utterances: use the mode "utterances"`,
@@ -95,14 +96,15 @@ function* stageProblems({ corpus }: Job, stage: StageConfig, path: KeyPath): Gen
   // From recordings, the job makes its own HMMs, alignments and lattices.
   const needs: (keyof Job['corpus'])[] = []
   if (corpus.train) {
-    if (criterion.kind !== 'ctc' && !hasLabels) needs.push('lexicon')
+    if (facts.classes === 'states' && !hasLabels) needs.push('lexicon')
   } else if (criterion.kind === 'ctc') {
     if (criterion.targets === 'transcripts' || !hasLabels)
       needs.push(criterion.targets === 'frame-labels' ? 'labels' : 'transcripts')
   } else {
-    if (!hasLabels) needs.push('labels')
-    if (criterion.kind !== 'cross-entropy' && !corpus.kaldiModel) needs.push('states', 'tying', 'transitions')
-    if (usesLattices(criterion)) needs.push('lattices')
+    if (facts.hmms === 'own') needs.push('train')
+    else if (!hasLabels) needs.push('labels')
+    if (facts.hmms === 'of-labels' && !corpus.kaldiModel) needs.push('states', 'tying', 'transitions')
+    if (facts.lattices) needs.push('lattices')
   }
   for (const key of needs) if (!corpus[key]) yield { path: ['corpus', key], message: `${title} needs this` }
 }

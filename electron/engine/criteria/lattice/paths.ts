@@ -1,16 +1,12 @@
-// Whether a criterion will find any path through an utterance, whatever the model's scores.
-import { openDevice } from '../../backend/device.ts'
+// Whether a lattice and its reference have any path that the HMMs allow, whatever the model's scores.
 import {
   maxUnitStates,
   type SegmentLattice,
   topologySize,
   type UnitTable,
 } from '../../backend/sequence-kernels.ts'
-import { ctcCriterion } from '../../criteria/ctc/operation.ts'
-import { scoreAlone } from '../../criteria/score-alone.ts'
-import type { CtcTarget, HmmData } from '../../corpus/corpus-types.ts'
-import type { MinibatchUtterance } from '../../batching/minibatch.ts'
-import { type CriterionConfig, usesLattices } from '../../schema/job/criterion.ts'
+import type { HmmData } from '../../corpus/corpus-types.ts'
+import type { PathCheck } from '../definition.ts'
 
 /** Tells whether a unit's HMM can last exactly so many frames. */
 type CanLast = (unit: number, frames: number) => boolean
@@ -60,47 +56,12 @@ function hasCompletePath(lattice: SegmentLattice, canLast: CanLast): boolean {
   return isReached[nodes - 1] === 1
 }
 
-/** Only repeats matter to a path, so the criterion itself is tried on flat scores over two labels and the blank. */
-function meetsDelay(
-  { labels, starts }: CtcTarget,
-  frames: number,
-  delay: number,
-  subsampling: number,
-): boolean {
-  let turn = 0
-  const alternating = labels.map((label, at) => (label === labels[at - 1] ? turn : (turn = 1 - turn)))
-  const rows = Math.ceil(frames / subsampling)
-  const device = openDevice({ device: 'cpu', threads: 1 })
-  try {
-    const scores = { rows, cols: 3, data: new Float32Array(3 * rows) }
-    const { outcome } = scoreAlone(device, ctcCriterion({ delay, subsampling }), scores, {
-      target: { labels: alternating, starts },
-    })
-    return outcome.status === 'scored'
-  } finally {
-    device.close()
-  }
-}
-
-/** Gives a test that says why the criterion would skip an utterance, or undefined. */
-export function pathChecker(
-  criterion: CriterionConfig,
-  hmm: HmmData | null,
-  subsampling: number,
-): (utterance: MinibatchUtterance) => string | undefined {
-  if (criterion.kind === 'ctc' && criterion.delay !== undefined) {
-    const { delay } = criterion
-    return ({ target, frames }) =>
-      target?.starts && !meetsDelay(target, frames, delay, subsampling)
-        ? 'has no path that meets the delay constraint'
-        : undefined
-  }
-  if (!hmm || !usesLattices(criterion)) return () => undefined
+export function latticePathCheck(hmm: HmmData, realign: boolean): PathCheck {
   const canLast = durationsOf(hmm.units)
   return ({ lattice, referencePhones }) => {
     if (lattice && !hasCompletePath(lattice, canLast))
       return 'has a lattice with no complete path that the HMMs allow'
-    if (!criterion.realign) return undefined
+    if (!realign) return undefined
     if (!referencePhones) return 'has no unit marks from the tying file, which realignment needs'
     return liveSegments(referencePhones, canLast).includes(false)
       ? 'has a reference phone whose HMM allows no path of that length'
