@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
-import { readDataFolder } from '../../../dist/electron/engine/formats/speech/data-folder.js'
+import { listCorpus } from '../../../dist/electron/engine/corpus/layouts/list-corpus.js'
 import { loadMatrix, openMatrices, readAudio } from '../../../dist/electron/engine/index.js'
 import { agreement, alternate, execute, framesPerSecond } from '../harness/measure.js'
 import { runPeer } from '../peers/install.js'
@@ -28,7 +28,7 @@ function wavOf({ samples, sampleRate }) {
 /** Kaldi reads FLAC only through a process for each file, which would be timed too. */
 function writeWavFolder(source, folder) {
   fs.mkdirSync(folder)
-  const lines = readDataFolder(source).utterances.map(({ key, file }) => {
+  const lines = listCorpus(source).utterances.map(({ key, file }) => {
     const wav = path.join(folder, `${key}.wav`)
     fs.writeFileSync(wav, wavOf(readAudio(file)))
     return `${key} ${wav}\n`

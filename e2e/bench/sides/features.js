@@ -1,5 +1,5 @@
 // features.js DATA KIND OUT: what a job does to a data folder before it trains, less the normalising.
-import { prepareFeatures } from '../../../dist/electron/engine/features/prepare.js'
+import { prepareFeatures } from '../../../dist/electron/engine/corpus/prepared/prepare.js'
 import { FeatureConfig } from '../../../dist/electron/engine/schema/job/features.js'
 
 const [data, kind, out] = process.argv.slice(2)

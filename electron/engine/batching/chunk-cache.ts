@@ -1,8 +1,6 @@
 import type { Chunk } from '../corpus/index/chunks.ts'
 import { firstIndexWhere } from './timeline.ts'
-
-/** Gives room for so many feature values. */
-export type Allocate = (length: number) => Float32Array
+import type { Allocate } from '../corpus/utterance-loader.ts'
 
 export interface ChunkCacheOptions<Item> {
   readonly chunks: readonly Chunk[]

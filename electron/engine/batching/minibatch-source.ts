@@ -5,7 +5,7 @@ import { MinibatchConfig } from '../schema/job/reader.ts'
 import { ChunkCache } from './chunk-cache.ts'
 import { type Chunk, formChunks } from '../corpus/index/chunks.ts'
 import type { CorpusIndex } from '../corpus/index/corpus-index.ts'
-import { CorpusStreams } from '../corpus/corpus-streams.ts'
+import { CorpusStreams } from './corpus-streams.ts'
 import { type FullEpochRequest, packerOfMode, planEpoch } from './epoch-plan.ts'
 import type { EpochRequest, Minibatch, MinibatchUtterance } from './minibatch.ts'
 import type { MemoryProvider } from './packers/buffers.ts'
@@ -94,8 +94,11 @@ export class MinibatchSource {
     const packed = pipeline.packer.read()
     if (!packed) return null
     const utterances = this.utterancesOf(packed.ids, epoch.request)
-    const reasonOf = (id: number): string => (this.cache.get(id).supervised as Skipped).reason
-    const minibatch = pipeline.streams.minibatchOf(packed, utterances, reasonOf)
+    const skipped = packed.unusable.map((id) => {
+      const { reason, cause } = this.cache.get(id).supervised as Skipped
+      return { key: this.index.keys[id], frames: this.index.frames[id], reason, cause }
+    })
+    const minibatch = pipeline.streams.minibatchOf(packed, utterances, skipped)
     this.moveWindow(epoch, pipeline.timeline, packed.position)
     return minibatch
   }

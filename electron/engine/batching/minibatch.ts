@@ -3,7 +3,7 @@ import type { FloatArray } from '../backend/tensor.ts'
 import type { Precision } from '../schema/device.ts'
 import type { SpecAugmentConfig } from '../schema/job/features.ts'
 import type { MinibatchConfig, ReaderPosition } from '../schema/job/reader.ts'
-import type { SkippedUtterance, Supervision, UtteranceInfo } from '../corpus/corpus-types.ts'
+import type { SkippedUtterance, SupervisedUtterance } from '../corpus/corpus-types.ts'
 import type { Layout } from '../backend/layout.ts'
 import type { SparseSamples } from './packers/streams.ts'
 
@@ -37,10 +37,7 @@ export interface MinibatchLabels {
   readonly sparse?: SparseSamples
 }
 
-export interface MinibatchUtterance extends UtteranceInfo, Supervision {
-  /** Its place in `Corpus.utterances`. */
-  readonly index: number
-}
+export type MinibatchUtterance = SupervisedUtterance
 
 /** Its arrays are views of rotating buffers: they hold until the second minibatch after this one is asked for. */
 export interface Minibatch {

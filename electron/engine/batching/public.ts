@@ -33,6 +33,9 @@ export type {
   MinibatchUtterance,
   ReaderOptions,
 } from './minibatch.ts'
+export type { SkipCause } from '../schema/skip-cause.ts'
+export type { UtteranceId } from '../schema/utterance-id.ts'
+export { minibatchOf } from './whole-minibatch.ts'
 export { openReader } from './open-reader.ts'
 export { heapMemory, type MemoryProvider, pinnedMemory } from './packers/buffers.ts'
 export { FramePacker, type FramePackerConfig } from './packers/frame-packer.ts'

@@ -4,6 +4,8 @@ import type { SegmentLattice, UnitTable } from '../backend/sequence-kernels.ts'
 import type { Matrix } from '../formats/matrix.ts'
 import type { CorpusConfig, TargetUnit } from '../schema/job/corpus.ts'
 import type { ReaderConfig } from '../schema/job/reader.ts'
+import type { Explained } from '../schema/skip-cause.ts'
+import type { SetName } from '../schema/utterance-id.ts'
 
 /** What must be known of an utterance besides its features. `lattices` includes frame labels. */
 export type CorpusNeeds = 'nothing' | 'frame-labels' | 'lattices' | 'ctc-transcripts' | 'ctc-frame-labels'
@@ -12,6 +14,8 @@ export interface CorpusRequest {
   readonly corpus: CorpusConfig
   readonly reader: ReaderConfig
   readonly needs: CorpusNeeds
+  /** Default: `train`. */
+  readonly set?: SetName
   /** The model gives ceil(frames / subsampling) output frames. Default: 1. */
   readonly subsampling?: number
   /** The class of CTC's blank. Default: a class named as one, such as `<blank>`, or else an extra last class. */
@@ -70,10 +74,9 @@ export interface UtteranceInfo {
   readonly frames: number
 }
 
-export interface SkippedUtterance {
+export interface SkippedUtterance extends Explained {
   readonly key: string
   readonly frames?: number
-  readonly reason: string
 }
 
 export interface CtcTarget {
@@ -102,10 +105,13 @@ export interface NamedSegment {
   readonly frames: number
 }
 
-/** One utterance in full. */
-export interface Utterance extends UtteranceInfo, Supervision {
+export interface SupervisedUtterance extends UtteranceInfo, Supervision {
   /** Its place in `Corpus.utterances`. */
   readonly index: number
+}
+
+/** One utterance in full. */
+export interface Utterance extends SupervisedUtterance {
   /** One for each input stream, as stored: no context, and one row for an i-vector. */
   readonly features: readonly Matrix[]
   /** One for each stream of frame labels: the class of each frame. */

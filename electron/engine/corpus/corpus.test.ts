@@ -19,6 +19,7 @@ import {
   writeLabels,
   writeLines,
 } from './testing/corpus-files.ts'
+import { minibatchOf } from '../batching/whole-minibatch.ts'
 
 const newFolder = scratchFolders()
 const reasons = ({ skipped }) => Object.fromEntries(skipped.map(({ key, reason }) => [key, reason]))
@@ -328,7 +329,7 @@ describe('several streams', () => {
     ]
     expect(again).toEqual(first)
     expect(second).not.toEqual(first)
-    expect(plain).toEqual([...corpus.minibatchOf(['u0']).features.features])
+    expect(plain).toEqual([...minibatchOf(corpus, ['u0']).features.features])
     expect(plain).not.toEqual(first)
   })
 })
@@ -338,7 +339,7 @@ describe('statistics', () => {
     const frame = (u, t) => [1e4 + Math.sin(7 * u + t), t * t, 3]
     const corpus = open(writeCorpus(newFolder(), [1, 2, 9, 30], { frame }), { context: [3, 2] })
     const rows = corpus.utterances.flatMap(({ key, frames }) => {
-      const values = corpus.minibatchOf([key], 'float64').features.features
+      const values = minibatchOf(corpus, [key], 'float64').features.features
       return Array.from({ length: frames }, (_, t) => values.slice(18 * t, 18 * t + 18))
     })
     const average = (of) => rows.reduce((sum, row) => sum + of(row), 0) / rows.length

@@ -1,6 +1,5 @@
 import { quoted } from '../formats/io/text.ts'
 import { CorpusConfig } from '../schema/job/corpus.ts'
-import type { Precision } from '../schema/device.ts'
 import { InputError } from '../schema/errors.ts'
 import { countOf } from '../schema/quantities.ts'
 import { ReaderConfig } from '../schema/job/reader.ts'
@@ -11,7 +10,6 @@ import {
   storedPriorsOf,
   storedStatisticsOf,
 } from './statistics/corpus-statistics.ts'
-import { CorpusStreams } from './corpus-streams.ts'
 import type {
   CorpusOptions,
   CorpusRequest,
@@ -19,18 +17,17 @@ import type {
   InputStream,
   LabelStream,
   SkippedUtterance,
+  SupervisedUtterance,
   Utterance,
   UtteranceInfo,
 } from './corpus-types.ts'
 import type { Hmm } from './lattices/hmm.ts'
 import type { LatticeSource } from './lattices/source.ts'
-import type { Minibatch, MinibatchUtterance } from '../batching/minibatch.ts'
-import { enumerateList } from '../batching/packers/list-enumerator.ts'
-import type { PackedMinibatch } from '../batching/packers/packer.ts'
-import { SequencePacker } from '../batching/packers/sequence-packer.ts'
 import { closePages } from './index/page-store.ts'
 import { parseSettings } from '../schema/parse-settings.ts'
 import { type LoadedUtterance, openLatticesFor, UtteranceLoader } from './utterance-loader.ts'
+import type { UtteranceId } from '../schema/utterance-id.ts'
+import { openIdentities } from './identities.ts'
 
 /** The utterances of a corpus that a request can use. Features and lattices stay on disk until they are asked for. */
 export class Corpus {
@@ -50,6 +47,7 @@ export class Corpus {
   readonly index: CorpusIndex
   /** @internal */
   readonly loader: UtteranceLoader
+  private identities: ((key: string) => UtteranceId) | undefined
   private places: Map<string, number> | undefined
 
   /** @internal Use `openCorpus`. */
@@ -81,27 +79,16 @@ export class Corpus {
     return this.places.get(key.normalize('NFC'))
   }
 
+  /** Which utterance of the user's a listed key stands for. */
+  idOf(key: string): UtteranceId {
+    this.identities ??= openIdentities(this.request.corpus, this.request.set ?? 'train')
+    return this.identities(key)
+  }
+
   /** Throws an `InputError` with the reason if the utterance is unknown or unusable. */
   load(key: string): Utterance {
     const { loaded, supervised } = this.loadWhole(key)
     return { ...supervised, ...this.loader.describe(loaded) }
-  }
-
-  /** These utterances as one minibatch, in memory of its own. */
-  minibatchOf(keys: readonly string[], precision: Precision = 'float32'): Minibatch {
-    if (keys.length === 0) throw new RangeError('A minibatch needs at least one utterance.')
-    const whole = keys.map((key) => this.loadWhole(key))
-    const streams = new CorpusStreams(this.index, precision, undefined)
-    const sequences = whole.map(({ loaded }) => ({ data: streams.dataOf(loaded) }))
-    const packer = new SequencePacker(enumerateList(streams.inputs, sequences), streams.outputs, 1)
-    packer.configure({ size: keys.length, counting: 'sequences' })
-    const packed = packer.read() as PackedMinibatch
-    const idOfRow = packed.idOfRow.map((id) => (id < 0 ? id : whole[id].loaded.index))
-    return streams.minibatchOf(
-      { ...packed, idOfRow },
-      whole.map(({ supervised }) => supervised),
-      () => '',
-    )
   }
 
   /** From the stream's `mean` and `inverseDeviation` files, or else from the corpus. */
@@ -125,7 +112,8 @@ export class Corpus {
     closePages(this.index.pages)
   }
 
-  private loadWhole(key: string): { loaded: LoadedUtterance; supervised: MinibatchUtterance } {
+  /** @internal */
+  loadWhole(key: string): { loaded: LoadedUtterance; supervised: SupervisedUtterance } {
     const refuse = (reason: string): never => {
       throw new InputError(`The utterance ${quoted(key)} ${reason}.`)
     }

@@ -36,17 +36,16 @@ export function applyCorrections(
     const correction = correctionOf(byKey, candidate.key)
     if (!correction) continue
     if (byKey.has(candidate.key)) applied++
-    if (correction.excluded) candidate.reason = 'is excluded in the corrections'
+    if (correction.excluded) candidate.skip = { kind: 'excluded' }
     candidate.words = correction.words?.map((word) => word.normalize('NFC')) ?? candidate.words
-    if (!correction.boundaries?.length || candidate.reason !== undefined || candidate.alignments.length === 0)
-      continue
+    if (!correction.boundaries?.length || candidate.skip || candidate.alignments.length === 0) continue
     const moved = moveBoundaries(
       getRecord(pages, candidate.alignments[0]),
       correction.boundaries,
       frameSeconds,
     )
     if (moved) candidate.alignments[0] = putRecord(pages, moved)
-    else candidate.reason = 'has corrected boundaries that leave a phone no frame'
+    else candidate.skip = { kind: 'squeezedPhone' }
   }
   return corrections.length === 0
     ? []

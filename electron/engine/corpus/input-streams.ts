@@ -5,6 +5,7 @@ import { InputError } from '../schema/errors.ts'
 import { type Candidate, matchKeys } from './index/candidates.ts'
 import type { CorpusRequest, InputStream } from './corpus-types.ts'
 import { type MatrixEntry, openMatrices, type UnreadableEntry } from '../formats/matrix-files.ts'
+import { openIdentities } from './identities.ts'
 
 /** Every feature stream's settings in one shape, the main stream first. */
 export function inputConfigsOf({ corpus, reader }: CorpusRequest): ExtraInputConfig[] {
@@ -34,8 +35,10 @@ export function readInputs(request: CorpusRequest): {
 } {
   const configs = inputConfigsOf(request)
   const lists = configs.map((config, input) => listFeatures(config, input > 0))
+  const idOf = openIdentities(request.corpus, request.set ?? 'train')
   const candidates = lists[0].entries.map(({ key }): Candidate => ({
     key,
+    id: idOf(key),
     frames: 0,
     features: [],
     lengths: [],
@@ -53,8 +56,9 @@ export function readInputs(request: CorpusRequest): {
     const paired = input === 0 ? entries : pairEntries(candidates, entries, config.features)
     paired.forEach((entry, at) => {
       const candidate = candidates[at]
-      if (entry && 'reason' in entry) candidate.reason ??= `has unreadable ${what} (${entry.reason})`
-      else if (!entry || entry.frames === 0) candidate.reason ??= `has no ${what}`
+      if (entry && 'reason' in entry)
+        candidate.skip ??= { kind: 'unreadableStream', stream: what, detail: entry.reason }
+      else if (!entry || entry.frames === 0) candidate.skip ??= { kind: 'missingStream', stream: what }
       else {
         if (repeats && entry.frames !== 1) {
           throw new InputError(

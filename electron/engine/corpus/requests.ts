@@ -14,6 +14,7 @@ export function heldOutRequest({ request, labelStreams }: Corpus): CorpusRequest
     keys.devLabels ? { labels: keys.devLabels, labelFiles: undefined } : {}
   return {
     ...request,
+    set: 'dev',
     labelStreams,
     needs: needs === 'lattices' && !corpus.devLattices ? 'frame-labels' : needs,
     corpus: {

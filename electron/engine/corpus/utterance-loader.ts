@@ -12,12 +12,12 @@ import {
   spreadOverFrames,
   trimAlignment,
 } from './labels/alignments.ts'
-import type { Allocate } from '../batching/chunk-cache.ts'
 import type { CorpusIndex } from './index/corpus-index.ts'
 import type {
   CorpusRequest,
   CtcTarget,
   NamedSegment,
+  SupervisedUtterance,
   Supervision,
   Utterance,
   UtteranceInfo,
@@ -27,8 +27,10 @@ import { referencePhonesOf } from './lattices/cntk-family.ts'
 import type { Hmm } from './lattices/hmm.ts'
 import { unitsOfTransitions } from './lattices/kaldi-family.ts'
 import { type LatticeSource, openHmm, openLatticeSource } from './lattices/source.ts'
-import type { MinibatchUtterance } from '../batching/minibatch.ts'
 import { getRecord } from './index/page-store.ts'
+
+/** Gives room for so many feature values. */
+export type Allocate = (length: number) => Float32Array
 
 export interface LoadedUtterance extends UtteranceInfo {
   readonly index: number
@@ -98,7 +100,7 @@ export class UtteranceLoader {
     for (const [input, matrix] of features.entries()) {
       const frame = firstBadFrame(matrix)
       if (frame >= 0)
-        return skipped(`has NaN or infinity in frame ${frame} of its ${this.index.inputs[input].name}`)
+        return skipped({ kind: 'featuresNotFinite', frame, stream: this.index.inputs[input].name })
     }
     const alignments = this.index.alignments.map((_, stream) => {
       const { labels, starts } = this.labelSegmentsOf(index, stream)
@@ -108,7 +110,7 @@ export class UtteranceLoader {
   }
 
   /** Adds what the request's criterion needs. */
-  supervise({ index, key, frames, alignments }: LoadedUtterance): MinibatchUtterance | Skipped {
+  supervise({ index, key, frames, alignments }: LoadedUtterance): SupervisedUtterance | Skipped {
     const { needs } = this.index.request
     const utterance = { index, key, frames, reference: alignments.at(0)?.classes }
     if (needs === 'nothing' || needs === 'frame-labels') return utterance
@@ -154,11 +156,11 @@ export class UtteranceLoader {
       const lattice = source.load(key)
       return lattice.frames === frames
         ? lattice
-        : skipped(`has ${frames} frames but a lattice of ${lattice.frames}`)
+        : skipped({ kind: 'latticeLength', frames, other: lattice.frames })
     } catch (error) {
       // A lost disk would otherwise pass for a corpus of bad lattices.
       if (!(error instanceof InputError) || isUnreachableFile(error)) throw error
-      return skipped(`has an unusable lattice (${error.message})`)
+      return skipped({ kind: 'unusableLattice', detail: error.message })
     }
   }
 

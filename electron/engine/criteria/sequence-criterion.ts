@@ -57,7 +57,7 @@ export interface CriterionReport {
 
 export type SequenceCriterion = Criterion<CriterionInput, CriterionReport>
 
-export const unusableScores = skipped('has scores that are not finite')
+export const unusableScores = skipped({ kind: 'scoresNotFinite' })
 
 /** The rows of each utterance, by sequence id. */
 export function wholeUtterances(criterion: string, layout: Layout, utterances: number): RowSpan[] {

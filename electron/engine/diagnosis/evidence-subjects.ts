@@ -1,10 +1,10 @@
 // Where an utterance's scores come from: a checkpoint's model, or a file.
 import type { Device } from '../backend/device.ts'
-import { readPreparedFeatures } from '../features/feature-index.ts'
+import { readPreparedFeatures } from '../corpus/prepared/feature-index.ts'
 import { isFolder } from '../formats/io/paths.ts'
 import { keyMatcher } from '../formats/keys.ts'
 import type { Matrix } from '../formats/matrix.ts'
-import { readDataFolder } from '../formats/speech/data-folder.ts'
+import { listCorpus } from '../corpus/layouts/list-corpus.ts'
 import { type Corpus, surveyCorpus } from '../corpus/corpus.ts'
 import { corpusRequestOf } from '../criteria/stage-criterion.ts'
 import { listCheckpoints } from '../runs/run-folder.ts'
@@ -17,6 +17,7 @@ import { Network } from '../acoustic/network.ts'
 import { findCheckpoint, priorsIn } from '../stages/trained-model.ts'
 import { openScoreSet } from './scores/score-sets.ts'
 import { isSkipped, type Material, materialOf } from './utterance-material.ts'
+import { minibatchOf } from '../batching/whole-minibatch.ts'
 
 export interface Subject extends Material {
   readonly features?: Matrix
@@ -41,8 +42,7 @@ export interface SubjectSource {
 export function openStoredSubjects(folder: string, job: Job): SubjectSource {
   const stored = readStoredScores(folder)
   const set = openScoreSet(job.corpus, job.stages[0].criterion, stored)
-  const recordings =
-    stored.audio && isFolder(stored.audio) ? readDataFolder(stored.audio).utterances : undefined
+  const recordings = stored.audio && isFolder(stored.audio) ? listCorpus(stored.audio).utterances : undefined
   const find = keyMatcher(recordings?.map(({ key }) => key) ?? [])
   const audioOf = (key: string): AudioSource | undefined => {
     const recording = recordings
@@ -113,7 +113,7 @@ export async function openTrainedSubjects(
         ...weights,
         words: material.words.length > 0 ? material.words : (recording?.words ?? []),
         features,
-        scores: features && network.logitsOf(source.minibatchOf([key], job.precision))[0],
+        scores: features && network.logitsOf(minibatchOf(source, [key], job.precision))[0],
         audio: recording && { file: recording.file, start: recording.start, end: recording.end },
         // A frame of a sped-up copy covers more of the recording.
         featureSeconds: (recording?.speed ?? 1) / framesPerSecond,

@@ -20,7 +20,7 @@ export function materialOf(corpus: Corpus, key: string): Material {
   const index = corpus.indexOf(key)
   if (index === undefined) {
     return {
-      supervision: skipped(corpus.skipped.find((each) => each.key === key)?.reason ?? 'is not in the corpus'),
+      supervision: skipped(corpus.skipped.find((each) => each.key === key)?.cause ?? { kind: 'notInCorpus' }),
       words: [],
     }
   }

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { explain, type SkipCause } from './skip-cause.ts'
 
 /** A class for each frame, run-length coded: class, frames, class, frames, ... */
 export const RunLengthPath = z.array(z.int())
@@ -21,14 +22,19 @@ export const Scored = z.object({
 })
 export type Scored = z.output<typeof Scored>
 
-export const Skipped = z.object({ status: z.literal('skipped'), reason: z.string() })
+export const Skipped = z.object({
+  status: z.literal('skipped'),
+  /** For people. Programs go by `cause`, which a stored record may lack. */
+  reason: z.string(),
+  cause: z.custom<SkipCause>().optional(),
+})
 export type Skipped = z.output<typeof Skipped>
 
 /** What a criterion made of one utterance. */
 export type Outcome = Scored | Skipped
 
-export function skipped(reason: string): Skipped {
-  return { status: 'skipped', reason }
+export function skipped(cause: SkipCause): Skipped {
+  return { status: 'skipped', ...explain(cause) }
 }
 
 export function encodePath(classes: ArrayLike<number>): RunLengthPath {

@@ -3,9 +3,9 @@ import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
 import { type DeviceOptions, openDevice } from '../backend/device.ts'
-import type { PreparedFeatures, PreparedUtterance } from '../features/feature-index.ts'
-import { prepareFeatures } from '../features/prepare.ts'
-import type { UtteranceProblem } from '../formats/speech/data-folder.ts'
+import type { PreparedFeatures, PreparedUtterance } from '../corpus/prepared/feature-index.ts'
+import { prepareFeatures } from '../corpus/prepared/prepare.ts'
+import type { SkippedUtterance } from '../corpus/corpus-types.ts'
 import { listCheckpoints, readJob } from '../runs/run-folder.ts'
 import { readStageDecoding } from '../runs/stage-decoding.ts'
 import { InputError } from '../schema/errors.ts'
@@ -31,7 +31,7 @@ export interface RunUse extends DeviceOptions, Omit<RecognizerOptions, 'threads'
 
 export interface UseReport {
   readonly stage: string
-  readonly skipped: readonly UtteranceProblem[]
+  readonly skipped: readonly SkippedUtterance[]
   readonly notes: readonly string[]
 }
 
@@ -40,7 +40,7 @@ interface Opened {
   readonly recognizer: Recognizer
   readonly threads: number
   /** Skipped utterances are added to it. */
-  readonly report: UseReport & { readonly skipped: UtteranceProblem[] }
+  readonly report: UseReport & { readonly skipped: SkippedUtterance[] }
   readonly batches: AsyncIterable<(ScoredUtterance & { readonly source: PreparedUtterance })[]>
 }
 
@@ -173,7 +173,7 @@ export function alignWithRun(
           const { source } = batch[index]
           const transcript = source.words
             ? transcriptGraph(recognizer.speller, source.words)
-            : skipped('has no transcript')
+            : skipped({ kind: 'noTranscript' })
           if (transcript.status === 'built') return { source, transcript, scores }
           report.skipped.push({ key: source.sourceKey, reason: transcript.reason })
           return []

@@ -1,7 +1,7 @@
 // Before each HMM stage of a job from recordings, the corpus is aligned afresh and, if need be, gets lattices.
 import fs from 'node:fs'
 import path from 'node:path'
-import type { PreparedFeatures } from '../features/feature-index.ts'
+import type { PreparedFeatures } from '../corpus/prepared/feature-index.ts'
 import { type HmmFiles, writeHmmSet } from '../formats/cntk/hmm-set.ts'
 import { quoted } from '../formats/io/text.ts'
 import { readLabelList } from '../formats/label-list.ts'
@@ -58,7 +58,7 @@ function openHmms({ job, folder }: Session, lexicon: Lexicon, said: Transcripts[
 function alignableSet({ prepared }: RecordingSet, transcripts: Transcripts, { speller }: Hmms): AlignableSet {
   const graphOf: AlignableSet['graphOf'] = (key) => {
     const words = transcripts.wordsOf(key)
-    return words ? transcriptGraph(speller, words) : skipped('has no transcript')
+    return words ? transcriptGraph(speller, words) : skipped({ kind: 'noTranscript' })
   }
   return { prepared, graphOf }
 }

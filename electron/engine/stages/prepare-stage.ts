@@ -1,7 +1,7 @@
 // What a job must make from recordings before a stage can train.
 import path from 'node:path'
-import { type PreparedFeatures, readPreparedFeatures } from '../features/feature-index.ts'
-import { prepareFeatures } from '../features/prepare.ts'
+import { type PreparedFeatures, readPreparedFeatures } from '../corpus/prepared/feature-index.ts'
+import { prepareFeatures } from '../corpus/prepared/prepare.ts'
 import { joinLines, quoted } from '../formats/io/text.ts'
 import { writeFileAtomically } from '../formats/io/write.ts'
 import { missingWords, readLexicon } from '../formats/speech/lexicon.ts'

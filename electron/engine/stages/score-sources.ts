@@ -1,6 +1,6 @@
 // Where an HMM stage's alignments and lattices get their scores: the stage before or, for the first, a flat start.
 import { cepstraWithDeltas } from '../features/cepstra.ts'
-import type { PreparedFeatures } from '../features/feature-index.ts'
+import type { PreparedFeatures } from '../corpus/prepared/feature-index.ts'
 import type { HmmSet } from '../formats/cntk/hmm-set.ts'
 import type { FloatMatrix } from '../formats/matrix.ts'
 import { loadMatrix, openMatrices } from '../formats/matrix-files.ts'

@@ -1,5 +1,4 @@
 // The training loop of one stage. With several processes, each runs all of it and so holds the same counters.
-import { unusableScores } from '../criteria/sequence-criterion.ts'
 import { quoted } from '../formats/io/text.ts'
 import type { Corpus } from '../corpus/corpus.ts'
 import type { SkippedUtterance, UtteranceInfo } from '../corpus/corpus-types.ts'
@@ -197,7 +196,8 @@ export class StageTrainer {
   }
 
   private recordUnreadable(utterances: readonly SkippedUtterance[]): void {
-    for (const { key, frames = 0, reason } of utterances) this.record({ key, frames, ...skipped(reason) })
+    for (const { key, frames = 0, ...why } of utterances)
+      this.record({ key, frames, status: 'skipped', ...why })
   }
 
   private recordShare({ utterances, rows }: Share): void {
@@ -215,15 +215,13 @@ export class StageTrainer {
       this.record({
         key,
         frames,
-        ...(outcome.status === 'skipped'
-          ? outcome
-          : skipped('was in a minibatch whose gradient was not finite')),
+        ...(outcome.status === 'skipped' ? outcome : skipped({ kind: 'gradientNotFinite' })),
       })
     }
     // A minibatch of utterances that merely do not fit is no sign of divergence.
     if (
       !anyScored &&
-      !utterances.some((each) => each.status === 'skipped' && each.reason === unusableScores.reason)
+      !utterances.some((each) => each.status === 'skipped' && each.cause?.kind === 'scoresNotFinite')
     )
       return
     const ofRows = shares.flatMap(({ rows }) =>

@@ -4,9 +4,13 @@ import { keyMatcher } from '../../formats/keys.ts'
 import { InputError } from '../../schema/errors.ts'
 import { countOf } from '../../schema/quantities.ts'
 import type { MatrixEntry } from '../../formats/matrix-files.ts'
+import type { SkipCause } from '../../schema/skip-cause.ts'
+import type { UtteranceId } from '../../schema/utterance-id.ts'
 
 export interface Candidate {
+  /** As in the feature list. */
   readonly key: string
+  readonly id: UtteranceId
   frames: number
   /** One for each input stream. */
   readonly features: MatrixEntry[]
@@ -16,8 +20,8 @@ export interface Candidate {
   readonly alignments: number[]
   target?: number
   words?: readonly string[]
-  /** The first reason found to skip it. */
-  reason?: string
+  /** The first cause found to skip it. */
+  skip?: SkipCause
 }
 
 /** Each candidate's place in `keys`. No match at all is an error in `file`, if that is given. */
@@ -40,14 +44,14 @@ export function matchKeys(
 
 /** Trims streams that nearly agree to the shortest, and skips those that do not. Returns notes. */
 export function reconcileLengths(candidates: readonly Candidate[], tolerance: number): string[] {
-  const alive = candidates.filter(({ reason }) => reason === undefined)
+  const alive = candidates.filter(({ skip }) => !skip)
   alive.at(0)?.lengths.forEach((_, stream) => refuseConstantRatio(alive, stream, tolerance))
   let trimmed = 0
   for (const candidate of alive) {
     const { frames, lengths } = candidate
     const odd = lengths.find(([, other]) => Math.abs(other - frames) > tolerance)
     if (odd) {
-      candidate.reason = `has ${frames} frames of features but ${odd[1]} of ${odd[0]}`
+      candidate.skip = { kind: 'lengthsDiffer', frames, stream: odd[0], other: odd[1] }
     } else if (lengths.some(([, other]) => other !== frames)) {
       candidate.frames = Math.min(frames, ...lengths.map(([, other]) => other))
       trimmed++

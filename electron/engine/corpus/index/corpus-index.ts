@@ -12,6 +12,7 @@ import { readInputs } from '../input-streams.ts'
 import { type LabelTable, readLabelTables } from '../labels/label-streams.ts'
 import { closePages, createPages, getRecord, type Pages, putRecord } from './page-store.ts'
 import { readTranscripts } from '../../formats/transcripts.ts'
+import { explain } from '../../schema/skip-cause.ts'
 
 /** All that is known of a corpus without reading its features. Plain data, so that a worker can take it over. */
 export interface CorpusIndex {
@@ -80,11 +81,11 @@ function buildIndex(request: CorpusRequest, lattices: LatticeKeys | null, pages:
     labelStreams[0] = checkFrameLabelTargets(candidates, request, tables[0], pages)
   for (const candidate of candidates) {
     if (request.wholeUtterances && candidate.frames > reader.maxUtteranceFrames) {
-      candidate.reason ??= `is longer than reader.maxUtteranceFrames, ${reader.maxUtteranceFrames}`
+      candidate.skip ??= { kind: 'tooLong', mostFrames: reader.maxUtteranceFrames }
     }
   }
 
-  const usable = candidates.filter(({ reason }) => reason === undefined)
+  const usable = candidates.filter(({ skip }) => !skip)
   const index: CorpusIndex = {
     request,
     keys: usable.map(({ key }) => key),
@@ -106,8 +107,8 @@ function buildIndex(request: CorpusRequest, lattices: LatticeKeys | null, pages:
     targets: Float64Array.from(usable, ({ target }) => target ?? -1),
     vocabulary: vocabulary.names,
   }
-  const skipped = candidates.flatMap(({ key, frames, features, reason }) =>
-    reason === undefined ? [] : { key, frames: features.length > 0 ? frames : undefined, reason },
+  const skipped = candidates.flatMap(({ key, frames, features, skip }) =>
+    skip ? { key, frames: features.length > 0 ? frames : undefined, ...explain(skip) } : [],
   )
   return { index, skipped, notes, unreadable }
 }
@@ -127,8 +128,8 @@ function attachLabels(candidates: readonly Candidate[], table: LabelTable): void
   const what = name === 'labels' ? 'labels' : `${quoted(name)} labels`
   matchKeys(candidates, table.keys, table.file).forEach((entry, at) => {
     const candidate = candidates[at]
-    if (entry === undefined) candidate.reason ??= `has no ${what}`
-    else if (table.frames[entry] === 0) candidate.reason ??= `has empty ${what}`
+    if (entry === undefined) candidate.skip ??= { kind: 'missingStream', stream: what }
+    else if (table.frames[entry] === 0) candidate.skip ??= { kind: 'emptyStream', stream: what }
     else candidate.lengths.push([what, table.frames[entry]])
     candidate.alignments.push(entry === undefined ? -1 : table.addresses[entry])
   })
@@ -150,7 +151,7 @@ function requireLattices(candidates: readonly Candidate[], lattices: LatticeKeys
       { file },
     )
   }
-  for (const candidate of missing) candidate.reason ??= 'has no lattice'
+  for (const candidate of missing) candidate.skip ??= { kind: 'noLattice' }
 }
 
 function attachTranscriptTargets(
@@ -166,10 +167,10 @@ function attachTranscriptTargets(
   for (const candidate of candidates) {
     const target = candidate.words && tokenizer.targetOf(candidate.words)
     if (!target || 'reason' in target) {
-      candidate.reason ??= target?.reason ?? 'has no transcript'
+      candidate.skip ??= target?.cause ?? { kind: 'noTranscript' }
       continue
     }
-    candidate.reason ??= whyTargetCannotFit(target.labels, candidate.frames, blank, request.subsampling)
+    candidate.skip ??= whyTargetCannotFit(target.labels, candidate.frames, blank, request.subsampling)
     candidate.target = putRecord(pages, [...target.labels, ...target.wordOfLabel])
   }
   return tokenizer.stream
@@ -186,10 +187,10 @@ function checkFrameLabelTargets(
     throw new InputError('CTC cannot use a label-to-target map. Unset corpus.labelTargets.')
   }
   for (const candidate of candidates) {
-    if (candidate.reason !== undefined) continue
+    if (candidate.skip) continue
     const record = trimAlignment(getRecord(pages, candidate.alignments[0]), candidate.frames)
     const { labels } = labelSegmentsOf(record, table.classOfValue)
-    candidate.reason = whyTargetCannotFit(labels, candidate.frames, blank, request.subsampling)
+    candidate.skip = whyTargetCannotFit(labels, candidate.frames, blank, request.subsampling)
   }
   return {
     ...table.stream,

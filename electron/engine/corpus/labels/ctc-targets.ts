@@ -6,6 +6,7 @@ import { InputError } from '../../schema/errors.ts'
 import { type Skipped, skipped } from '../../schema/outcome.ts'
 import { quoted } from '../../formats/io/text.ts'
 import type { CorpusRequest, CtcTarget, LabelStream } from '../corpus-types.ts'
+import type { SkipCause } from '../../schema/skip-cause.ts'
 
 const blankName = '<blank>'
 const knownBlanks = /^(<blank>|<blk>|\[blank\]|s_blank)$/i
@@ -32,13 +33,12 @@ export function whyTargetCannotFit(
   frames: number,
   blank: number,
   subsampling = 1,
-): string | undefined {
-  if (labels.includes(blank)) return `has the blank, class ${blank}, in its target`
+): SkipCause | undefined {
+  if (labels.includes(blank)) return { kind: 'blankInTarget', blank }
   const repeats = labels.reduce((sum, label, at) => sum + (label === labels[at - 1] ? 1 : 0), 0)
   const outputFrames = Math.ceil(frames / subsampling)
   if (labels.length + repeats <= outputFrames) return undefined
-  const after = subsampling > 1 ? ` after ${subsampling}x subsampling` : ''
-  return `needs ${labels.length + repeats} frames, has ${outputFrames}${after} (labels: ${labels.length}, repeats: ${repeats})`
+  return { kind: 'targetTooLong', labels: labels.length, repeats, frames: outputFrames, subsampling }
 }
 
 /** A word's tokens; undefined if the lexicon lacks it. */
@@ -128,11 +128,11 @@ export function openTokenizer(request: CorpusRequest, vocabulary: readonly strin
       const wordOfLabel: number[] = []
       for (const [number, word] of words.entries()) {
         const tokens = spell(word)
-        if (!tokens) return skipped(`has the word ${quoted(word)}, which is missing from the lexicon`)
+        if (!tokens) return skipped({ kind: 'unknownWord', word })
         if (number > 0 && separator !== null) wordOfLabel[labels.push(separator) - 1] = -1
         for (const token of tokens) {
           const id = find(token)
-          if (id === undefined) return skipped(`has ${quoted(token)}, which is not among the tokens`)
+          if (id === undefined) return skipped({ kind: 'unknownToken', token })
           wordOfLabel[labels.push(id) - 1] = number
         }
       }

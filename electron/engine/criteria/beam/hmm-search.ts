@@ -64,7 +64,7 @@ export function hmmBeamCriterion(
         for (let frame = 0; frame < span.frames; frame++) labels[span.firstRow + frame * span.rowStep] = -1
         return Number.isNaN(cost)
           ? unusableScores
-          : skipped(`has a reference state at frame ${forbiddenFrame} that the HMMs do not allow there`)
+          : skipped({ kind: 'forbiddenState', frame: forbiddenFrame })
       })
 
       if (gradient) {

@@ -105,7 +105,7 @@ describe('CTC', () => {
     )
     const alone = scores.map((logits, index) => scoreCtc(logits, targets[index]))
     expect(together.outcomes).toEqual(alone.map(({ outcome }) => outcome))
-    expect(together.outcomes[2]).toEqual({
+    expect(together.outcomes[2]).toMatchObject({
       status: 'skipped',
       reason: expect.stringContaining('needs 3 frames, has 2'),
     })
@@ -168,7 +168,7 @@ describe('CTC', () => {
       matrixOf(4, classes, (_, index) => (index === 10 ? bad : 0)),
       { labels: [0] },
     )
-    expect(outcome).toEqual({ status: 'skipped', reason: 'has scores that are not finite' })
+    expect(outcome).toMatchObject({ status: 'skipped', reason: 'has scores that are not finite' })
     expect([...gradient.data]).toEqual(Array(12).fill(0))
   })
 })

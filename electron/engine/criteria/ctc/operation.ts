@@ -11,6 +11,7 @@ import {
   unusableScores,
   wholeUtterances,
 } from '../sequence-criterion.ts'
+import type { SkipCause } from '../../schema/skip-cause.ts'
 
 export interface CtcOptions {
   /** Default: the last class. */
@@ -63,13 +64,8 @@ function deadlinesOf(
   return deadlines
 }
 
-function whyNoPath({ labels, frames, deadlines }: CtcUtterance, blank: number): string {
-  return (
-    whyTargetCannotFit(labels, frames, blank) ??
-    (deadlines
-      ? 'has no path that meets the delay constraint'
-      : 'has every path blocked by a score of -infinity')
-  )
+function whyNoPath({ labels, frames, deadlines }: CtcUtterance, blank: number): SkipCause {
+  return whyTargetCannotFit(labels, frames, blank) ?? { kind: deadlines ? 'delayNotMet' : 'pathsBlocked' }
 }
 
 /** Connectionist temporal classification on logits. The objective is the log probability of the target. */

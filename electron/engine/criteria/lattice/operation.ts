@@ -13,9 +13,7 @@ import {
   wholeUtterances,
 } from '../sequence-criterion.ts'
 
-export const noUnitMarks = skipped(
-  'cannot be realigned: the fifth field of its MLF does not mark its phones with known units',
-)
+const noUnitMarks = skipped({ kind: 'noUnitMarks' })
 
 function outcomeOf(
   { frames, labels, bestPath }: LatticeUtterance,
@@ -25,13 +23,9 @@ function outcomeOf(
   const logTotal = figures[latticeFigure.logTotal]
   const referenceScore = figures[latticeFigure.referenceScore]
   if (Number.isNaN(logTotal) || logTotal === Infinity) return unusableScores
-  if (logTotal === -Infinity) return skipped('has no complete path through its lattice that the HMMs allow')
+  if (logTotal === -Infinity) return skipped({ kind: 'noLatticePath' })
   if (!Number.isFinite(referenceScore)) {
-    return skipped(
-      config.realign
-        ? 'has a reference phone that cannot be realigned: its HMM allows no path of that length'
-        : 'has a score of -infinity on its reference',
-    )
+    return skipped({ kind: config.realign ? 'phoneCannotLast' : 'referenceBlocked' })
   }
   const best = { frameErrors: countDifferences(bestPath, labels), path: encodePath(bestPath) }
   if (config.kind === 'smbr') {

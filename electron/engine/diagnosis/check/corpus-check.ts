@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
-import { prepareFeatures } from '../../features/prepare.ts'
+import { prepareFeatures } from '../../corpus/prepared/prepare.ts'
 import { type Corpus, surveyCorpus, whyTooFewAreLeft } from '../../corpus/corpus.ts'
 import type { CorpusRequest, SkippedUtterance } from '../../corpus/corpus-types.ts'
 import { heldOutRequest } from '../../corpus/requests.ts'

@@ -6,7 +6,7 @@ import { type Interval, tidyIntervals } from '../../formats/intervals.ts'
 import { isFolder } from '../../formats/io/paths.ts'
 import { quoted } from '../../formats/io/text.ts'
 import { keyMatcher } from '../../formats/keys.ts'
-import { readDataFolder } from '../../formats/speech/data-folder.ts'
+import { listCorpus } from '../../corpus/layouts/list-corpus.ts'
 import { type Tier as GridTier, writeTextGrid } from '../../formats/textgrid.ts'
 import { type BoundaryMove, movedTime } from '../../schema/run/corrections.ts'
 import { InputError } from '../../schema/errors.ts'
@@ -21,7 +21,7 @@ const pointSeconds = 0.03
 /** Gives the recording of a key. `audio` is one recording, or a data folder. */
 export function audioFinder(audio: string): (key: string) => AudioSource | undefined {
   if (!isFolder(audio)) return () => ({ file: audio })
-  const { utterances } = readDataFolder(audio)
+  const { utterances } = listCorpus(audio)
   const indexOf = keyMatcher(utterances.map(({ key }) => key))
   return (key) => utterances[indexOf(key) ?? -1]
 }

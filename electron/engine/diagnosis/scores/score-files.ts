@@ -1,7 +1,6 @@
 // Applies a criterion to scores from any toolkit, and keeps the result as a folder that the window can open.
 import path from 'node:path'
 import type { Device } from '../../backend/device.ts'
-import { noUnitMarks } from '../../criteria/lattice/operation.ts'
 import { scoreAlone, type UtteranceScore } from '../../criteria/score-alone.ts'
 import { unusableScores } from '../../criteria/sequence-criterion.ts'
 import { openScoreSet } from './score-sets.ts'
@@ -19,6 +18,7 @@ import { decodePath, type Outcome } from '../../schema/outcome.ts'
 import { StoredScores } from '../../schema/run/stored-scores.ts'
 import { criterionOf, logPriorsFor } from '../../criteria/stage-criterion.ts'
 import { resolveJobPaths } from '../../jobs/job-paths.ts'
+import type { SkipCause } from '../../schema/skip-cause.ts'
 
 export interface ScoreRequest extends Partial<StoredScores> {
   /** `features` names the scores. CTC takes `transcripts` and `tokens`; the others what they do in a job. */
@@ -46,15 +46,15 @@ function writeArrays(folder: string, key: string, { outcome, gamma, labels }: Ut
 
 /** What is a reason to skip one utterance of many is an error when it is all there is. */
 function checkWorthwhile(results: readonly ScoredFile[], { corpus, labels }: ScoreRequest): void {
-  const allFor = (reason: string): boolean =>
-    results.every((result) => result.status === 'skipped' && result.reason === reason)
-  if (labels && (allFor(unusableScores.reason) || results[0].frames === 0)) {
+  const allFor = (kind: SkipCause['kind']): boolean =>
+    results.every((result) => result.status === 'skipped' && result.cause?.kind === kind)
+  if (labels && (allFor('scoresNotFinite') || results[0].frames === 0)) {
     throw new InputError(
       'the scores are empty, or hold NaN, +infinity, or a frame that is all -infinity. Give finite logits.',
       { file: corpus.features ?? '' },
     )
   }
-  if (allFor(noUnitMarks.reason)) {
+  if (allFor('noUnitMarks')) {
     throw new InputError(
       'does not mark phones with units of the tying file, in a fifth field. Add the marks, or do not realign.',
       { file: corpus.labels ?? '' },

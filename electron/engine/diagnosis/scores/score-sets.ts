@@ -14,6 +14,7 @@ import { skipped } from '../../schema/outcome.ts'
 import { ReaderConfig } from '../../schema/job/reader.ts'
 import type { StoredScores } from '../../schema/run/stored-scores.ts'
 import { type Material, materialOf } from '../utterance-material.ts'
+import type { SkipCause } from '../../schema/skip-cause.ts'
 
 export interface ScoreSet {
   /** In the order of the scores' file, whether they can be scored or not. */
@@ -86,7 +87,7 @@ function transcribedTargets(
     blank: ctc?.blank,
     targetOf(key) {
       const index = find(key)
-      if (index === undefined) return { supervision: skipped('has no transcript'), words: [] }
+      if (index === undefined) return { supervision: skipped({ kind: 'noTranscript' }), words: [] }
       const { words } = transcripts[index]
       const target = tokenizer.targetOf(words)
       return { supervision: 'reason' in target ? target : { target }, words }
@@ -125,12 +126,16 @@ export function openScoreSet(
   const byKey = new Map(entries.map((entry) => [entry.key, entry]))
   const load = (key: string): Material => {
     const entry = byKey.get(key)
-    const refuse = (reason: string): Material => ({ supervision: skipped(reason), words: [] })
-    if (!entry)
-      return refuse(unreadable.find((each) => each.key === key)?.reason ?? 'is not among the scores')
-    if (entry.frames === 0) return refuse('has no frames')
+    const refuse = (cause: SkipCause): Material => ({ supervision: skipped(cause), words: [] })
+    if (!entry) {
+      const detail = unreadable.find((each) => each.key === key)?.reason
+      return refuse(
+        detail ? { kind: 'unreadableStream', stream: 'scores', detail } : { kind: 'notAmongScores' },
+      )
+    }
+    if (entry.frames === 0) return refuse({ kind: 'noFrames' })
     if (entry.dim !== entries[0].dim)
-      return refuse(`has ${entry.dim} classes, but the first utterance has ${entries[0].dim}`)
+      return refuse({ kind: 'classesDiffer', classes: entry.dim, first: entries[0].dim })
     return { matrix: loadMatrix(entry), ...targets.targetOf(key) }
   }
   const priors = corpus.priors

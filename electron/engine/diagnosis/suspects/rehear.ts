@@ -8,6 +8,7 @@ import { unigramModel } from '../../automata/language-model.ts'
 import { type CheckpointChoice, openTrainedModel, type TrainedModel } from '../../stages/trained-model.ts'
 import { Recognizer } from '../../recognition/recognizer.ts'
 import { openTranscripts } from '../../corpus/transcripts.ts'
+import { minibatchOf } from '../../batching/whole-minibatch.ts'
 
 const utterancesAtOnce = 16
 /** In nats. */
@@ -34,7 +35,7 @@ function* rehearWith(
   const search = { ...job.decoding, beam, lmWeight: 0, wordPenalty, threads }
 
   for (let first = 0; first < keys.length; first += utterancesAtOnce) {
-    const batch = corpus.minibatchOf(keys.slice(first, first + utterancesAtOnce), job.precision)
+    const batch = minibatchOf(corpus, keys.slice(first, first + utterancesAtOnce), job.precision)
     const scored = network.logitsOf(batch).map((logits, id) => ({ ...batch.utterances[id], logits }))
     const requests = recognizer
       .scoresOf(scored, model, recognizer.defaultWeights.priorScale)

@@ -1,6 +1,5 @@
 // Forced alignment: the best path through a transcript, with optional pauses and any of each word's pronunciations.
 import type { MlfSegment } from '../../formats/htk/mlf.ts'
-import { quoted } from '../../formats/io/text.ts'
 import type { FloatMatrix } from '../../formats/matrix.ts'
 import { type Skipped, skipped } from '../../schema/outcome.ts'
 import { GraphBuilder, type Port } from '../../automata/graph-builder.ts'
@@ -68,7 +67,7 @@ export function transcriptGraph(speller: Speller, words: readonly string[]): Tra
   for (const [index, word] of words.entries()) {
     const spellings = speller.spell(word)
     if (spellings.length === 0) {
-      return skipped(`has the word ${quoted(word)}, which is missing from the lexicon or has no tokens`)
+      return skipped({ kind: 'unknownWord', word })
     }
     const before =
       index > 0 && speller.separator !== undefined ? append(ends, false, speller.separator) : ends
@@ -131,7 +130,7 @@ export function align(
   return requests.map(({ transcript, scores }, index) =>
     Number.isFinite(totals[index])
       ? alignmentOf(transcript, utterances[index].path, totals[index])
-      : skipped(`has ${transcript.words.length} words, which no path fits into ${scores.rows} frames`),
+      : skipped({ kind: 'noAlignment', words: transcript.words.length, frames: scores.rows }),
   )
 }
 

@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
-import { prepareFeatures } from '../../features/prepare.ts'
+import { prepareFeatures } from '../../corpus/prepared/prepare.ts'
 import { quoted } from '../../formats/io/text.ts'
 import type { Matrix } from '../../formats/matrix.ts'
 import { type Corpus, openCorpus } from '../../corpus/corpus.ts'

@@ -2,7 +2,8 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { z } from 'zod'
-import { writeFileAtomically } from '../formats/io/write.ts'
+import { writeFileAtomically } from '../../formats/io/write.ts'
+import { keyOfFile } from '../../formats/io/paths.ts'
 
 export const featureIndexVersion = 1
 
@@ -12,7 +13,11 @@ const PreparedUtterance = z.object({
   /** As in the data folder. */
   sourceKey: z.string(),
   speaker: z.string(),
+  recording: z.string(),
   file: z.string(),
+  channel: z.int().optional(),
+  /** The TextGrid tier that it came from. */
+  tier: z.string().optional(),
   /** Seconds into the file. */
   start: z.number(),
   end: z.number(),
@@ -23,13 +28,17 @@ const PreparedUtterance = z.object({
 })
 export type PreparedUtterance = z.output<typeof PreparedUtterance>
 
+function withRecording(stored: { file: string }): unknown {
+  return { recording: keyOfFile(stored.file), ...stored }
+}
+
 const FeatureIndex = z.object({
   version: z.literal(featureIndexVersion),
   /** A digest of the settings, the lists, and the recordings' sizes and times. */
   signature: z.string(),
   dimension: z.int(),
   /** In the order of the archive. */
-  utterances: z.array(PreparedUtterance),
+  utterances: z.array(z.preprocess(withRecording, PreparedUtterance)),
   skipped: z.array(z.object({ key: z.string(), reason: z.string() })),
   notes: z.array(z.string()),
 })

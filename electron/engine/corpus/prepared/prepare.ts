@@ -2,18 +2,19 @@
 import { createHash } from 'node:crypto'
 import fs from 'node:fs'
 import path from 'node:path'
-import { encodeHtkFrames, encodeHtkHeader } from '../formats/htk/features.ts'
-import { bytesOf } from '../formats/io/bytes.ts'
-import { isFile, withForwardSlashes } from '../formats/io/paths.ts'
-import { quoted } from '../formats/io/text.ts'
-import { AtomicFile, writeFileAtomically } from '../formats/io/write.ts'
-import type { FloatMatrix } from '../formats/matrix.ts'
-import { formatHtkScpLine } from '../formats/scp.ts'
-import { type Audio, audioReader } from '../formats/speech/audio.ts'
-import { type DataFolder, readDataFolder, type SpokenUtterance } from '../formats/speech/data-folder.ts'
-import { writeTranscripts } from '../formats/transcripts.ts'
-import { InputError, isUserError } from '../schema/errors.ts'
-import type { FeatureConfig } from '../schema/job/features.ts'
+import { encodeHtkFrames, encodeHtkHeader } from '../../formats/htk/features.ts'
+import { bytesOf } from '../../formats/io/bytes.ts'
+import { isFile, withForwardSlashes } from '../../formats/io/paths.ts'
+import { quoted } from '../../formats/io/text.ts'
+import { AtomicFile, writeFileAtomically } from '../../formats/io/write.ts'
+import type { FloatMatrix } from '../../formats/matrix.ts'
+import { formatHtkScpLine } from '../../formats/scp.ts'
+import { type Audio, audioReader } from '../../formats/speech/audio.ts'
+import type { CorpusListing, SpokenUtterance } from '../layouts/layout.ts'
+import { listCorpus } from '../layouts/list-corpus.ts'
+import { writeTranscripts } from '../../formats/transcripts.ts'
+import { InputError, isUserError } from '../../schema/errors.ts'
+import type { FeatureConfig } from '../../schema/job/features.ts'
 import {
   featureFilesIn,
   type FeatureIndex,
@@ -23,10 +24,10 @@ import {
   readPreparedFeatures,
   writeFeatureIndex,
 } from './feature-index.ts'
-import { featureAddon } from '../backend/feature-kernels.ts'
-import { computeFeatures, featureDimension, frameLengthMs } from './mel.ts'
-import { Moments } from './moments.ts'
-import { resample } from './resample.ts'
+import { featureAddon } from '../../backend/feature-kernels.ts'
+import { computeFeatures, featureDimension, frameLengthMs } from '../../features/mel.ts'
+import { Moments } from '../../features/moments.ts'
+import { resample } from '../../features/resample.ts'
 
 export interface FeatureRequest {
   /** A data folder. */
@@ -47,7 +48,7 @@ interface Copy {
   readonly features: FloatMatrix
 }
 
-function signatureOf(data: DataFolder, config: FeatureConfig): string {
+function signatureOf(data: CorpusListing, config: FeatureConfig): string {
   const hash = createHash('sha256').update(
     JSON.stringify([{ ...config, specAugment: undefined }, data.skipped]),
   )
@@ -70,7 +71,7 @@ function copiesOf(
   config: FeatureConfig,
   sampleRates: Set<number>,
 ): Copy[] {
-  const { key: sourceKey, speaker, file, start = 0, words } = spoken
+  const { key: sourceKey, start = 0 } = spoken
   const end = start + audio.samples.length / audio.sampleRate
   if ((spoken.end ?? end) > end + mostOvershoot) {
     throw new InputError(`its segment ends at ${spoken.end} s, after the recording`)
@@ -85,7 +86,7 @@ function copiesOf(
     const key = (speed === 1 ? '' : `sp${speed}-`) + sourceKey.replace(/[ \t\r\n\\]/g, encodeURIComponent)
     return {
       features,
-      utterance: { key, sourceKey, speaker, file, start, end, speed, frames: features.rows, words },
+      utterance: { ...spoken, key, sourceKey, start, end, speed, frames: features.rows },
     }
   })
 }
@@ -172,7 +173,7 @@ function notesOn(sampleRates: ReadonlySet<number>, config: FeatureConfig): strin
 }
 
 function computeAll(
-  data: DataFolder,
+  data: CorpusListing,
   request: FeatureRequest,
 ): Pick<FeatureIndex, 'utterances' | 'skipped' | 'notes'> {
   const { config, out, onProgress } = request
@@ -210,7 +211,7 @@ function computeAll(
 /** Computes and normalises a data folder's features, unless `out` already holds those of the same input. */
 export function prepareFeatures(request: FeatureRequest): PreparedFeatures {
   const { config, out } = request
-  const data = readDataFolder(request.data)
+  const data = listCorpus(request.data)
   const signature = signatureOf(data, config)
   const cached = readPreparedFeatures(out)
   if (cached?.signature === signature) return cached

@@ -1,12 +1,12 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { expect, test, vi } from 'vitest'
-import { scratchFolders } from '../../../e2e/support/scratch.ts'
-import { loadMatrix, openMatrices } from '../formats/matrix-files.ts'
-import { testSignal, wavBytes, writeFiles } from '../formats/speech/testing/recordings.ts'
-import { readTranscripts } from '../formats/transcripts.ts'
-import { FeatureConfig } from '../schema/job/features.ts'
-import { computeFeatures } from './mel.ts'
+import { scratchFolders } from '../../../../e2e/support/scratch.ts'
+import { loadMatrix, openMatrices } from '../../formats/matrix-files.ts'
+import { testSignal, wavBytes, writeFiles } from '../../formats/speech/testing/recordings.ts'
+import { readTranscripts } from '../../formats/transcripts.ts'
+import { FeatureConfig } from '../../schema/job/features.ts'
+import { computeFeatures } from '../../features/mel.ts'
 import { prepareFeatures } from './prepare.ts'
 
 const scratch = scratchFolders()

@@ -2,17 +2,12 @@
 import type { FloatArray } from '../backend/tensor.ts'
 import type { Matrix } from '../formats/matrix.ts'
 import type { Precision } from '../schema/device.ts'
-import type { CorpusIndex } from './index/corpus-index.ts'
-import type { LabelStream } from './corpus-types.ts'
-import type { EpochRequest, Minibatch, MinibatchLabels, MinibatchUtterance } from '../batching/minibatch.ts'
-import type { PackedMinibatch } from '../batching/packers/packer.ts'
-import type {
-  SequenceData,
-  SparseSamples,
-  SparseSequence,
-  StreamDescription,
-} from '../batching/packers/streams.ts'
-import type { LoadedUtterance } from './utterance-loader.ts'
+import type { CorpusIndex } from '../corpus/index/corpus-index.ts'
+import type { LabelStream, SkippedUtterance } from '../corpus/corpus-types.ts'
+import type { EpochRequest, Minibatch, MinibatchLabels, MinibatchUtterance } from './minibatch.ts'
+import type { PackedMinibatch } from './packers/packer.ts'
+import type { SequenceData, SparseSamples, SparseSequence, StreamDescription } from './packers/streams.ts'
+import type { LoadedUtterance } from '../corpus/utterance-loader.ts'
 
 type LabelMatrix = EpochRequest['labelMatrix']
 
@@ -69,11 +64,10 @@ export class CorpusStreams {
     return data
   }
 
-  /** `reasonOf` says why an utterance was unusable. */
   minibatchOf(
     packed: PackedMinibatch,
     utterances: readonly MinibatchUtterance[],
-    reasonOf: (utterance: number) => string,
+    skipped: readonly SkippedUtterance[],
   ): Minibatch {
     let stream = 0
     const next = (): unknown => packed.streams[stream++].data
@@ -95,11 +89,7 @@ export class CorpusStreams {
       utterances,
       utteranceOfRow: packed.idOfRow,
       frameOfRow: packed.sampleOfRow,
-      skipped: packed.unusable.map((id) => ({
-        key: this.index.keys[id],
-        frames: this.index.frames[id],
-        reason: reasonOf(id),
-      })),
+      skipped,
       position: packed.position,
       endOfSweep: packed.endOfSweep,
       endOfEpoch: packed.endOfEpoch,

@@ -1,11 +1,11 @@
 import path from 'node:path'
 import { expect, test } from 'vitest'
 import { scratchFolders } from '../../../../e2e/support/scratch.ts'
-import { readDataFolder } from './data-folder.ts'
-import { writeFiles } from './testing/recordings.ts'
+import { listCorpus } from './list-corpus.ts'
+import { writeFiles } from '../../formats/speech/testing/recordings.ts'
 
 const scratch = scratchFolders()
-const read = (files) => readDataFolder(writeFiles(scratch(), files))
+const read = (files) => listCorpus(writeFiles(scratch(), files))
 
 test('a Kaldi folder finds recordings in itself and in its parent', () => {
   const root = writeFiles(scratch(), {
@@ -15,12 +15,18 @@ test('a Kaldi folder finds recordings in itself and in its parent', () => {
     'data/own é.wav': '',
     'audio/b.wav': '',
   })
-  expect(readDataFolder(path.join(root, 'data'))).toEqual({
+  expect(listCorpus(path.join(root, 'data'))).toEqual({
     utterances: [
-      { key: 'a', speaker: 'anna', file: path.join(root, 'data/own é.wav'), words: ['one', 'two'] },
-      { key: 'b', speaker: 'b', file: path.join(root, 'audio/b.wav'), words: [] },
+      {
+        key: 'a',
+        speaker: 'anna',
+        recording: 'a',
+        file: path.join(root, 'data/own é.wav'),
+        words: ['one', 'two'],
+      },
+      { key: 'b', speaker: 'b', recording: 'b', file: path.join(root, 'audio/b.wav'), words: [] },
     ],
-    skipped: [{ key: 'c', reason: expect.stringContaining('not in wav.scp') }],
+    skipped: [{ key: 'c', reason: expect.any(String), cause: { kind: 'noRecording', file: 'text' } }],
   })
 })
 
@@ -61,8 +67,8 @@ test('file names that repeat get their folder in the key', () => {
 
 test('a file in place of the folder is told from a wrong path', () => {
   const folder = writeFiles(scratch(), { 'wav.scp': 'a a.wav' })
-  expect(() => readDataFolder(path.join(folder, 'wav.scp'))).toThrow(/is a file/)
-  expect(() => readDataFolder(path.join(folder, 'absent'))).toThrow(/no such folder/)
+  expect(() => listCorpus(path.join(folder, 'wav.scp'))).not.toThrow()
+  expect(() => listCorpus(path.join(folder, 'absent'))).toThrow(/no such file or folder/)
 })
 
 test.each([
@@ -70,5 +76,5 @@ test.each([
   ['a duplicate key', { 'wav.scp': 'a x.wav\na y.wav' }, /duplicate key "a"/],
   ['lists with no key in common', { 'wav.scp': 'a x.wav', text: 'A1 one' }, /0 of 1 matched.*"a".*"A1"/],
   ['a segment without times', { 'wav.scp': 'r x.wav', segments: 'a r' }, /segments:1: expected a start/],
-  ['a folder without recordings', { 'a.txt': 'one' }, /holds no recordings/],
+  ['a folder without recordings', { 'a.txt': 'one' }, /no recording/],
 ])('%s is refused', (_, files, message) => expect(() => read(files)).toThrow(message))
