@@ -13,7 +13,6 @@ import {
 import { openTrainedModel } from '../../electron/engine/stages/trained-model.ts'
 import { latticework, latticeworkJson, projectRoot } from '../support/cli.ts'
 import { scratchFolders } from '../support/scratch.ts'
-import { minibatchOf } from '../../electron/engine/batching/whole-minibatch.ts'
 
 ort.env.wasm.numThreads = 1
 const newFolder = scratchFolders()
@@ -46,9 +45,10 @@ it.each([
     })
 
     const device = openDevice({ device: 'cpu', threads: 1 })
-    const { network, priors } = await openTrainedModel(run, device)
+    const { acoustic } = await openTrainedModel(run, device)
     const corpus = open(files, reader)
-    const [logits] = network.logitsOf(minibatchOf(corpus, ['u0']))
+    const [{ logits }] = acoustic.hearKeys(corpus, ['u0'])
+    const priors = corpus.priors()
     corpus.close()
     device.close()
     const expected = Array.from(logits.data, (logit, at) => {

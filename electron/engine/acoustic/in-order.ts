@@ -2,6 +2,7 @@ import type { Model } from '../networks/model.ts'
 import type { Corpus } from '../corpus/corpus.ts'
 import type { Minibatch } from '../batching/minibatch.ts'
 import { openReader } from '../batching/open-reader.ts'
+import type { SkippedUtterance } from '../corpus/corpus-types.ts'
 
 const framesAtOnce = 6000
 
@@ -10,6 +11,7 @@ export async function* minibatchesInOrder(
   corpus: Corpus,
   { precision, recurrent }: Model,
   onProgress?: (share: number) => void,
+  onSkipped?: (utterance: SkippedUtterance) => void,
 ): AsyncGenerator<Minibatch, void> {
   const reader = openReader(corpus, { worker: false })
   try {
@@ -24,6 +26,7 @@ export async function* minibatchesInOrder(
     })
     let done = 0
     for await (const batch of epoch) {
+      for (const utterance of batch.skipped) onSkipped?.(utterance)
       if (batch.frames > 0) yield batch
       onProgress?.((done += batch.frames) / epoch.frames)
     }

@@ -6,13 +6,19 @@ import { Plan } from '../graph/execution/plan.ts'
 import { type WeightEntry, Weights } from '../graph/execution/weights.ts'
 import { buildModel, type Model, type ModelOptions } from '../networks/model.ts'
 import type { Corpus } from '../corpus/corpus.ts'
-import { rowSpanOf } from '../backend/layout.ts'
+import { layoutOfOne, rowSpanOf } from '../backend/layout.ts'
 import type { Minibatch } from '../batching/minibatch.ts'
-import type { Tensors } from '../runs/checkpoints.ts'
 import { InputError } from '../schema/errors.ts'
 import type { StageSetup } from '../schema/run/stage-setup.ts'
+import { chunksOf, joinChunks } from './chunks.ts'
 
 export type NetworkShape = Pick<StageSetup, 'model' | 'inputs' | 'outputs'>
+
+type Tensors = ReadonlyMap<string, StoredTensor>
+type Inputs = Pick<Minibatch, 'features' | 'stateLayout'>
+
+/** In frames: five minutes at a time, with five seconds of context on each side. */
+const chunking = { most: 30_000, margin: 500 }
 
 /** A model with its weights on a device. */
 export class Network {
@@ -84,12 +90,29 @@ export class Network {
     }
   }
 
-  feed(plan: Plan, { features, stateLayout }: Pick<Minibatch, 'features' | 'stateLayout'>): void {
+  feed(plan: Plan, { features, stateLayout }: Inputs): void {
     for (const { name, variable } of this.model.inputs) plan.feed(variable, features[name], stateLayout)
   }
 
   /** The logits of each whole utterance of a minibatch, by sequence id: [output frames, classes]. */
-  logitsOf(minibatch: Pick<Minibatch, 'features' | 'stateLayout'>, output = 0): Matrix[] {
+  logitsOf(minibatch: Inputs, output = 0): Matrix[] {
+    const { sequences, channels, steps } = minibatch.stateLayout
+    if (sequences.length > 1 || channels > 1 || steps <= chunking.most) return this.forward(minibatch, output)
+    const step = this.model.subsampling
+    const chunks = chunksOf(steps, { ...chunking, step })
+    const outputs = chunks.map(({ from, to }) => {
+      const features = Object.fromEntries(
+        this.model.inputs.map(({ name, dim }) => [
+          name,
+          minibatch.features[name].subarray(from * dim, to * dim),
+        ]),
+      )
+      return this.forward({ features, stateLayout: layoutOfOne(to - from) }, output)[0]
+    })
+    return [joinChunks(chunks, outputs, step)]
+  }
+
+  private forward(minibatch: Inputs, output: number): Matrix[] {
     const plan = (this.forwardPlan ??= new Plan(this.weights, {
       outputs: this.model.outputs.map(({ logits }) => logits),
     }))

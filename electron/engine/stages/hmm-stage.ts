@@ -16,10 +16,10 @@ import { reasonIn, transcriptGraph } from '../recognition/alignment/align.ts'
 import { Decoder } from '../recognition/decoding/decoder.ts'
 import { chooseStates, hmmSetOf } from '../hmm/inventory.ts'
 import { unigramModel } from '../automata/language-model.ts'
-import { hmmSpeller } from '../text/speller.ts'
+import { hmmSpeller } from '../hmm/speller.ts'
 import { beginActivity, type Session } from '../runs/session/session.ts'
 import { openTrainedModel } from './trained-model.ts'
-import { usesOwnHmms } from '../recognition/recognizer.ts'
+import { usesOwnHmms } from './models/stage-model.ts'
 import { type AlignableSet, flatStart, type Hmms, networkScores } from './score-sources.ts'
 import {
   isSupervised,
@@ -128,7 +128,7 @@ async function superviseAll(
   const before = job.stages.slice(0, stageIndex).findLast((stage) => usesOwnHmms(job, stage))
   const model = before && (await openTrainedModel(folder, device, { stage: before.name, trustModule }))
   try {
-    const scores = model ? networkScores(job, model) : flatStart(session, alignable[0], hmms)
+    const scores = model ? networkScores(job, model.acoustic) : flatStart(session, alignable[0], hmms)
     const latticesOf = usesLattices(criterion)
       ? latticeMaker(session, criterion, hmms, said, transcripts[1]?.all ?? [])
       : undefined
@@ -147,7 +147,7 @@ async function superviseAll(
       })
     }
   } finally {
-    model?.network.dispose()
+    model?.acoustic.dispose()
   }
 }
 

@@ -13,7 +13,7 @@ import { InputError } from '../schema/errors.ts'
 import type { Job } from '../schema/job/job.ts'
 import { beginActivity, type Session } from '../runs/session/session.ts'
 import { prepareHmmStage, type RecordingSet } from './hmm-stage.ts'
-import { usesOwnHmms } from '../recognition/recognizer.ts'
+import { usesOwnHmms } from './models/stage-model.ts'
 
 export { errorRateMeterOf, finishStage } from '../training/held-out-errors.ts'
 

@@ -12,8 +12,7 @@ import { type FlatStartUtterance, trainGaussians } from '../recognition/alignmen
 import { phonesOfUnits } from '../hmm/inventory.ts'
 import type { Speller } from '../text/speller.ts'
 import { beginActivity, type Session } from '../runs/session/session.ts'
-import type { AcousticModel } from '../recognition/recognizer.ts'
-import { logLikelihoods, scoreInBatches } from '../acoustic/scoring.ts'
+import type { NetworkModel } from '../acoustic/network-model.ts'
 
 /** Gaussians are trained on about this many frames, from all over the corpus. More make no better alignments. */
 const flatStartFrames = 130_000
@@ -75,22 +74,14 @@ export function flatStart(
 }
 
 /** Whole priors are divided out, as the lattice criteria do. */
-export function networkScores({ reader, corpus }: Job, { network, priors }: AcousticModel): ScoreSource {
-  const logPriors = priors.map(Math.log)
+export function networkScores({ corpus: { extraInputs } }: Job, model: NetworkModel): ScoreSource {
   return async function* (set) {
-    for await (const batch of scoreInBatches({
-      network,
-      corpus: { extraInputs: corpus.extraInputs, features: set.prepared.features },
-      reader,
-    })) {
-      yield batch.flatMap(({ key, frames, logits }) => {
-        const transcript = set.graphOf(key)
-        if (transcript.status === 'skipped') return []
-        return {
-          key,
-          transcript,
-          scores: logLikelihoods(logits, logPriors, network.model.subsampling, frames),
-        }
+    for await (const batch of model.hearFeatures({ extraInputs, features: set.prepared.features })) {
+      yield batch.flatMap((heard) => {
+        const transcript = set.graphOf(heard.key)
+        return transcript.status === 'skipped'
+          ? []
+          : { key: heard.key, transcript, scores: model.scoresOf(heard, 1) }
       })
     }
   }

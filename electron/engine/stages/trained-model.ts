@@ -6,10 +6,12 @@ import { listCheckpoints, readJob } from '../runs/run-folder.ts'
 import { readStageSetup } from '../runs/stage-setup.ts'
 import { InputError } from '../schema/errors.ts'
 import type { Job } from '../schema/job/job.ts'
-import type { StageConfig } from '../schema/job/stage.ts'
-import type { StageSetup } from '../schema/run/stage-setup.ts'
 import { priorsTensor } from './class-priors.ts'
 import { Network } from '../acoustic/network.ts'
+import type { NetworkModel } from '../acoustic/network-model.ts'
+import type { SpeechModel } from '../recognition/speech-model.ts'
+import { readStageDecoding } from '../runs/stage-decoding.ts'
+import { type RunStage, stageModelOf, usesOwnHmms } from './models/stage-model.ts'
 
 export interface CheckpointChoice {
   /** Default: the last stage that has begun. */
@@ -18,15 +20,16 @@ export interface CheckpointChoice {
   readonly step?: number
 }
 
-export interface TrainedModel {
-  readonly job: Job
-  readonly stage: StageConfig
-  readonly setup: StageSetup
+export interface ModelChoice extends CheckpointChoice {
+  /** Default: the stage that did best on the run's held-out data or, with none, the last that has begun. */
+  readonly stage?: string
+  /** Whether the default stage is to have HMMs, if any has. */
+  readonly prefersHmms?: boolean
+  readonly trustModule?: string
+}
+
+export interface TrainedModel extends SpeechModel<NetworkModel>, RunStage {
   readonly step: number
-  /** Dispose of it when done. */
-  readonly network: Network
-  /** Of the first output's classes, as probabilities. */
-  readonly priors: Float64Array
 }
 
 export function stageIndexOf(job: Job, name: string, folder: string): number {
@@ -64,19 +67,40 @@ export function priorsIn({ tensors }: Checkpoint): Float64Array {
   return new Float64Array(tensors.get(priorsTensor)?.data ?? [])
 }
 
+/** Of equals, the later. */
+function bestStage(folder: string, job: Job, prefersHmms = false): string | undefined {
+  const begun = job.stages.slice(0, (listCheckpoints(folder).at(-1)?.stage ?? -1) + 1)
+  const preferred = begun.filter((stage) => prefersHmms && usesOwnHmms(job, stage))
+  const rated = (preferred.length > 0 ? preferred : begun).map(({ name }) => ({
+    name,
+    wer: readStageDecoding(folder, name)?.errorRate.wer ?? Infinity,
+  }))
+  return rated.findLast(({ wer }) => rated.every((other) => wer <= other.wer))?.name
+}
+
+/** Steps count through the whole run, so a step alone names its stage. */
+function stageAtStep(folder: string, job: Job, step: number | undefined): string | undefined {
+  const entry = listCheckpoints(folder).findLast((each) => each.step === step)
+  return entry && job.stages[entry.stage].name
+}
+
 export async function openTrainedModel(
   folder: string,
   device: Device,
-  options: CheckpointChoice & { readonly trustModule?: string } = {},
+  choice: ModelChoice = {},
 ): Promise<TrainedModel> {
-  const checkpoint = findCheckpoint(folder, options)
   const job = readJob(folder)
+  const { step, prefersHmms, trustModule } = choice
+  const name = choice.stage ?? stageAtStep(folder, job, step) ?? bestStage(folder, job, prefersHmms)
+  const checkpoint = findCheckpoint(folder, { stage: name, step })
   const stage = job.stages[checkpoint.state.stage]
-  const setup = readStageSetup(folder, stage.name)
-  const network = await Network.build(device, setup, {
-    precision: job.precision,
-    trustModule: options.trustModule,
-  })
+  const runStage = { folder, job, stage, setup: readStageSetup(folder, stage.name) }
+  const network = await Network.build(device, runStage.setup, { precision: job.precision, trustModule })
   network.restore(checkpoint.tensors)
-  return { job, stage, setup, step: checkpoint.state.step, network, priors: priorsIn(checkpoint) }
+  return {
+    ...runStage,
+    ...stageModelOf(runStage, network, priorsIn(checkpoint)),
+    step: checkpoint.state.step,
+    tunedWeights: readStageDecoding(folder, stage.name)?.weights,
+  }
 }

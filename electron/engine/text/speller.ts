@@ -1,8 +1,6 @@
 // How words become network classes. HMMs and CTC differ only here: alignment and decoding are the same for both.
-import type { HmmSet } from '../formats/cntk/hmm-set.ts'
 import { type Lexicon, spellingMatcher } from '../formats/speech/lexicon.ts'
-import type { TargetUnit } from '../schema/job/corpus.ts'
-import { silenceUnit, unitsOfPronunciation } from '../hmm/inventory.ts'
+import type { CtcInventory } from './tokens.ts'
 
 /** A small HMM, each of whose states takes a frame. */
 export interface Unit {
@@ -17,6 +15,19 @@ export interface Spelling {
   readonly phones: readonly string[]
   /** For each phone, an index into the speller's units. */
   readonly units: readonly number[]
+  /** Of this pronunciation, as a natural log; a word's likeliest has 0. */
+  readonly logProb?: number
+}
+
+/** How the first and last unit of a word depend on the words beside it. */
+export interface CrossWord {
+  /** Whether a unit depends on the phone after it, as well as on the one before. */
+  readonly looksRight: boolean
+  readonly phoneCount: number
+  /** The phone of a pause. */
+  readonly silence: number
+  readonly phoneOfUnit: Int32Array
+  unitOf(left: number, phone: number, right: number): number
 }
 
 export interface Speller {
@@ -27,11 +38,18 @@ export interface Speller {
   readonly separator?: number
   /** CTC's blank class. */
   readonly blank?: number
+  /** The unit for a transcript's word that has no spelling. */
+  readonly noise?: number
+  /** That a pause follows a word. */
+  readonly pauseProbability?: number
+  /** Absent where the units that `spell` gives are final. */
+  readonly crossWord?: CrossWord
   /** Empty for a word that cannot be spelt. */
   spell(word: string): Spelling[]
 }
 
-function spellingsOf(
+/** The pronunciations for which `unitsOf` finds every unit. */
+export function spellingsOf(
   pronunciations: readonly (readonly string[])[] | undefined,
   unitsOf: (phones: readonly string[]) => (number | undefined)[],
 ): Spelling[] {
@@ -39,29 +57,6 @@ function spellingsOf(
     const units = unitsOf(phones)
     return units.every((unit) => unit !== undefined) ? [{ phones, units }] : []
   })
-}
-
-/** For HMMs that `hmmSetOf` made. */
-export function hmmSpeller(hmm: HmmSet, lexicon: Lexicon): Speller {
-  const pause = hmm.unitIds.get(silenceUnit)
-  if (pause === undefined) throw new RangeError(`The HMM set has no unit "${silenceUnit}".`)
-  return {
-    units: hmm.units.map(({ name, senones, topology }) => ({
-      name,
-      classes: senones,
-      probabilities: hmm.topologies[topology].probabilities,
-    })),
-    pause,
-    spell: (word) =>
-      spellingsOf(lexicon.pronunciationsOf(word), (phones) => unitsOfPronunciation(hmm, phones)),
-  }
-}
-
-export interface CtcInventory {
-  readonly classNames: readonly string[]
-  readonly blank: number
-  readonly separator: number | null
-  readonly unit: TargetUnit
 }
 
 /** A label for one frame or more, then any number of blanks. Nothing has a cost. */

@@ -14,9 +14,12 @@ import { tuneWeights } from '../recognition/decoding/tuning.ts'
 import type { Network } from '../acoustic/network.ts'
 import { beginActivity, type Session } from '../runs/session/session.ts'
 import { openTrainedModel } from '../stages/trained-model.ts'
-import { type AcousticModel, canRecognize, Recognizer } from '../recognition/recognizer.ts'
-import { type ScoredUtterance, scoreInBatches } from '../acoustic/scoring.ts'
 import { openTranscripts, type Transcripts } from '../corpus/transcripts.ts'
+import type { Heard } from '../acoustic/acoustic-model.ts'
+import type { NetworkModel } from '../acoustic/network-model.ts'
+import { Recognizer } from '../recognition/recognizer.ts'
+import type { SpeechModel } from '../recognition/speech-model.ts'
+import { canRecognize, type RunStage, stageModelOf } from '../stages/models/stage-model.ts'
 
 /** Tuning holds scores in memory, and takes the utterances that fit in this many values. */
 const mostTuningScores = 2 ** 27
@@ -28,69 +31,61 @@ class HeldOutSet {
   private readonly transcripts: Transcripts
 
   constructor(
-    private readonly session: Session,
-    stageIndex: number,
+    private readonly model: SpeechModel<NetworkModel>,
     private readonly setup: StageSetup,
+    threads: number,
   ) {
-    const { job, device } = session
-    this.recognizer = new Recognizer(job, job.stages[stageIndex], setup, { threads: device.threads })
+    this.recognizer = new Recognizer(model, { threads })
     this.transcripts = openTranscripts(setup.corpus.devTranscripts ?? setup.corpus.transcripts)
   }
 
-  batches(network: Network, onProgress?: (share: number) => void): AsyncGenerator<ScoredUtterance[], void> {
+  batches(onProgress?: (share: number) => void): AsyncGenerator<Heard[], void> {
     const { corpus } = this.setup
     const extraInputs = corpus.extraInputs?.map((input) => ({
       ...input,
       features: input.devFeatures ?? input.features,
     }))
     const heldOut = { ...corpus, features: corpus.devFeatures, extraInputs }
-    return scoreInBatches({ network, corpus: heldOut, reader: this.session.job.reader, onProgress })
+    return this.model.acoustic.hearFeatures(heldOut, { onProgress })
   }
 
-  errorsIn(
-    utterances: readonly ScoredUtterance[],
-    model: AcousticModel,
-    weights: DecodingWeights,
-  ): UtteranceErrors[] {
-    return this.recognizer.recognize(utterances, model, weights).flatMap((hypothesis, index) => {
+  errorsIn(utterances: readonly Heard[], weights: DecodingWeights): UtteranceErrors[] {
+    return this.recognizer.recognize(utterances, weights).flatMap((hypothesis, index) => {
       const { key } = utterances[index]
       const reference = this.transcripts.wordsOf(key)
       return reference ? this.recognizer.errorsOf(key, reference, hypothesis) : []
     })
   }
 
-  async errors(model: AcousticModel, weights: DecodingWeights): Promise<UtteranceErrors[]> {
+  async errors(weights: DecodingWeights): Promise<UtteranceErrors[]> {
     const errors: UtteranceErrors[] = []
-    for await (const batch of this.batches(model.network))
-      errors.push(...this.errorsIn(batch, model, weights))
+    for await (const batch of this.batches()) errors.push(...this.errorsIn(batch, weights))
     return errors
   }
 
-  async tune(model: AcousticModel, onProgress: (share: number) => void): Promise<DecodingWeights> {
+  async tune(onProgress: (share: number) => void): Promise<DecodingWeights> {
     const { defaultWeights, isGreedy } = this.recognizer
     if (isGreedy) return defaultWeights
-    const batches: ScoredUtterance[][] = []
+    const batches: Heard[][] = []
     let held = 0
-    for await (const batch of this.batches(model.network, () => onProgress(0))) {
+    for await (const batch of this.batches(() => onProgress(0))) {
       batches.push(batch)
       held += batch.reduce((sum, { logits }) => sum + logits.data.length, 0)
       if (held > mostTuningScores) break
     }
     let trials = 0
-    return tuneWeights(defaultWeights, this.session.job.decoding, (weights) => {
+    return tuneWeights(defaultWeights, this.model.decoding, (weights) => {
       onProgress(1 - Math.exp(-trials++ / usualTrials))
-      return sumErrors(batches.flatMap((batch) => this.errorsIn(batch, model, weights))).errors
+      return sumErrors(batches.flatMap((batch) => this.errorsIn(batch, weights))).errors
     })
   }
 }
 
-function heldOutSetOf(session: Session, stageIndex: number, setup: StageSetup): HeldOutSet | undefined {
-  const { job } = session
-  const hasData = setup.corpus.devFeatures && canRecognize(job, job.stages[stageIndex], setup)
-  return hasData ? new HeldOutSet(session, stageIndex, setup) : undefined
+function hasHeldOutWords(stage: RunStage): boolean {
+  return Boolean(stage.setup.corpus.devFeatures) && canRecognize(stage)
 }
 
-/** Gives the error rate, in percent, of the weights as they are now. `priors` are probabilities. */
+/** Gives the error rate, in percent, of the network and its priors as they are now. */
 export type ErrorRateMeter = (network: Network, priors: Float64Array) => Promise<number | undefined>
 
 /** Undefined if the stage has no held-out data to decode. Only the process that writes the run calls this. */
@@ -99,18 +94,27 @@ export function errorRateMeterOf(
   stageIndex: number,
   setup: StageSetup,
 ): ErrorRateMeter | undefined {
-  const heldOut = heldOutSetOf(session, stageIndex, setup)
-  if (!heldOut) return undefined
+  const { folder, job, device } = session
+  const stage = { folder, job, stage: job.stages[stageIndex], setup }
+  if (!hasHeldOutWords(stage)) return undefined
+  let measure: (() => Promise<number | undefined>) | undefined
+  return (network, priors) =>
+    (measure ??= meterOn(
+      session,
+      new HeldOutSet(stageModelOf(stage, network, priors), setup, device.threads),
+    ))()
+}
+
+function meterOn(session: Session, heldOut: HeldOutSet): () => Promise<number | undefined> {
   const { recognizer } = heldOut
-  // Reads the language model now, so that a fault in it shows before the first epoch and not after.
   const unspelt = recognizer.isGreedy ? [] : recognizer.decoder.unspelt
   if (unspelt.length > 0) {
     session.sink.note(
       `Words of the language model that cannot be spelt, and are never recognised: ${unspelt.length}, such as ${unspelt.slice(0, 5).join(', ')}.`,
     )
   }
-  return async (network, priors) => {
-    const errors = await heldOut.errors({ network, priors }, recognizer.defaultWeights)
+  return async () => {
+    const errors = await heldOut.errors(recognizer.defaultWeights)
     return errors.length > 0 ? sumErrors(errors).wer : undefined
   }
 }
@@ -125,13 +129,14 @@ export async function finishStage(session: Session, stageIndex: number, step: nu
   const { job, folder, device, sink, trustModule } = session
   const { name } = job.stages[stageIndex]
   if (readStageDecoding(folder, name)?.step === step) return
-  const heldOut = heldOutSetOf(session, stageIndex, readStageSetup(folder, name))
-  if (!heldOut) return
+  const setup = readStageSetup(folder, name)
+  if (!hasHeldOutWords({ folder, job, stage: job.stages[stageIndex], setup })) return
   const onProgress = beginActivity(session, 'Tuning the decoder')
   const model = await openTrainedModel(folder, device, { stage: name, step, trustModule })
   try {
-    const weights = await heldOut.tune(model, onProgress)
-    const utterances = await heldOut.errors(model, weights)
+    const heldOut = new HeldOutSet(model, setup, device.threads)
+    const weights = await heldOut.tune(onProgress)
+    const utterances = await heldOut.errors(weights)
     if (utterances.length === 0) return
     const before =
       stageIndex > 0 ? readStageDecoding(folder, job.stages[stageIndex - 1].name)?.utterances : undefined
@@ -142,6 +147,6 @@ export async function finishStage(session: Session, stageIndex: number, step: nu
     writeStageDecoding(folder, name, decoding)
     sink.note(describe(name, decoding))
   } finally {
-    model.network.dispose()
+    model.acoustic.dispose()
   }
 }

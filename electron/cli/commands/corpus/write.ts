@@ -88,7 +88,7 @@ export const addWriteCommand: AddCommand = (program) => {
         .default('outputs'),
     )
     .option('--output <name>', 'which of a multi-task model’s outputs (default: the first)')
-    .option('--stage <name>', 'whose weights (default: the last stage)')
+    .option('--stage <name>', 'whose weights (default: the best on the run’s dev set, or the last)')
     .option(
       '--step <number>',
       'which checkpoint (default: the best on held-out data, or the newest)',

@@ -21,10 +21,12 @@ interface OnnxCommandOptions extends OutputOptions, CheckpointChoice {
   readonly trustModule?: string
 }
 
-function onnxOf({ job, stage, setup, step, network: { model, weights }, priors }: TrainedModel): Uint8Array {
+function onnxOf({ job, stage, setup, step, acoustic }: TrainedModel): Uint8Array {
+  const {
+    logPriors,
+    network: { model, weights },
+  } = acoustic
   const [first] = setup.outputs
-  // Under a label-to-target map the priors are of classes, and the outputs are not.
-  const hasPriors = priors.length === first.classes && !setup.corpus.labelTargets
   const metadata: Record<string, string> = { job: job.name, stage: stage.name, step: String(step) }
   if (setup.preparedFeatures) metadata.featureSettings = JSON.stringify(job.features)
   for (const { name, classNames, blank } of setup.outputs) {
@@ -33,7 +35,7 @@ function onnxOf({ job, stage, setup, step, network: { model, weights }, priors }
   }
   return exportOnnx(model, {
     context: Object.fromEntries(setup.inputs.map(({ name, context }) => [name, context])),
-    logPriors: hasPriors ? { [first.name]: priors.map(Math.log) } : {},
+    logPriors: logPriors ? { [first.name]: logPriors } : {},
     metadata,
     read(variable) {
       const tensor = weights.tensorOf(variable)
@@ -59,7 +61,10 @@ export const addOnnxCommand: AddCommand = (program) => {
   addCommand(program, 'onnx', 'save a run’s model as ONNX, with its context, normalisation and priors')
     .argument('<run>', 'the run folder')
     .requiredOption('--out <file>', 'the .onnx file to write')
-    .option('--stage <name>', 'the stage whose model to take (default: the last)')
+    .option(
+      '--stage <name>',
+      'the stage whose model to take (default: the best on the run’s dev set, or the last)',
+    )
     .option('--step <step>', 'a checkpoint’s step (default: the stage’s best)', integerFrom(0))
     .addOption(trustModuleOption())
     .action(writeOnnx)

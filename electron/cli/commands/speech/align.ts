@@ -4,35 +4,37 @@ import { type CtmUtterance, writeCtm } from '../../../engine/formats/ctm.ts'
 import { type MlfTranscript, writeMlf } from '../../../engine/formats/htk/mlf.ts'
 import { safeFileName } from '../../../engine/formats/io/paths.ts'
 import { type TextGrid, writeTextGrid } from '../../../engine/formats/textgrid.ts'
-import { type AlignedRecording, alignWithRun, type RunUse } from '../../../engine/stages/apply-run.ts'
 import { InputError } from '../../../engine/schema/errors.ts'
-import { framesPerSecond } from '../../../engine/schema/job/features.ts'
 import { mlfSegmentsOf, tiersOf } from '../../../engine/recognition/alignment/align.ts'
 import type { AddCommand, OutputOptions } from '../../options.ts'
 import { printResult } from '../../output.ts'
 import { addRunCommand, warnAbout } from './run-options.ts'
+import { alignCorpus, type AlignedRecording } from '../../../engine/stages/models/align-corpus.ts'
+import type { ModelUse } from '../../../engine/stages/models/model-use.ts'
+import { nearestFrame, secondsAt, standardClock } from '../../../engine/schema/frame-clock.ts'
 
 const formats = ['textgrid', 'ctm', 'mlf'] as const
 
-interface Options extends OutputOptions, Omit<RunUse, 'run'> {
+interface Options extends OutputOptions, Omit<ModelUse, 'model'> {
   readonly out: string
   readonly format: (typeof formats)[number]
 }
 
-function gridOf({ alignment, blank, subsampling, seconds }: AlignedRecording): TextGrid {
-  const timeOf = (frame: number): number => (frame * subsampling) / framesPerSecond
-  const tiers = Object.entries(tiersOf(alignment, blank)).map(([name, spans]) => ({
+function gridOf({ alignment, blank, clock, seconds }: AlignedRecording): TextGrid {
+  const timeOf = (frame: number): number => secondsAt(clock, frame)
+  const tiers = Object.entries(tiersOf(alignment, clock, blank)).map(([name, spans]) => ({
     name,
     intervals: spans.map(({ text, start, end }) => ({ text, start: timeOf(start), end: timeOf(end) })),
   }))
   return { duration: seconds, tiers }
 }
 
-function mlfEntryOf({ key, alignment, classNames, subsampling }: AlignedRecording): MlfTranscript {
+function mlfEntryOf({ key, alignment, classNames, clock }: AlignedRecording): MlfTranscript {
+  const mlfFrameOf = (frame: number): number => nearestFrame(standardClock, secondsAt(clock, frame))
   const segments = mlfSegmentsOf(alignment, classNames).map((segment) => ({
     ...segment,
-    start: segment.start * subsampling,
-    end: segment.end * subsampling,
+    start: mlfFrameOf(segment.start),
+    end: mlfFrameOf(segment.end),
   }))
   return { key, timed: true, segments }
 }
@@ -42,7 +44,7 @@ async function alignFolder(run: string, options: Options): Promise<void> {
   const ctm: CtmUtterance[] = []
   const mlf: MlfTranscript[] = []
   let aligned = 0
-  const report = await alignWithRun({ ...options, run }, (recording) => {
+  const report = await alignCorpus({ ...options, model: run }, (recording) => {
     const { key, seconds } = recording
     aligned++
     if (format === 'mlf') mlf.push(mlfEntryOf(recording))

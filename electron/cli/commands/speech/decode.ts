@@ -1,4 +1,3 @@
-import { decodeWithRun, type Recognition, type RunUse } from '../../../engine/stages/apply-run.ts'
 import { InputError } from '../../../engine/schema/errors.ts'
 import type { DecodingWeights, ErrorRateDifference } from '../../../engine/schema/job/search.ts'
 import {
@@ -9,8 +8,10 @@ import {
 import { type AddCommand, anyNumber, notNegative, type OutputOptions } from '../../options.ts'
 import { printResult } from '../../output.ts'
 import { addRunCommand, warnAbout } from './run-options.ts'
+import { decodeCorpus, type Recognition } from '../../../engine/stages/models/decode-corpus.ts'
+import type { ModelUse } from '../../../engine/stages/models/model-use.ts'
 
-interface Options extends OutputOptions, Omit<RunUse, 'run'>, Partial<DecodingWeights> {
+interface Options extends OutputOptions, Omit<ModelUse, 'model'>, Partial<DecodingWeights> {
   readonly baseline?: string
   readonly baselineStage?: string
 }
@@ -22,8 +23,8 @@ async function compare(run: string, options: Options, system: Recognition): Prom
   const { baseline = run, baselineStage: stage, data, device, threads, lexicon, lm, trustModule } = options
   if (!system.errorRate) throw new InputError('has no transcripts, which a comparison needs.', { file: data })
   const { mergesHomophones: mergeHomophones } = system
-  const other = await decodeWithRun({
-    run: baseline,
+  const other = await decodeCorpus({
+    model: baseline,
     stage,
     data,
     device,
@@ -55,7 +56,7 @@ function describe({ hypotheses, errorRate, stage }: Recognition, baseline?: Comp
 }
 
 async function decode(run: string, options: Options): Promise<void> {
-  const recognition = await decodeWithRun({ ...options, run })
+  const recognition = await decodeCorpus({ ...options, model: run })
   warnAbout(recognition)
   const baseline =
     (options.baseline ?? options.baselineStage) ? await compare(run, options, recognition) : undefined

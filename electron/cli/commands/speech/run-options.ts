@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import { quoted } from '../../../engine/formats/io/text.ts'
-import type { UseReport } from '../../../engine/stages/apply-run.ts'
+import type { UseReport } from '../../../engine/stages/models/model-use.ts'
 import { addComputeCommand, trustModuleOption } from '../../options.ts'
 import { warn } from '../../output.ts'
 

@@ -5,7 +5,7 @@ import { readStageSetup } from '../../runs/stage-setup.ts'
 import type { Reading } from '../../runs/view/run-follower.ts'
 import { factsOf } from '../../schema/job/criterion.ts'
 import type { Suspect } from '../../schema/view/view.ts'
-import { canRecognize } from '../../recognition/recognizer.ts'
+import { canRecognize } from '../../stages/models/stage-model.ts'
 import { rehear, type RehearOptions } from './rehear.ts'
 
 /** Of a larger corpus, only this many are recognised: those that the records make most suspect. */
@@ -20,7 +20,7 @@ function stageToRehear({ job, index: { folder, epochs } }: Reading): string | un
   const epochsOf = (name: string): number => epochs.filter(({ stage }) => stage === name).length
   const canRehear = (stage: (typeof job.stages)[number]): boolean => {
     const setup = readStageSetup(folder, stage.name)
-    return setup.corpus.transcripts !== undefined && canRecognize(job, stage, setup)
+    return setup.corpus.transcripts !== undefined && canRecognize({ folder, job, stage, setup })
   }
   const usable = job.stages.filter((stage) => epochsOf(stage.name) > 0 && canRehear(stage))
   return usable.map(({ name }) => name).sort((a, b) => epochsOf(b) - epochsOf(a))[0]

@@ -8,7 +8,6 @@ import { unigramModel } from '../../automata/language-model.ts'
 import { type CheckpointChoice, openTrainedModel, type TrainedModel } from '../../stages/trained-model.ts'
 import { Recognizer } from '../../recognition/recognizer.ts'
 import { openTranscripts } from '../../corpus/transcripts.ts'
-import { minibatchOf } from '../../batching/whole-minibatch.ts'
 
 const utterancesAtOnce = 16
 /** In nats. */
@@ -26,22 +25,25 @@ function* rehearWith(
   keys: readonly string[],
   threads: number,
 ): Generator<Rehearing> {
-  const { job, stage, setup, network } = model
-  const recognizer = new Recognizer(job, stage, setup, { threads })
+  const { job, setup, acoustic } = model
+  const recognizer = new Recognizer(model, { threads })
   const transcripts = openTranscripts(setup.corpus.transcripts, job.corpus.corrections)
   const decoder = new Decoder(recognizer.speller, unigramModel(new Set(transcripts.all.flat()), []))
   // With no language model, the two searches differ only in being free or not, and their scores compare.
-  const wordPenalty = stage.criterion.kind === 'ctc' ? 0 : hmmWordPenalty
+  const wordPenalty = acoustic.units.kind === 'ctc' ? 0 : hmmWordPenalty
   const search = { ...job.decoding, beam, lmWeight: 0, wordPenalty, threads }
 
   for (let first = 0; first < keys.length; first += utterancesAtOnce) {
-    const batch = minibatchOf(corpus, keys.slice(first, first + utterancesAtOnce), job.precision)
-    const scored = network.logitsOf(batch).map((logits, id) => ({ ...batch.utterances[id], logits }))
-    const requests = recognizer
-      .scoresOf(scored, model, recognizer.defaultWeights.priorScale)
-      .flatMap((scores, id) => {
-        const transcript = transcriptGraph(recognizer.speller, transcripts.wordsOf(scored[id].key) ?? [])
-        return transcript.status === 'built' ? { key: scored[id].key, transcript, scores } : []
+    const requests = acoustic
+      .hearKeys(corpus, keys.slice(first, first + utterancesAtOnce))
+      .flatMap((heard) => {
+        const transcript = transcriptGraph(recognizer.speller, transcripts.wordsOf(heard.key) ?? [])
+        if (transcript.status === 'skipped') return []
+        return {
+          key: heard.key,
+          transcript,
+          scores: acoustic.scoresOf(heard, recognizer.defaultWeights.priorScale),
+        }
       })
     const free = decoder.decode(
       requests.map(({ scores }) => scores),

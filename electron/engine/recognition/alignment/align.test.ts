@@ -2,6 +2,7 @@ import { expect, test } from 'vitest'
 import { align, mlfSegmentsOf, tiersOf, transcriptGraph } from './align.ts'
 import { searchAddon } from '../../backend/search-kernels.ts'
 import { exhaustiveScore, hmm, randomScores, scoresOfPath, tasks } from '../testing/toy-task.ts'
+import { clockOf, standardClock } from '../../schema/frame-clock.ts'
 
 const alignOne = ({ speller }, words, scores, maxCells?) =>
   align([{ transcript: transcriptGraph(speller, words), scores }], 1, maxCells)[0]
@@ -32,7 +33,7 @@ test('pauses and pronunciations follow the sound, and are marked for an MLF', ()
   const path = ['#-b+#', 'sil', '#-a+b', 'a-b+#'].flatMap(statesOf).flatMap((id) => [id, id])
   const alignment = alignOne(tasks.hmm, ['ba', 'ab'], scoresOfPath(path, tasks.hmm.classes))
   expect([...alignment.classes]).toEqual(path)
-  const { words, phones } = tiersOf(alignment)
+  const { words, phones } = tiersOf(alignment, standardClock)
   expect(words).toEqual([
     { text: 'ba', start: 0, end: 6 },
     { text: 'ab', start: 12, end: 24 },
@@ -48,10 +49,10 @@ test('pauses and pronunciations follow the sound, and are marked for an MLF', ()
   ])
 })
 
-test('a CTC word ends with its last label', () => {
+test('a CTC word ends 120 ms after its last label starts, or where that label ends', () => {
   const alignment = alignOne(tasks.characters, ['AB', 'a'], scoresOfPath([3, 0, 3, 1, 3, 2, 3, 0, 0, 3], 4))
-  expect(tiersOf(alignment, 3).words).toEqual([
-    { text: 'AB', start: 1, end: 4 },
+  expect(tiersOf(alignment, clockOf(0.06), 3).words).toEqual([
+    { text: 'AB', start: 1, end: 5 },
     { text: 'a', start: 7, end: 9 },
   ])
 })

@@ -5,6 +5,8 @@ import { type Skipped, skipped } from '../../schema/outcome.ts'
 import { GraphBuilder, type Port } from '../../automata/graph-builder.ts'
 import { searchAddon, type StateGraph } from '../../backend/search-kernels.ts'
 import type { Speller } from '../../text/speller.ts'
+import type { FrameClock } from '../../schema/frame-clock.ts'
+import { wordEndAfter } from '../ctc-paths.ts'
 
 /** The word that marks a pause in an MLF or a lattice. */
 export const pauseWord = '<sil>'
@@ -159,13 +161,21 @@ export interface LabelledSpan {
   readonly end: number
 }
 
-/** The spoken words and their phones, without pauses. Blanks after a word's last label count as a pause. */
-export function tiersOf(alignment: Alignment, blank?: number): Record<'words' | 'phones', LabelledSpan[]> {
+/** The spoken words and their phones, without pauses. `blank` is CTC's. */
+export function tiersOf(
+  alignment: Alignment,
+  clock: FrameClock,
+  blank?: number,
+): Record<'words' | 'phones', LabelledSpan[]> {
   const tiers: Record<'words' | 'phones', LabelledSpan[]> = { words: [], phones: [] }
   alignment.phones.forEach(({ word, phone, start, end }, index) => {
     if (word < 0) return
     const endsWord = alignment.phones[index + 1]?.word !== word
-    while (endsWord && alignment.classes[end - 1] === blank) end--
+    if (endsWord && blank !== undefined) {
+      const next = end
+      while (alignment.classes[end - 1] === blank) end--
+      end = wordEndAfter({ start, end }, next, clock)
+    }
     tiers.phones.push({ text: phone, start, end })
     tiers.words[word] = { text: alignment.words[word], start: tiers.words[word]?.start ?? start, end }
   })

@@ -4,7 +4,7 @@ import { randomFrom } from '../../backend/random.ts'
 import { align, transcriptGraph } from './align.ts'
 import { trainGaussians } from './flat-start.ts'
 import { chooseStates, hmmSetOf, phonesOfUnits } from '../../hmm/inventory.ts'
-import { hmmSpeller } from '../../text/speller.ts'
+import { hmmSpeller } from '../../hmm/speller.ts'
 
 const lexicon = lexiconOf(['ab', 'cb', 'bac', 'z'].map((word) => [word, [...word]]))
 const senonesOf = (hmm, unit) => hmm.units[hmm.unitIds.get(unit)].senones.map((id) => hmm.senones[id])

@@ -1,10 +1,9 @@
 import { describe, expect, test } from 'vitest'
 import { orderLattice } from '../../formats/word-lattice.ts'
 import { align, pauseWord, transcriptGraph } from '../alignment/align.ts'
-import { decodeGreedily, Decoder } from './decoder.ts'
+import { Decoder } from './decoder.ts'
 import { unigramModel } from '../../automata/language-model.ts'
 import {
-  characters,
   randomNgrams,
   randomScores,
   scoresOfPath,
@@ -103,8 +102,6 @@ test('a narrow beam and greedy decoding both read a clear path', () => {
   const scores = scoresOfPath([3, 0, 0, 1, 2, 2, 3, 1, 3, 0, 2, 0], 4)
   const decoder = new Decoder(tasks.characters.speller, unigramModel(vocabulary, []))
   expect(decoder.decode([scores], { ...wide, beam: 4, maxActive: 3 })[0].words).toEqual(['ab', 'ba', 'a'])
-  expect(decodeGreedily(scores, characters)).toEqual(['ab', 'ba', 'a'])
-  expect(decodeGreedily(scoresOfPath([0, 3, 0, 0], 4), characters)).toEqual(['aa'])
 })
 
 test('words that cannot be spelt are listed, and all of them are an error', () => {

@@ -7,7 +7,7 @@ import type { DecodingWeights } from '../../schema/job/search.ts'
 import { pauseWord } from '../alignment/align.ts'
 import { compileNgrams } from '../../automata/language-model.ts'
 import { type NgramTrie, searchAddon, type SearchResult } from '../../backend/search-kernels.ts'
-import type { CtcInventory, Speller } from '../../text/speller.ts'
+import type { Speller } from '../../text/speller.ts'
 import { buildVocabulary, type Vocabulary } from '../../automata/word-network.ts'
 
 export interface SearchSettings extends Omit<DecodingWeights, 'priorScale'> {
@@ -124,20 +124,4 @@ export class Decoder {
       wordPenalty,
     }
   }
-}
-
-/** CTC's best class at each frame, less repeats and blanks. Characters are joined into words. */
-export function decodeGreedily({ rows, cols, data }: FloatMatrix, inventory: CtcInventory): string[] {
-  const { classNames, blank, separator, unit } = inventory
-  const tokens: string[] = []
-  for (let frame = 0, previous = blank; frame < rows; frame++) {
-    let best = 0
-    for (let id = 1; id < cols; id++) if (data[frame * cols + id] > data[frame * cols + best]) best = id
-    if (best !== previous && best !== blank) tokens.push(best === separator ? ' ' : classNames[best])
-    previous = best
-  }
-  return tokens
-    .join(unit === 'characters' ? '' : ' ')
-    .split(' ')
-    .filter(Boolean)
 }

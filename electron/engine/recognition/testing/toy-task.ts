@@ -2,7 +2,8 @@
 import { lexiconOf } from '../../formats/speech/lexicon.ts'
 import { randomFrom } from '../../backend/random.ts'
 import { chooseStates, hmmSetOf } from '../../hmm/inventory.ts'
-import { ctcSpeller, hmmSpeller } from '../../text/speller.ts'
+import { ctcSpeller } from '../../text/speller.ts'
+import { hmmSpeller } from '../../hmm/speller.ts'
 
 const lexicon = lexiconOf([
   ['a', ['a']],

@@ -1,7 +1,8 @@
 import { z } from 'zod'
+import { framesIn, standardClock } from '../frame-clock.ts'
 
-/** Alignments and lattices count in frames of this length. */
-export const framesPerSecond = 100
+/** Of the features that are computed here. */
+export const framesPerSecond = framesIn(standardClock, 1)
 
 const maskCount = z.int().min(0).max(100)
 

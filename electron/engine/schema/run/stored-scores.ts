@@ -1,5 +1,6 @@
 // stages/scores/scores.json, in a folder made by `latticework score`: what its job has no keys for.
 import { z } from 'zod'
+import { standardClock } from '../frame-clock.ts'
 
 export const StoredScores = z.object({
   /** CTC's target, for a lone matrix, and the first frame of each label. */
@@ -8,6 +9,6 @@ export const StoredScores = z.object({
   /** A recording, for a lone matrix, or a data folder. */
   audio: z.string().optional(),
   /** From one row of the scores to the next. */
-  frameSeconds: z.number().positive().default(0.01),
+  frameSeconds: z.number().positive().default(standardClock.shiftSeconds),
 })
 export type StoredScores = z.output<typeof StoredScores>

@@ -10,6 +10,7 @@ import { writeNpyMatrix } from '../../formats/npy.ts'
 import type { Corpus } from '../../corpus/corpus.ts'
 import { inputConfigsOf } from '../../corpus/input-streams.ts'
 import { InputError } from '../../schema/errors.ts'
+import { type FrameClock, secondsPerFrame } from '../../schema/frame-clock.ts'
 
 export const outputFormats = ['htk', 'kaldi', 'npy'] as const
 
@@ -25,9 +26,10 @@ type ListedWriter = MatrixWriter & { readonly list: string }
 export function openDestination(
   { format, out, outIsList }: Destination,
   corpus: Corpus,
-  frameMs: number,
+  clock: FrameClock,
 ): ListedWriter {
-  const period = Math.round(frameMs * 10_000)
+  // HTK counts in units of 100 ns.
+  const period = Math.round(secondsPerFrame(clock) * 1e7)
   if (outIsList) return listedFilesWriter(out, format, corpus, period)
   if (format === 'kaldi') {
     const list = `${out.endsWith('.scp') ? out : withoutExtension(out)}.scp`

@@ -1,17 +1,12 @@
 // Write mode: a trained model's outputs for a list of features, one matrix an utterance.
-import fs from 'node:fs'
-import os from 'node:os'
-import path from 'node:path'
-import { prepareFeatures } from '../../corpus/prepared/prepare.ts'
 import { quoted } from '../../formats/io/text.ts'
-import type { Matrix } from '../../formats/matrix.ts'
 import { type Corpus, openCorpus } from '../../corpus/corpus.ts'
 import type { SkippedUtterance } from '../../corpus/corpus-types.ts'
-import { openReader } from '../../batching/open-reader.ts'
 import type { CorpusConfig } from '../../schema/job/corpus.ts'
 import { InputError } from '../../schema/errors.ts'
 import type { TrainedModel } from '../trained-model.ts'
 import { type Destination, openDestination } from './destination.ts'
+import { scaledLikelihoods } from '../../acoustic/priors.ts'
 
 export const outputValues = ['outputs', 'log-likelihoods'] as const
 
@@ -43,21 +38,11 @@ export async function writeOutputs(trained: TrainedModel, request: WriteRequest)
   if ('features' in source) {
     return writeFor(trained, request, { features: source.features, featurePrefix: source.prefix }, [])
   }
-  if (!trained.job.corpus.train) {
-    throw new InputError(
-      'This model was trained on ready-made features, so it cannot take recordings. Give features made in the same way.',
-    )
-  }
-  const out = fs.mkdtempSync(path.join(os.tmpdir(), 'latticework-'))
+  const prepared = await trained.acoustic.prepare(source.data)
   try {
-    const { features, skipped } = prepareFeatures({
-      data: source.data,
-      config: { ...trained.job.features, speeds: [1] },
-      out,
-    })
-    return await writeFor(trained, request, { features }, skipped)
+    return await writeFor(trained, request, { features: prepared.features }, prepared.skipped)
   } finally {
-    fs.rmSync(out, { recursive: true, force: true })
+    prepared.close()
   }
 }
 
@@ -91,7 +76,7 @@ function openInputs(
 
 /** The output's number, and what to subtract from each of its classes. */
 function chooseOutput(
-  { setup: { outputs }, priors }: TrainedModel,
+  { setup: { outputs }, acoustic }: TrainedModel,
   request: WriteRequest,
 ): { output: number; logPriors?: Float64Array } {
   const output = request.output === undefined ? 0 : outputs.findIndex(({ name }) => name === request.output)
@@ -101,14 +86,12 @@ function chooseOutput(
     )
   }
   if (request.values === 'outputs') return { output }
-  if (output === 0 && priors.length === outputs[0].classes) return { output, logPriors: priors.map(Math.log) }
+  const { logPriors, units } = acoustic
+  // HMMs with no priors were trained on likelihoods.
+  if (output === 0 && (logPriors ?? units.kind === 'hmm')) return { output, logPriors }
   throw new InputError(
     `The run keeps no priors for the output ${quoted(outputs[output].name)}. Write its plain outputs instead.`,
   )
-}
-
-function subtractFromRows({ cols, data }: Matrix, row: Float64Array): void {
-  for (let at = 0; at < data.length;) for (let col = 0; col < cols; col++) data[at++] -= row[col]
 }
 
 async function writeFor(
@@ -117,33 +100,23 @@ async function writeFor(
   main: CorpusConfig,
   leftOut: readonly SkippedUtterance[],
 ): Promise<WriteResult> {
-  const { network, job, setup } = trained
+  const { acoustic, setup } = trained
   const { output, logPriors } = chooseOutput(trained, request)
   const corpus = openInputs(trained, main, request.inputs)
-  const reader = openReader(corpus)
   let writer: ReturnType<typeof openDestination> | undefined
   try {
-    writer = openDestination(request, corpus, job.reader.frameShiftMs * network.model.subsampling)
+    writer = openDestination(request, corpus, acoustic.outputClock)
     const skipped = [...leftOut, ...corpus.skipped]
     const notFinite: string[] = []
     let [utterances, frames] = [0, 0]
-    const epoch = await reader.startEpoch({
-      epoch: 1,
-      seed: 0,
-      minibatch: { mode: 'utterances', utterances: 1 },
-      precision: job.precision,
-      inOrder: true,
-    })
-    for await (const minibatch of epoch) {
-      skipped.push(...minibatch.skipped)
-      if (minibatch.frames === 0) continue
-      const [{ key }] = minibatch.utterances
-      const [matrix] = network.logitsOf(minibatch, output)
-      if (logPriors) subtractFromRows(matrix, logPriors)
-      if (!matrix.data.every(Number.isFinite)) notFinite.push(key)
-      writer.add(key, matrix)
-      utterances++
-      frames += matrix.rows
+    for await (const batch of acoustic.hearAll(corpus, { output, onSkipped: (each) => skipped.push(each) })) {
+      for (const { key, logits } of batch) {
+        const matrix = logPriors ? scaledLikelihoods(logits, logPriors, 1) : logits
+        if (!matrix.data.every(Number.isFinite)) notFinite.push(key)
+        writer.add(key, matrix)
+        utterances++
+        frames += matrix.rows
+      }
     }
     if (utterances === 0) {
       throw new InputError(
@@ -154,7 +127,6 @@ async function writeFor(
     return { utterances, frames, dim: setup.outputs[output].classes, list: writer.list, skipped, notFinite }
   } finally {
     writer?.discard()
-    await reader.close()
     corpus.close()
   }
 }

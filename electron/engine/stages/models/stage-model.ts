@@ -1,0 +1,76 @@
+// What a stage's settings make of its network: the units of its classes, and where its decoding weights start.
+import type { ModelUnits } from '../../acoustic/acoustic-model.ts'
+import { NetworkModel } from '../../acoustic/network-model.ts'
+import type { Network } from '../../acoustic/network.ts'
+import { openTranscripts } from '../../corpus/transcripts.ts'
+import { readLexicon } from '../../formats/speech/lexicon.ts'
+import { hmmSetOf } from '../../hmm/inventory.ts'
+import { hmmSpeller } from '../../hmm/speller.ts'
+import type { SpeechModel } from '../../recognition/speech-model.ts'
+import type { Job } from '../../schema/job/job.ts'
+import type { StageConfig } from '../../schema/job/stage.ts'
+import type { StageSetup } from '../../schema/run/stage-setup.ts'
+import { factsOf } from '../../schema/job/criterion.ts'
+
+export interface RunStage {
+  /** The run's. */
+  readonly folder: string
+  readonly job: Job
+  readonly stage: StageConfig
+  readonly setup: StageSetup
+}
+
+/** Whether a stage trains on HMMs, alignments and lattices that its job makes from recordings. */
+export function usesOwnHmms({ corpus }: Pick<Job, 'corpus'>, { criterion }: StageConfig): boolean {
+  return (
+    factsOf(criterion).classes === 'states' && Boolean(corpus.train) && !corpus.labels && !corpus.labelFiles
+  )
+}
+
+function unitsOf({ job, stage, setup }: RunStage): ModelUnits {
+  const [{ classNames, blank, separator = null, unit }] = setup.outputs
+  if (blank !== undefined && unit !== undefined && unit !== 'states')
+    return { kind: 'ctc', tokens: { classNames, blank, separator, unit } }
+  if (!usesOwnHmms(job, stage)) return { kind: 'states' }
+  return {
+    kind: 'hmm',
+    stepsBy: factsOf(stage.criterion).hmms === 'own' ? 'outputs' : 'features',
+    spellerFor: (lexicon) => hmmSpeller(hmmSetOf(lexicon, classNames), lexicon),
+  }
+}
+
+export function canRecognize(stage: RunStage): boolean {
+  return unitsOf(stage).kind !== 'states'
+}
+
+/** `priors` are the probabilities of the first output's classes, or empty. Both they and `network` may go on learning. */
+export function stageModelOf(
+  runStage: RunStage,
+  network: Network,
+  priors: Float64Array,
+): SpeechModel<NetworkModel> {
+  const { job, stage, setup } = runStage
+  const [{ classNames, classes }] = setup.outputs
+  const { criterion } = stage
+  const { lexicon, lm, train } = job.corpus
+  // Under a label-to-target map the priors are of classes, and the outputs are not.
+  const hasPriors =
+    factsOf(criterion).priors !== 'none' && priors.length === classes && !setup.corpus.labelTargets
+  return {
+    name: stage.name,
+    acoustic: new NetworkModel({
+      network,
+      classNames,
+      units: unitsOf(runStage),
+      priors: hasPriors ? priors : undefined,
+      features: train ? job.features : undefined,
+      reader: job.reader,
+    }),
+    lexicon: lexicon ? () => readLexicon(lexicon) : undefined,
+    lm,
+    trainingTranscripts: () => openTranscripts(setup.corpus.transcripts).all,
+    decoding: job.decoding,
+    startWeights: factsOf(criterion).decoding,
+    greedyPriorScale: 'priorScale' in criterion ? criterion.priorScale : undefined,
+  }
+}
