@@ -25,7 +25,8 @@ export class Network {
   readonly weights: Weights
   private forwardPlan: Plan | undefined
 
-  private constructor(
+  /** With the model's fresh weights. */
+  constructor(
     device: Device,
     readonly model: Model,
   ) {

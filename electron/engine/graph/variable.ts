@@ -93,14 +93,22 @@ export type Elements = ArrayLike<number> | number
 
 /** A variable that owns a copy of its value. */
 export abstract class Stored extends Variable {
-  private readonly elements: FloatArray
+  private made: FloatArray | undefined
+  private readonly make: () => FloatArray
 
-  /** The data type defaults to float64 for a Float64Array, and otherwise to float32. */
-  constructor(shape: Shape, value: Elements, options: VariableOptions = {}) {
+  /**
+   * The data type defaults to float64 for a Float64Array, and otherwise to float32. A function gives the value when it is
+   * first used, so that a graph's shape can be looked at without the memory for its weights.
+   */
+  constructor(shape: Shape, value: Elements | (() => FloatArray), options: VariableOptions = {}) {
     const dataType = options.dataType ?? (value instanceof Float64Array ? 'float64' : 'float32')
     super({ shape: checkedShape(shape), dataType, dynamicAxes: [] }, options.name ?? '')
-    this.elements = new hostArrayTypes[dataType](totalSize(shape))
-    this.assign(value)
+    this.make = typeof value === 'function' ? value : () => new hostArrayTypes[dataType](totalSize(shape))
+    if (typeof value !== 'function') this.assign(value)
+  }
+
+  private get elements(): FloatArray {
+    return (this.made ??= this.make())
   }
 
   /** A copy of the value. */

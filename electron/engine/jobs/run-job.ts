@@ -13,8 +13,9 @@ import { type Group, soloGroup } from '../runs/session/group.ts'
 import { openDeviceInGroup } from '../runs/session/group-device.ts'
 import { onFirstRank, type Session } from '../runs/session/session.ts'
 import { stateAtStartOfStage } from '../training/stage-trainer.ts'
-import { runStage } from './run-stage.ts'
-import { finishStage } from '../stages/prepare-stage.ts'
+import { trainStage } from '../training/train-stage.ts'
+import { finishStage } from '../training/held-out-errors.ts'
+import { requireTrainableStages } from '../stages/model-fit.ts'
 
 /** Plain data, so that it can be sent to a thread. */
 export interface JobRequest {
@@ -60,7 +61,7 @@ function reopenRun(folder: string, onStatus?: StatusListener): OpenedRun {
 async function runStages(session: Session, checkpoint?: Checkpoint): Promise<void> {
   let state = checkpoint?.state ?? stateAtStartOfStage([], 0)
   for (let saved = checkpoint?.tensors; state.stage < session.job.stages.length; saved = undefined) {
-    const result = state.progress.finished ? resultStepOf(state) : await runStage(session, state, saved)
+    const result = state.progress.finished ? resultStepOf(state) : await trainStage(session, state, saved)
     await onFirstRank(session, () => finishStage(session, state.stage, result))
     state = stateAtStartOfStage([...state.results, result], state.step)
   }
@@ -91,6 +92,7 @@ export async function runJob(
   try {
     try {
       const { job, isResumed } = await onFirstRank({ group }, () => jobToRun(request, folder))
+      await requireTrainableStages(job)
       const seat = openDeviceInGroup(group, {
         device: request.device ?? job.device,
         threads: request.threads ?? job.threads,

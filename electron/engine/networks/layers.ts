@@ -1,4 +1,4 @@
-import { hostArrayTypes } from '../backend/tensor.ts'
+import { type FloatArray, hostArrayTypes } from '../backend/tensor.ts'
 import { checkCount, invalidArgument } from '../graph/errors.ts'
 import * as graph from '../graph/library.ts'
 import { variableOf } from '../graph/operand.ts'
@@ -48,13 +48,16 @@ export class Layers {
     if (this.names.has(name))
       throw invalidArgument(`Two parameters are named "${name}". Give each layer its own name.`)
     this.names.add(name)
-    const values = new hostArrayTypes[this.precision](graph.totalSize(shape))
-    const random = randomFor(name, this.seed)
-    const range = deviation * Math.sqrt(12)
-    for (let index = 0; index < values.length; index++) {
-      values[index] = mean + (random(2 ** 32) / 2 ** 32 - 0.5) * range
+    const draw = (): FloatArray => {
+      const values = new hostArrayTypes[this.precision](graph.totalSize(shape))
+      const random = randomFor(name, this.seed)
+      const range = deviation * Math.sqrt(12)
+      for (let index = 0; index < values.length; index++) {
+        values[index] = mean + (random(2 ** 32) / 2 ** 32 - 0.5) * range
+      }
+      return values
     }
-    return new graph.Parameter(shape, values, { name })
+    return new graph.Parameter(shape, draw, { name, dataType: this.precision })
   }
 
   /** A scalar of the model's precision, such as a delay's initial value. */

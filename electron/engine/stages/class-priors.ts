@@ -1,7 +1,9 @@
 import type { StoredTensor } from '../formats/safetensors.ts'
 import type { Corpus } from '../corpus/corpus.ts'
+import type { StageConfig } from '../schema/job/stage.ts'
+import type { StageSetup } from '../schema/run/stage-setup.ts'
 import type { Tensors } from '../runs/checkpoints.ts'
-import type { CriterionConfig } from '../schema/job/criterion.ts'
+import { type CriterionConfig, factsOf } from '../schema/job/criterion.ts'
 import type { RunLengthPath } from '../schema/outcome.ts'
 import { logPriorsFor } from '../criteria/stage-criterion.ts'
 
@@ -9,28 +11,30 @@ export const priorsTensor = 'priors'
 const countsTensor = 'training/classCounts'
 
 /**
- * Each class's share of the frames. With frame labels it is fixed. CTC has none, so there it starts even and then
- * follows the best paths of the epoch before.
+ * Each class's share of the frames. Counted from frame labels, it is fixed. Taken from best paths, it starts even and
+ * then follows the epoch before.
  */
 export class ClassPriors {
   readonly probabilities: Float64Array
   /** The criterion holds this very array. */
   readonly logPriors: Float64Array
+  private readonly criterion: CriterionConfig
   private readonly counts: Float64Array | null
 
   constructor(
-    private readonly criterion: CriterionConfig,
-    corpus: Corpus,
+    { config, setup, corpus }: { config: StageConfig; setup: StageSetup; corpus: Corpus },
     saved?: Tensors,
   ) {
-    const { count } = corpus.labelStreams[0]
-    const isCtc = criterion.kind === 'ctc'
+    this.criterion = config.criterion
+    const count = setup.outputs[0].classNames.length
+    const source = factsOf(this.criterion).priors
     const stored = saved?.get(priorsTensor)?.data
     this.probabilities = new Float64Array(
-      stored ?? (isCtc ? new Float64Array(count).fill(1 / count) : corpus.priors()),
+      stored ?? (source === 'labels' ? corpus.priors() : new Float64Array(count).fill(1 / count)),
     )
-    this.logPriors = logPriorsFor(criterion, this.probabilities)
-    this.counts = isCtc ? new Float64Array(saved?.get(countsTensor)?.data ?? new Float64Array(count)) : null
+    this.logPriors = logPriorsFor(this.criterion, this.probabilities)
+    this.counts =
+      source === 'paths' ? new Float64Array(saved?.get(countsTensor)?.data ?? new Float64Array(count)) : null
   }
 
   observe(path: RunLengthPath): void {

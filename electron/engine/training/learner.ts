@@ -1,20 +1,17 @@
 import type { SequenceCriterion } from '../criteria/sequence-criterion.ts'
 import type { Matrix } from '../formats/matrix.ts'
 import type { StoredTensor } from '../formats/safetensors.ts'
-import type { Corpus } from '../corpus/corpus.ts'
 import type { SkippedUtterance, UtteranceInfo } from '../corpus/corpus-types.ts'
-import { requireHmm } from '../corpus/lattices/source.ts'
 import type { Minibatch } from '../batching/minibatch.ts'
 import type { Tensors } from '../runs/checkpoints.ts'
 import type { Outcome } from '../schema/outcome.ts'
-import type { StageConfig } from '../schema/job/stage.ts'
+import type { OpenStage } from '../stages/open-stage.ts'
 import { ClassPriors } from '../stages/class-priors.ts'
 import { FrameTally, type ScoredRows } from './frame-tally.ts'
 import type { Group } from '../runs/session/group.ts'
 import type { Network } from '../acoustic/network.ts'
 import { Objective } from './objective.ts'
 import { Optimizer } from './optimizer.ts'
-import { criterionOf } from '../criteria/stage-criterion.ts'
 
 /** What one process made of its share of a minibatch. */
 export interface Share {
@@ -33,6 +30,7 @@ const carriedPrefix = (rank: number): string => `training/carried/${rank}/`
 
 /** Everything that changes as a stage trains, other than its counters: weights, optimiser, priors, partial sums. */
 export class Learner {
+  readonly network: Network
   readonly priors: ClassPriors
   readonly criterion: SequenceCriterion
   readonly optimizer: Optimizer
@@ -42,19 +40,14 @@ export class Learner {
 
   /** With `saved`, a checkpoint of this stage, it goes on from there. */
   constructor(
-    readonly network: Network,
-    stage: StageConfig,
-    corpus: Corpus,
+    opened: OpenStage,
     private readonly group: Group,
     saved?: Tensors,
   ) {
-    this.priors = new ClassPriors(stage.criterion, corpus, saved)
-    this.criterion = criterionOf(stage.criterion, {
-      subsampling: network.model.subsampling,
-      blank: corpus.labelStreams[0].ctc?.blank,
-      hmm: () => requireHmm(corpus.request.corpus),
-      logPriors: this.priors.logPriors,
-    })
+    const { network, corpus, config: stage } = opened
+    this.network = network
+    this.priors = new ClassPriors(opened, saved)
+    this.criterion = opened.criterion(this.priors.logPriors)
     this.objective = new Objective(network, this.criterion, corpus.labelStreams)
     this.optimizer = new Optimizer(stage.optimizer, network.weights)
     this.tally = stage.minibatch.mode === 'utterances' ? null : new FrameTally(corpus.utterances)

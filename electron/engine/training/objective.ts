@@ -42,8 +42,9 @@ export class Objective {
   ) {
     const { outputs, subsampling, precision } = network.model
     this.channels = streams.map(({ name }) => new SideChannel(name))
+    const operands = [outputs[0], ...outputs.slice(streams.length)].map(({ logits }) => logits)
     const losses = streams.map(({ weight }, task) => {
-      if (task === 0) return applyCriterion(criterion, [outputs[0].logits], this.channels[0])
+      if (task === 0) return applyCriterion(criterion, operands, this.channels[0])
       const loss = applyCriterion(
         crossEntropyCriterion({ subsampling }),
         [outputs[task].logits],
