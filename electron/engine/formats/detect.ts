@@ -34,6 +34,10 @@ export const formatDescriptions = {
   wav: 'WAV audio',
   flac: 'FLAC audio',
   sphere: 'SPHERE audio',
+  aiff: 'AIFF audio',
+  mp3: 'MP3 audio',
+  opus: 'Ogg Opus audio',
+  vorbis: 'Ogg Vorbis audio',
   text: 'Text of no known format',
   empty: 'Empty file',
   unknown: 'Binary data of no known format',
@@ -117,10 +121,13 @@ function byText(text: string, whole: boolean, file: string): FileFormat {
 }
 
 export function formatOfSource(source: ByteSource): FileFormat {
-  const signed = bySignature(readHead(source, 4200).toString('latin1')) ?? audioFormatOf(source)
+  const signed = bySignature(readHead(source, 4200).toString('latin1'))
   if (signed) return signed
   const header = guessHtkHeader(source)
   if (header && fillsFile(header, source)) return 'htk'
+  // MP3 has no signature, and steady features can pass for its frames.
+  const audio = audioFormatOf(source)
+  if (audio) return audio
   const text = withoutUtf16(source)
   const head = readHead(text, headBytes)
   const zero = head.indexOf(0)

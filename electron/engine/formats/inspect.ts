@@ -213,6 +213,10 @@ function factsOf(file: string, format: FileFormat): Facts {
     case 'wav':
     case 'flac':
     case 'sphere':
+    case 'aiff':
+    case 'mp3':
+    case 'opus':
+    case 'vorbis':
       return { ...readAudioInfo(file) }
     case 'text':
       return { lines: totals(readLines(file), () => ({})).utterances }

@@ -27,15 +27,38 @@ function licenceTextsOf(folder) {
 }
 
 /**
+ * Texts in resources/packaging/licences that a package needs and does not carry, and what it has compiled in.
+ * @type {Record<string, { texts: string[], holds?: string }>}
+ */
+const supplements = {
+  '@wasm-audio-decoders/common': { texts: ['wasm-audio-decoders'] },
+  '@wasm-audio-decoders/ogg-vorbis': {
+    texts: ['wasm-audio-decoders', 'libvorbis'],
+    holds: 'libvorbis, BSD-3-Clause',
+  },
+  'opus-decoder': { texts: ['wasm-audio-decoders', 'libopus'], holds: 'libopus, BSD-3-Clause' },
+  'mpg123-decoder': { texts: ['wasm-audio-decoders', 'mpg123', 'LGPL-2.1'], holds: 'libmpg123, LGPL-2.1' },
+  // The LGPL 3 is a set of additions to the GPL 3.
+  'codec-parser': { texts: ['GPL-3.0'] },
+}
+
+/**
  * @param {string} folder of an npm package
  * @returns {Notice}
  */
 export function packageNotice(folder) {
   const { name, version, license } = JSON.parse(read(folder, 'package.json'))
-  const texts = licenceTextsOf(folder)
+  const { texts: added = [], holds } = supplements[name] ?? {}
+  const texts = [
+    ...licenceTextsOf(folder),
+    ...added.map((text) => read(`resources/packaging/licences/${text}.txt`)),
+  ]
   if (texts.length === 0)
     throw new SetupError(`${name} would be shipped without its licence: there is no text of it in ${folder}.`)
-  return { title: `${name} ${version} (${license})`, text: texts.join('\n\n') }
+  return {
+    title: `${name} ${version} (${license}${holds ? `; holds ${holds}` : ''})`,
+    text: texts.join('\n\n'),
+  }
 }
 
 /** @param {string} folder with hwy/ in it */

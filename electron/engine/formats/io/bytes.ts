@@ -126,12 +126,17 @@ function gunzip(source: ByteSource): Buffer {
   }
 }
 
+/** Changes when the file does. */
+export function fileIdentity(file: string, stats = fs.statSync(file)): string {
+  return `${file}\0${stats.ino}:${stats.size}:${stats.ctimeMs}`
+}
+
 /** Gzip archives whose entries are being read one by one, oldest use first. */
 const expandedFiles = new Map<string, Buffer>()
 const expandedBudget = 256 * 2 ** 20
 
 function expandOnce(source: ByteSource, stats: fs.Stats): Buffer {
-  const identity = `${source.file}\0${stats.ino}:${stats.size}:${stats.ctimeMs}`
+  const identity = fileIdentity(source.file, stats)
   const bytes = expandedFiles.get(identity) ?? gunzip(source)
   expandedFiles.delete(identity)
   let held = bytes.length

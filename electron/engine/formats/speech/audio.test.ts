@@ -122,7 +122,8 @@ test.each([
   ['shorten', sphere('sample_coding -s26 pcm,embedded-shorten-v2.00', bytesOf(signal)), /sph2pipe/],
   ['ADPCM', wavBytes(signal, { tag: 2 }), /coding 2.*Convert/],
   ['a rate of 0', wavBytes(signal, { sampleRate: 0 }), /0 Hz/],
-  ['text', Buffer.from('hello'), /not WAV, FLAC or SPHERE/],
+  ['text', Buffer.from('hello'), /not WAV, FLAC, MP3/],
+  ['an M4A file', Buffer.from('....ftypM4A '), /is MP4.*ffmpeg/],
 ])('%s is refused', (_, bytes, message) => expect(() => samplesOf(bytes)).toThrow(message))
 
 test('a damaged header gives samples or an input error, and nothing else', () => {

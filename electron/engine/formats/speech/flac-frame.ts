@@ -9,8 +9,8 @@ export interface FlacStream {
 
 export interface FlacFrame {
   readonly firstSample: number
-  /** The sum of the channels. The next call of `decode` overwrites it. */
-  readonly sum: Float64Array
+  /** A plane a channel. The next call of `decode` overwrites them. */
+  readonly planes: readonly Float64Array[]
   /** The byte after the frame. */
   readonly end: number
 }
@@ -169,25 +169,23 @@ function readSubframe(reader: BitReader, fullBits: number, samples: Float64Array
     for (let index = 0, factor = 2 ** wasted; index < samples.length; index++) samples[index] *= factor
 }
 
-/** Adds a further subframe to the sum so far, undoing any stereo coding. Side is left minus right. */
-function addChannel(assignment: number, sum: Float64Array, next: Float64Array): void {
-  for (let index = 0; index < sum.length; index++) {
-    if (assignment === leftSide) sum[index] = 2 * sum[index] - next[index]
-    else if (assignment === sideRight) sum[index] += 2 * next[index]
-    else if (assignment === midSide) sum[index] = 2 * sum[index] + (next[index] & 1)
-    else sum[index] += next[index]
+/** Turns two subframes into left and right. Side is left minus right. */
+function undoStereoCoding(assignment: number, [first, second]: readonly Float64Array[]): void {
+  for (let index = 0; index < first.length; index++) {
+    const side = assignment === sideRight ? first[index] : second[index]
+    if (assignment === sideRight) first[index] += second[index]
+    else if (assignment === midSide) first[index] += (side + (side & 1)) / 2
+    second[index] = first[index] - side
   }
 }
 
 export class FlacFrameDecoder {
   private readonly stream: FlacStream
-  private readonly sum: Float64Array
-  private readonly channel: Float64Array
+  private readonly planes: Float64Array[]
 
   constructor(stream: FlacStream) {
     this.stream = stream
-    this.sum = new Float64Array(stream.maxBlockSize)
-    this.channel = new Float64Array(stream.channels > 1 ? stream.maxBlockSize : 0)
+    this.planes = Array.from({ length: stream.channels }, () => new Float64Array(stream.maxBlockSize))
   }
 
   /** Null unless a whole frame of this stream, with the right checksums, begins at `start`. */
@@ -213,14 +211,18 @@ export class FlacFrameDecoder {
     check(assignment <= midSide && channels === (assignment < leftSide ? assignment + 1 : 2))
     check(blockSize <= maxBlockSize && (bitsCode === 0 || bitsOfCode[bitsCode] === bits))
 
-    const sum = this.sum.subarray(0, blockSize)
-    readSubframe(reader, assignment === sideRight ? bits + 1 : bits, sum)
-    for (let channel = 1; channel < channels; channel++) {
-      const samples = this.channel.subarray(0, blockSize)
-      readSubframe(reader, assignment === leftSide || assignment === midSide ? bits + 1 : bits, samples)
-      addChannel(assignment, sum, samples)
-    }
+    const planes = this.planes.map((plane) => plane.subarray(0, blockSize))
+    const isCoded = assignment >= leftSide
+    const side = assignment === sideRight ? 0 : 1
+    planes.forEach((plane, channel) =>
+      readSubframe(reader, isCoded && channel === side ? bits + 1 : bits, plane),
+    )
+    if (isCoded) undoStereoCoding(assignment, planes)
     check(crc16(bytes, start, start + reader.align()) === reader.unsigned(16))
-    return { firstSample: countsSamples ? number : number * maxBlockSize, sum, end: start + reader.align() }
+    return {
+      firstSample: countsSamples ? number : number * maxBlockSize,
+      planes,
+      end: start + reader.align(),
+    }
   }
 }

@@ -1,13 +1,12 @@
 // FLAC: "fLaC", metadata blocks of which STREAMINFO is the first, then frames. Frames carry their own position,
-// so a range is found by bisection and needs no seek table.
-import { InputError } from '../../schema/errors.ts'
+// so a range is found by bisection and needs no seek table. ffmpeg cuts and joins streams without renumbering
+// their frames or mending STREAMINFO; those are measured frame by frame.
 import { type ByteSource, readRange, requireBytes } from '../io/bytes.ts'
 import { type FlacFrame, FlacFrameDecoder, flacPadding, type FlacStream } from './flac-frame.ts'
-import { type Recording, requirePlausible } from './recording.ts'
+import { damaged, keepingLast, mixInto, type Recording, requirePlausible } from './recording.ts'
 
 const streamInfoBytes = 34
-/** Speech takes several bits a sample. A header that promises fewer than this is checked against the frames. */
-const leastPlausibleBits = 1
+const commentBlock = 4
 
 /** Decodes frames at any place in a file, through a window on its bytes. */
 class FrameFinder {
@@ -59,60 +58,80 @@ class FrameFinder {
     return low
   }
 
-  countSamples(firstFrame: number): number {
-    let samples = 0
+  /** The number of the sample after the last whole frame, and the byte after that frame. */
+  ending(firstFrame: number): { sample: number; offset: number } {
+    const ending = { sample: 0, offset: firstFrame }
     for (let frame = this.at(this.seek(firstFrame, Infinity)); frame; frame = this.at(frame.end)) {
-      samples = frame.firstSample + frame.sum.length
+      ending.sample = frame.firstSample + frame.planes[0].length
+      ending.offset = frame.end
     }
-    return samples
+    return ending
   }
-}
-
-function endOfMetadata(source: ByteSource, start: number): number {
-  let offset = start
-  for (let isLast = false; !isLast;) {
-    const header = readRange(source, offset, 4)
-    if (offset > start && (header[0] & 0x7f) === 0) throw damaged(source, offset)
-    isLast = header[0] >= 0x80
-    offset += 4 + header.readUIntBE(1, 3)
-  }
-  requireBytes(source, offset, 0)
-  return offset
-}
-
-function damaged({ file }: ByteSource, offset: number): InputError {
-  return new InputError('the FLAC data is truncated or damaged here. Copy or make the file again.', {
-    file,
-    offset,
-  })
 }
 
 /** `start` is where "fLaC" stands. */
-export function openFlac(source: ByteSource, start: number): Recording {
+function readMetadata(
+  source: ByteSource,
+  start: number,
+): { stream: FlacStream; sampleRate: number; promised: number; firstFrame: number; isByFfmpeg: boolean } {
   const info = readRange(source, start + 8, streamInfoBytes)
   const sampleRate = info.readUIntBE(10, 3) >> 4
   const channels = ((info[12] >> 1) & 7) + 1
   const bits = ((info.readUInt16BE(12) >> 4) & 31) + 1
-  const promised = info.readUIntBE(13, 5) % 2 ** 36
   requirePlausible(source.file, sampleRate, channels)
-  const firstFrame = endOfMetadata(source, start + 4)
-  const frames = new FrameFinder(source, { channels, bits, maxBlockSize: info.readUInt16BE(2) })
+  let offset = start + 4
+  let isByFfmpeg = false
+  for (let isLast = false; !isLast;) {
+    const header = readRange(source, offset, 4)
+    const type = header[0] & 0x7f
+    if (offset > start + 4 && type === 0) throw damaged(source, 'FLAC', offset)
+    if (type === commentBlock) isByFfmpeg = /^(Lavf|ffmp)/.test(readRange(source, offset + 8, 4).toString())
+    isLast = header[0] >= 0x80
+    offset += 4 + header.readUIntBE(1, 3)
+  }
+  requireBytes(source, offset, 0)
+  const stream = { channels, bits, maxBlockSize: info.readUInt16BE(2) }
+  return { stream, sampleRate, promised: info.readUIntBE(13, 5) % 2 ** 36, firstFrame: offset, isByFfmpeg }
+}
 
+/** Each frame's byte offset and true first sample, and last of all the file's end. */
+const walkFrames = keepingLast((source, start) => {
+  const { stream, firstFrame } = readMetadata(source, start)
+  const frames = new FrameFinder(source, stream)
+  const places = [{ offset: firstFrame, position: 0 }]
+  for (let [{ offset, position }] = places; offset < source.size;) {
+    const frame = frames.at(offset)
+    if (!frame) throw damaged(source, 'FLAC', offset)
+    places.push({ offset: (offset = frame.end), position: (position += frame.planes[0].length) })
+  }
+  return places
+})
+
+/** `start` is where "fLaC" stands. */
+export function openFlac(source: ByteSource, start: number): Recording {
+  const { stream, sampleRate, promised, firstFrame, isByFfmpeg } = readMetadata(source, start)
+  const frames = new FrameFinder(source, stream)
+  const ending = frames.ending(firstFrame)
+  const isWhole = ending.sample === promised && (frames.at(firstFrame)?.firstSample ?? 0) === 0
   // A stream that was written to a pipe promises 0.
-  const isTrusted = promised > 0 && promised * leastPlausibleBits <= 8 * source.size
-  const held = isTrusted ? promised : frames.countSamples(firstFrame)
-  if (held < promised) throw damaged(source, source.size)
+  const isPiped = promised === 0 && ending.offset === source.size
+  if (!isWhole && !isPiped && !isByFfmpeg) throw damaged(source, 'FLAC', ending.offset)
+  const places = isWhole ? undefined : walkFrames(source, start)
+  const samples = places?.at(-1)?.position ?? promised
 
-  const scale = 2 ** (16 - bits) / channels
-  const readInto = (target: Float32Array, first: number): void => {
-    for (let offset = frames.seek(firstFrame, first), done = 0; done < target.length;) {
+  const readInto: Recording['readInto'] = (target, first, channel) => {
+    const place = places?.findLast(({ position }) => position <= first)
+    let offset = place?.offset ?? frames.seek(firstFrame, first)
+    let position = place?.position ?? Math.min(first, frames.at(offset)?.firstSample ?? 0)
+    while (position < first + target.length) {
       const frame = frames.at(offset)
-      if (!frame || frame.firstSample > first + done) throw damaged(source, offset)
-      const { sum, firstSample } = frame
-      const end = Math.min(sum.length, first + target.length - firstSample)
-      for (let index = first + done - firstSample; index < end; index++) target[done++] = sum[index] * scale
+      if (!frame || (isWhole && frame.firstSample !== position)) throw damaged(source, 'FLAC', offset)
+      mixInto(target, first, { planes: frame.planes, position }, 2 ** (16 - stream.bits), channel)
+      position += frame.planes[0].length
       offset = frame.end
     }
+    // Joined streams of one length pass for the first alone until its end is reached.
+    if (position === samples && isWhole && offset < ending.offset) throw damaged(source, 'FLAC', offset)
   }
-  return { format: 'flac', sampleRate, channels, samples: promised || held, readInto }
+  return { format: 'flac', sampleRate, channels: stream.channels, samples, readInto }
 }

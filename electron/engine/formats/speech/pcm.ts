@@ -1,4 +1,4 @@
-// Interleaved samples of fixed size, as WAV and SPHERE hold them.
+// Interleaved samples of fixed size, as WAV, AIFF and SPHERE hold them.
 import type { ByteSource } from '../io/bytes.ts'
 import type { Recording } from './recording.ts'
 
@@ -49,26 +49,27 @@ export function pcmReader(source: ByteSource, layout: PcmLayout): Recording['rea
   const readSample = (codings as Partial<Record<string, ReadSample>>)[`${coding} ${sampleBytes}`]
   if (!readSample) return undefined
   const stride = sampleBytes * channels
-  const mix = (bytes: Buffer, target: Float32Array): void => {
+  const mix = (bytes: Buffer, target: Float32Array, only?: number): void => {
     if (readSample === codings['signed 2'] && channels === 1) {
       if (!littleEndian) bytes.swap16()
       return target.set(new Int16Array(bytes.buffer, 0, target.length))
     }
     const view = new DataView(bytes.buffer)
-    for (let index = 0, at = 0; index < target.length; index++) {
+    const [start, end] = only === undefined ? [0, channels] : [only, only + 1]
+    for (let index = 0; index < target.length; index++) {
       let sum = 0
-      for (let channel = 0; channel < channels; channel++, at += sampleBytes)
-        sum += readSample(view, at, littleEndian)
-      target[index] = sum / channels
+      for (let channel = start; channel < end; channel++)
+        sum += readSample(view, index * stride + channel * sampleBytes, littleEndian)
+      target[index] = sum / (end - start)
     }
   }
-  return (target, first) => {
+  return (target, first, channel) => {
     const blockSamples = Math.floor(staging.length / stride)
     for (let done = 0; done < target.length; done += blockSamples) {
       const block = target.subarray(done, done + blockSamples)
       const bytes = staging.subarray(0, block.length * stride)
       source.readInto(bytes, dataOffset + (first + done) * stride)
-      mix(bytes, block)
+      mix(bytes, block, channel)
     }
   }
 }

@@ -1,6 +1,7 @@
-// WAV: "RIFF" (or RF64, or big-endian RIFX), a size, "WAVE", then chunks: a tag, a size, content padded to even length.
+// WAV: "RIFF" (or RF64, or big-endian RIFX), a size, "WAVE", then chunks.
 import { InputError } from '../../schema/errors.ts'
 import { type ByteSource, readRange, requireBytes } from '../io/bytes.ts'
+import { type Chunk, findChunk } from './chunks.ts'
 import { type PcmLayout, pcmReader } from './pcm.ts'
 import { type Recording, requirePlausible } from './recording.ts'
 
@@ -12,35 +13,14 @@ const codingOfTag: Partial<Record<number, PcmLayout['coding']>> = {
   7: 'mu-law',
 }
 
-interface Chunk {
-  readonly offset: number
-  readonly size: number
-}
-
 const viewOf = (source: ByteSource, offset: number, length: number): DataView =>
   new DataView(readRange(source, offset, length).buffer)
-
-function findChunk(source: ByteSource, tag: string, littleEndian: boolean): Chunk {
-  for (let offset = 12; offset + 8 <= source.size;) {
-    const header = readRange(source, offset, 8)
-    const size = littleEndian ? header.readUInt32LE(4) : header.readUInt32BE(4)
-    if (header.toString('latin1', 0, 4) === tag) return { offset: offset + 8, size }
-    if (header[0] === 0) break
-    offset += 8 + size + (size % 2)
-  }
-  throw new InputError(
-    `this WAV file has no "${tag.trim()}" chunk. Is it truncated? Copy or make it again.`,
-    {
-      file: source.file,
-    },
-  )
-}
 
 /** A program that writes to a pipe cannot go back to fill in the size, and leaves 0 or one of a few huge values. */
 function dataBytes(source: ByteSource, { offset, size }: Chunk, container: string): number {
   const left = source.size - offset
   if (container === 'RF64') {
-    return Number(viewOf(source, findChunk(source, 'ds64', true).offset + 8, 8).getBigUint64(0, true))
+    return Number(viewOf(source, findChunk(source, 'WAV', 'ds64', true).offset + 8, 8).getBigUint64(0, true))
   }
   if (size === 0)
     return viewOf(source, 4, 4).getUint32(0, container !== 'RIFX') + 8 === source.size ? 0 : left
@@ -52,7 +32,7 @@ export function openWav(source: ByteSource): Recording {
   const { file } = source
   const container = readRange(source, 0, 4).toString('latin1')
   const littleEndian = container !== 'RIFX'
-  const { offset } = findChunk(source, 'fmt ', littleEndian)
+  const { offset } = findChunk(source, 'WAV', 'fmt ', littleEndian)
   const format = viewOf(source, offset, 16)
   let tag = format.getUint16(0, littleEndian)
   if (tag === extensibleTag) tag = viewOf(source, offset + 24, 2).getUint16(0, littleEndian)
@@ -64,7 +44,7 @@ export function openWav(source: ByteSource): Recording {
   // 24 bits may be padded to 4 bytes, which only the block size tells.
   const sampleBytes = Math.max(Math.ceil(bits / 8), Math.floor(format.getUint16(12, littleEndian) / channels))
   const coding = tag === 1 && sampleBytes === 1 ? 'unsigned' : codingOfTag[tag]
-  const data = findChunk(source, 'data', littleEndian)
+  const data = findChunk(source, 'WAV', 'data', littleEndian)
   const readInto =
     coding && pcmReader(source, { coding, sampleBytes, littleEndian, channels, dataOffset: data.offset })
   if (!readInto) {
