@@ -13,6 +13,7 @@ test('htk-mmi trains on AN4 from the form, and a click on a dengamma shows its w
   await story.app.chooseInMenuBar('new-job')
   await page.getByTestId('recipe-htk-mmi').click()
   for (const [key, file] of Object.entries(an4HtkCorpus)) await field(`corpus.${key}`).fill(file)
+  await story.app.unfold('stages')
   for (const stage of [0, 1]) await field(`stages.${stage}.epochs`).fill('1')
   await page.getByTestId('start-job').click()
   await expect(page.getByTestId('run-state')).toHaveText('Finished', { timeout: 200_000 })

@@ -53,6 +53,7 @@ test('the form checks a job as it is typed', async () => {
   for (const key of ['states', 'tying', 'transitions', 'lattices'])
     await field(`corpus.${key}`).fill(corpus.files[key])
 
+  await app.unfold('model', 'stages')
   await field('stages.1.criterion.amf').fill('-1')
   await expect(field('stages.1.criterion.amf')).toHaveAttribute('aria-invalid', 'true')
   await app.expectAccessible()
@@ -98,6 +99,7 @@ test('a job is saved as YAML and opened again', async () => {
   await page.getByTestId('recipe-demo').click()
   await expect(field('name')).toHaveValue('demo')
   await app.button('Open YAML…').click()
+  await app.unfold('model')
   await expect(field('model.width')).toHaveValue('48')
 })
 
@@ -221,6 +223,7 @@ test('beam training shows its tree, and where the reference fell off', async () 
     app: { page },
   } = story
   await app.button('Job').click()
+  await app.unfold('stages')
   await field('stages.0.epochs').fill('1')
   await field('stages.1.criterion.kind').selectOption('Cross entropy over beam')
   await field('stages.1.criterion.beamSize').fill('2')
@@ -244,6 +247,7 @@ test('beam training shows its tree, and where the reference fell off', async () 
 test('what-if tightens CTC’s delay constraint, and the trellis shows it', async () => {
   const { page } = story.app
   await story.app.button('Job').click()
+  await story.app.unfold('stages')
   await field('stages.1.criterion.kind').selectOption('CTC')
   await field('stages.1.criterion.delay').fill('40')
   await page.getByTestId('start-job').click()

@@ -1,17 +1,51 @@
-import { BrowserWindow, dialog } from 'electron'
-import { safeFileName } from '../engine/formats/io/paths.ts'
+import path from 'node:path'
+import { app, BrowserWindow, dialog } from 'electron'
+import { isFolder, safeFileName } from '../engine/formats/io/paths.ts'
 
 /** Dialogs belong to the window. On macOS there may be none, which Electron allows although its types do not. */
 function parent(): BrowserWindow {
   return BrowserWindow.getAllWindows()[0]
 }
 
-export async function pickPath(kind: 'file' | 'folder', title: string): Promise<string | undefined> {
+/** Where the last dialog closed. */
+let lastFolder: string | undefined
+
+/** The nearest folder around `near` that exists. */
+function startingFolder(near: string | undefined): string {
+  if (!near || !path.isAbsolute(near) || near === path.dirname(near)) return lastFolder ?? app.getPath('home')
+  return isFolder(near) ? path.resolve(near) : startingFolder(path.dirname(near))
+}
+
+function remembered(chosen: string | undefined): string | undefined {
+  if (chosen) lastFolder = path.dirname(chosen)
+  return chosen
+}
+
+export async function pickPath(
+  kind: 'file' | 'folder',
+  title: string,
+  near?: string,
+): Promise<string | undefined> {
   const { filePaths } = await dialog.showOpenDialog(parent(), {
     title,
+    defaultPath: startingFolder(near),
     properties: kind === 'file' ? ['openFile'] : ['openDirectory', 'createDirectory'],
   })
-  return filePaths[0]
+  return remembered(filePaths[0])
+}
+
+/** Offers `suggested`, or else a file called `name`. Gives undefined if the user cancels. */
+export async function pickFileToSave(
+  name: string,
+  extension: string,
+  suggested?: string,
+): Promise<string | undefined> {
+  const { canceled, filePath } = await dialog.showSaveDialog(parent(), {
+    defaultPath: suggested ?? path.join(startingFolder(undefined), `${safeFileName(name)}.${extension}`),
+    filters: extension ? [{ name: extension, extensions: [extension] }] : [],
+    properties: ['showOverwriteConfirmation', 'createDirectory'],
+  })
+  return canceled ? undefined : remembered(filePath)
 }
 
 /** Asks where to save, then has `write` do it. Returns the file, or undefined if the user cancels. */
@@ -20,14 +54,9 @@ export async function saveAs(
   extension: string,
   write: (file: string) => unknown,
 ): Promise<string | undefined> {
-  const { canceled, filePath } = await dialog.showSaveDialog(parent(), {
-    defaultPath: `${safeFileName(name)}.${extension}`,
-    filters: [{ name: extension, extensions: [extension] }],
-    properties: ['showOverwriteConfirmation', 'createDirectory'],
-  })
-  if (canceled) return undefined
-  await write(filePath)
-  return filePath
+  const file = await pickFileToSave(name, extension)
+  if (file !== undefined) await write(file)
+  return file
 }
 
 export async function confirm(message: string, detail: string, yes: string, no = 'Cancel'): Promise<boolean> {

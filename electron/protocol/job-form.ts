@@ -9,6 +9,13 @@ export const Draft = z.record(z.string(), z.json())
 export type Draft = z.output<typeof Draft>
 export type DraftValue = Draft[string]
 
+/** The file that a draft was opened from or saved to. Its relative paths start there, and saving edits this text. */
+export const DraftFile = z.strictObject({ path: z.string().min(1), text: z.string() })
+export type DraftFile = z.output<typeof DraftFile>
+
+export const WrittenJob = z.strictObject({ draft: Draft, file: DraftFile.optional() })
+export type WrittenJob = z.output<typeof WrittenJob>
+
 /** The part of JSON Schema that the job's schema turns into. */
 export interface FieldSchema {
   readonly type?: string
@@ -28,8 +35,6 @@ export interface FieldSchema {
 export interface Recipe {
   readonly name: string
   readonly draft: Draft
-  /** The corpus keys that the user has to fill in, or may. */
-  readonly corpusKeys: readonly string[]
 }
 
 export interface JobForm {
@@ -44,5 +49,7 @@ export interface DraftProblem {
 
 export interface DraftReview {
   readonly problems: readonly DraftProblem[]
+  /** Where each relative path leads, by its dotted key. */
+  readonly places: Readonly<Record<string, string>>
   readonly yaml: string
 }

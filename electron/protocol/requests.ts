@@ -14,7 +14,7 @@ import {
 } from '../engine/schema/view/inspection.ts'
 import type { RunState, RunStatus } from '../engine/schema/run/run.ts'
 import { RunCursor, type RunListing, type RunUpdate, type Suspect } from '../engine/schema/view/view.ts'
-import { Draft, type DraftReview, type JobForm } from './job-form.ts'
+import { type DraftReview, type JobForm, WrittenJob } from './job-form.ts'
 
 export const themeChoices = ['system', 'light', 'dark'] as const
 export type ThemeChoice = (typeof themeChoices)[number]
@@ -29,7 +29,6 @@ const path = z.string().min(1)
 const pixels = z.int().min(0)
 const nothing = z.strictObject({})
 const ofRun = z.strictObject({ folder: path })
-const ofDraft = z.strictObject({ draft: Draft })
 const ofWindow = z.strictObject({ subject: Subject, window: TimeWindow })
 
 export const requestSchemas = {
@@ -39,15 +38,20 @@ export const requestSchemas = {
     name: z.string(),
     area: z.strictObject({ x: pixels, y: pixels, width: pixels, height: pixels }),
   }),
-  'path/pick': z.strictObject({ kind: z.enum(['file', 'folder']), title: z.string() }),
+  /** The dialog opens at `near`, or else where the last one closed. */
+  'path/pick': z.strictObject({
+    kind: z.enum(['file', 'folder']),
+    title: z.string(),
+    near: z.string().optional(),
+  }),
   'path/identify': z.strictObject({ path }),
   'job/form': nothing,
-  'job/review': ofDraft,
-  'job/check': ofDraft,
+  'job/review': WrittenJob,
+  'job/check': WrittenJob,
   'job/stop-check': nothing,
   'job/open': z.strictObject({ file: path }),
-  'job/save': ofDraft,
-  'job/start': ofDraft,
+  'job/save': WrittenJob,
+  'job/start': WrittenJob,
   'job/start-demo': nothing,
   'runs/list': nothing,
   'runs/move-home': ofRun,
@@ -57,6 +61,10 @@ export const requestSchemas = {
   'run/reveal': ofRun,
   'run/suspects': ofRun.extend({ rehear: z.boolean() }),
   'run/export': ofRun,
+  'table/export': z.strictObject({
+    name: z.string(),
+    rows: z.array(z.array(z.union([z.string(), z.number(), z.null()]))),
+  }),
   'corrections/read': ofRun,
   'corrections/write': ofRun.extend({ utterances: z.array(Correction) }),
   'scores/open': z.strictObject({
@@ -104,8 +112,9 @@ export interface Responses {
   'job/review': DraftReview
   'job/check': CorpusCheck
   'job/stop-check': void
-  'job/open': Draft
-  'job/save': ChosenPath
+  'job/open': WrittenJob
+  /** The job as it was saved; undefined if the user cancelled. */
+  'job/save': WrittenJob | undefined
   /** The new run's folder. */
   'job/start': string
   'job/start-demo': string
@@ -120,6 +129,7 @@ export interface Responses {
   'run/reveal': void
   'run/suspects': Suspect[]
   'run/export': ChosenPath
+  'table/export': ChosenPath
   'corrections/read': SavedCorrections
   'corrections/write': void
   /** The folder of a run that holds the scores. */

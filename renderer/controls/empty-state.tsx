@@ -26,9 +26,12 @@ const noticeIcons = { note: Info, warning: TriangleAlert, error: CircleAlert }
 /** A strip that says why something is not as the user would expect. */
 export function Notice({
   kind,
+  actions,
   children,
 }: {
   kind: keyof typeof noticeIcons
+  /** Buttons that answer it. */
+  actions?: ReactNode
   children: ReactNode
 }): ReactNode {
   const Icon = noticeIcons[kind]
@@ -36,6 +39,7 @@ export function Notice({
     <div className={`notice ${kind}`} role={kind === 'error' ? 'alert' : 'status'}>
       <Icon />
       <p>{children}</p>
+      {actions && <span className="notice-actions">{actions}</span>}
     </div>
   )
 }

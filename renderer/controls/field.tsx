@@ -42,22 +42,28 @@ export function Field({ label, name, help, problem, isNeeded, wide, children }: 
 interface PathProps extends Omit<FieldProps, 'children' | 'wide'> {
   readonly kind: NonNullable<FieldSchema['path']>
   readonly value: string
+  /** Where `value` leads, if it is relative. */
+  readonly place?: string
   readonly onChange: (path: string) => void
 }
 
 /** A path that can be typed, picked or dropped. */
-export function PathField({ kind, value, onChange, ...field }: PathProps): ReactNode {
+export function PathField({ kind, value, place, onChange, ...field }: PathProps): ReactNode {
   const picker = (kind: 'file' | 'folder'): ReactNode => (
     <IconButton
       icon={kind === 'file' ? File : Folder}
       label={`Choose a ${kind}: ${field.label}`}
       onPress={() =>
-        attempt(request('path/pick', { kind, title: field.label }).then((path) => path && onChange(path)))
+        attempt(
+          request('path/pick', { kind, title: field.label, near: place ?? value }).then(
+            (path) => path && onChange(path),
+          ),
+        )
       }
     />
   )
   return (
-    <Field wide {...field}>
+    <Field wide {...field} help={place ?? field.help}>
       {(links) => (
         <span
           className="path-input"

@@ -5,9 +5,10 @@ import { editDraft, setValue, useDraft } from './draft-store.ts'
 /** The requests so far. A check is answered by the test, and the rest at once. */
 let asked
 const askedFor = (channel) => asked.filter((request) => request.channel === channel)
-const draft = () => useDraft.getState().draft
+const draft = () => useDraft.getState().current.job
 
-vi.stubGlobal('window', {
+vi.hoisted(() => vi.stubGlobal('window', { localStorage: { getItem: () => null, setItem() {} } }))
+Object.assign(window, {
   latticework: {
     request: (channel, payload) =>
       new Promise((resolve) => {
@@ -46,14 +47,22 @@ test('a start waits for the check, is held back by an error, and checks again wh
   expect(askedFor('job/start')).toEqual([])
   startOnceChecked(draft())
   await answerCheck(1)
-  expect(askedFor('job/start')).toMatchObject([{ payload: { draft: draft() } }])
+  expect(askedFor('job/start')).toMatchObject([{ payload: draft() }])
 })
 
-test('an edit takes back a start that is waiting', async () => {
+test('a start that is waiting takes a new name with it', async () => {
+  startOnceChecked(draft())
+  setValue(['name'], 'mine')
+  await answerCheck(0)
+  expect(askedFor('job/start')).toMatchObject([{ payload: { draft: { name: 'mine' } } }])
+})
+
+test('any other edit takes it back, and says so', async () => {
   startOnceChecked(draft())
   setValue(['stages', 0, 'epochs'], 2)
   await answerCheck(0)
   expect(askedFor('job/start')).toEqual([])
+  expect(useCheck.getState().wasTakenBack).toBe(true)
 })
 
 test('starting without the check stops it, and starts once', async () => {

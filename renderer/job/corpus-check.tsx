@@ -1,6 +1,6 @@
 import { ListChecks } from 'lucide-react'
 import { type ReactNode, useEffect } from 'react'
-import type { CorpusCheck, Draft } from '../../electron/protocol/index.ts'
+import type { CorpusCheck, WrittenJob } from '../../electron/protocol/index.ts'
 import { Button } from '../controls/buttons.tsx'
 import { Notice } from '../controls/empty-state.tsx'
 import { countOf, formatCount } from '../drawing/format.ts'
@@ -64,13 +64,13 @@ function Findings({
 const settleMilliseconds = 600
 
 /** Reads the whole corpus once the job is valid, and lists what cannot be trained on. */
-export function CorpusCheckPanel({ draft, isValid }: { draft: Draft; isValid: boolean }): ReactNode {
+export function CorpusCheckPanel({ job, isValid }: { job: WrittenJob; isValid: boolean }): ReactNode {
   const { subject, check, start } = useCheck()
   const isChecking = subject !== undefined && !check
   useEffect(() => {
-    const timer = isValid ? setTimeout(checkCorpusOnce, settleMilliseconds, draft) : undefined
+    const timer = isValid ? setTimeout(checkCorpusOnce, settleMilliseconds, job) : undefined
     return () => clearTimeout(timer)
-  }, [draft, isValid])
+  }, [job, isValid])
   useEffect(() => () => void (useCheck.getState().start || forgetCheck()), [])
   return (
     <section className="review-section" aria-label="Corpus check">
@@ -80,7 +80,7 @@ export function CorpusCheckPanel({ draft, isValid }: { draft: Draft; isValid: bo
           icon={ListChecks}
           isDisabled={!isValid}
           isPending={isChecking}
-          onPress={() => checkCorpus(draft)}
+          onPress={() => checkCorpus(job)}
         >
           Check again
         </Button>
@@ -93,8 +93,8 @@ export function CorpusCheckPanel({ draft, isValid }: { draft: Draft; isValid: bo
           Reading every utterance{start === 'waiting' && '. Training starts after that'}…
         </p>
       )}
-      {start === 'waiting' && <Button onPress={() => startNow(draft)}>Start without the check</Button>}
-      {check && subject !== checkedPartOf(draft) && (
+      {start === 'waiting' && <Button onPress={() => startNow(job)}>Start without the check</Button>}
+      {check && subject !== checkedPartOf(job) && (
         <p className="muted">The job has changed since this check.</p>
       )}
       {check && <Findings check={check} />}

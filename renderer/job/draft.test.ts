@@ -27,6 +27,10 @@ test('text becomes what its field needs, or stays for validation to refuse', () 
     [0.1],
     '0.8:3.2*2',
   ])
+  for (const text of ['0,001', '1,5', '0.1, 0,05', '1,5e-3']) expect(valueOf(text, list)).toBe(text)
+  expect(valueOf('0.1,0.05', list)).toEqual([0.1, 0.05])
+  expect(valueOf('1e-3,1e-4', list)).toEqual([0.001, 0.0001])
+  expect(valueOf('5,5', { type: 'array', items: { type: 'integer' } })).toEqual([5, 5])
   expect(valueOf('007', { type: 'string' })).toBe('007')
 })
 

@@ -1,5 +1,12 @@
 // Pure edits of a job draft, and the text that stands for a value in an input.
-import type { Draft, DraftValue, FieldSchema, KeyPath } from '../../electron/protocol/index.ts'
+import {
+  type Draft,
+  type DraftValue,
+  type FieldSchema,
+  type KeyPath,
+  takesRecordings,
+  type WrittenJob,
+} from '../../electron/protocol/index.ts'
 
 export function isMapping(value: DraftValue | undefined): value is Draft {
   return typeof value === 'object' && value !== null && !Array.isArray(value)
@@ -31,14 +38,21 @@ export function withValue(draft: Draft, path: KeyPath, value: DraftValue | undef
   return replaced(draft, path, value) as Draft
 }
 
+/** The corpus keys that the form leads with, in order. */
+export function leadingKeys(draft: Draft): readonly string[] {
+  return takesRecordings(draft)
+    ? ['train', 'lexicon', 'dev', 'lm']
+    : ['features', 'labels', 'states', 'tying', 'transitions', 'lattices']
+}
+
 const uncheckedKeys = new Set([
   ...['description', 'seed', 'device', 'threads', 'checkpoints', 'decoding'],
   ...['epochs', 'patience', 'optimizer', 'layers', 'width', 'dropout'],
 ])
 
 /** Text that changes with any setting that could change what the corpus check finds. */
-export function checkedPartOf(draft: Draft): string {
-  return JSON.stringify({ ...draft, name: undefined }, (key, value: unknown) =>
+export function checkedPartOf({ draft, file }: WrittenJob): string {
+  return JSON.stringify([file?.path, { ...draft, name: undefined }], (key, value: unknown) =>
     uncheckedKeys.has(key) ? undefined : value,
   )
 }
@@ -66,7 +80,22 @@ export function valueOf(text: string, schema: FieldSchema): DraftValue | undefin
   const item = schema.items || {}
   if (item.type === 'array') return parsedOrText(`[${text}]`)
   if (item.type !== 'string' && /[:*]/.test(text)) return text
+  // `0,001` is a decimal comma, and `1,5` may be one.
+  if (item.type === 'number' && /(^|[^\d.e-])-?\d+,\d/i.test(text)) return text
   return text.split(/[,\s]+/).flatMap((part) => valueOf(part, item) ?? [])
+}
+
+/** A line that stands for a folded group: its list's names, or the settings that are not at their defaults. */
+export function summaryOf(value: DraftValue | undefined, schema: FieldSchema): string {
+  if (Array.isArray(value)) return value.map((item) => textOf(valueAt(item, ['name']))).join(' → ')
+  const fields = Object.assign(
+    {},
+    ...(schema.oneOf ?? [schema]).map(({ properties }) => properties),
+  ) as FieldSchema['properties']
+  const settings = Object.entries(isMapping(value) ? value : {})
+    .filter(([key, item]) => !isMapping(item) && textOf(item) !== textOf(fields?.[key]?.default))
+    .map(([key, item]) => (key === 'kind' ? textOf(item) : `${labelOf(key).toLowerCase()} ${textOf(item)}`))
+  return settings.join(' · ')
 }
 
 /** The key that tells a union's variants apart, such as `kind`. */

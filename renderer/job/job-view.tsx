@@ -1,22 +1,22 @@
 import { CircleAlert, CircleCheck, FileX, FolderOpen, Play, Save } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { Draft, DraftProblem, JobForm, Recipe } from '../../electron/protocol/index.ts'
+import type { DraftProblem, JobForm, Recipe, WrittenJob } from '../../electron/protocol/index.ts'
 import { Button } from '../controls/buttons.tsx'
-import { EmptyState } from '../controls/empty-state.tsx'
-import { countOf } from '../drawing/format.ts'
+import { EmptyState, Notice } from '../controls/empty-state.tsx'
+import { countOf, lastPart } from '../drawing/format.ts'
 import { runCommand } from '../platform/commands.ts'
-import { request, useRequest, useTicks } from '../platform/requests.ts'
-import { attemptSave } from '../platform/toasts.ts'
+import { useRequest, useTicks } from '../platform/requests.ts'
+import { attempt } from '../platform/toasts.ts'
 import { startOnceChecked, useCheck } from './check-store.ts'
 import { CorpusCheckPanel } from './corpus-check.tsx'
-import { editRecipe, useDraft } from './draft-store.ts'
+import { bringBackReplaced, editRecipe, forgetReplaced, saveJob, useDraft } from './draft-store.ts'
 import { checkedPartOf, textOf } from './draft.ts'
 import { JobFormFields } from './job-form.tsx'
 import './job.css'
-import { ProblemsContext } from './value-field.tsx'
+import { ReviewContext } from './value-field.tsx'
 
 function Recipes({ recipes }: { recipes: readonly Recipe[] }): ReactNode {
-  const chosen = useDraft((state) => state.recipe?.name)
+  const chosen = useDraft((state) => state.current?.recipe?.name)
   return (
     <div className="recipes" role="group" aria-label="Recipes">
       {recipes.map((recipe) => (
@@ -24,7 +24,7 @@ function Recipes({ recipes }: { recipes: readonly Recipe[] }): ReactNode {
           key={recipe.name}
           data-testid={`recipe-${recipe.name}`}
           aria-pressed={recipe.name === chosen}
-          onClick={() => editRecipe(recipe)}
+          onClick={() => attempt(editRecipe(recipe))}
         >
           <strong>{recipe.name}</strong>
           <span>{textOf(recipe.draft.description)}</span>
@@ -62,26 +62,29 @@ function Problems({
   )
 }
 
-function Editor({ form, draft }: { form: JobForm; draft: Draft }): ReactNode {
-  const edition = useDraft((state) => state.edition)
+function Editor({ form, job }: { form: JobForm; job: WrittenJob }): ReactNode {
+  const { edition, replaced } = useDraft()
+  const wasTakenBack = useCheck((state) => state.wasTakenBack)
   const isStarting = useCheck((state) => state.start !== undefined)
   // Repeated, since a missing file may turn up.
-  const review = useRequest('job/review', { draft }, useTicks(3000))
+  const review = useRequest('job/review', job, useTicks(3000))
   const problems = review.value?.problems ?? (review.error ? [{ path: [], message: review.error }] : [])
   const isValid = review.value !== undefined && problems.length === 0
   const checkErrors = useCheck(
-    ({ subject, check }) => (subject === checkedPartOf(draft) && check?.errors.length) || 0,
+    ({ subject, check }) => (subject === checkedPartOf(job) && check?.errors.length) || 0,
   )
 
   return (
     <>
       <header className="screen-header">
-        <h1>New job</h1>
+        <h1 className="clipped" title={job.file?.path}>
+          {job.file ? lastPart(job.file.path) : 'New job'}
+        </h1>
         <span className="spacer" />
         <Button icon={FolderOpen} onPress={() => runCommand('open-job')}>
           Open YAML…
         </Button>
-        <Button icon={Save} onPress={() => attemptSave(request('job/save', { draft }))}>
+        <Button icon={Save} onPress={() => saveJob(job)}>
           Save YAML…
         </Button>
         <Button
@@ -90,23 +93,45 @@ function Editor({ form, draft }: { form: JobForm; draft: Draft }): ReactNode {
           data-testid="start-job"
           isDisabled={!isValid}
           isPending={isStarting}
-          onPress={() => startOnceChecked(draft)}
+          onPress={() => startOnceChecked(job)}
         >
           Start training
         </Button>
       </header>
+      {wasTakenBack && (
+        <Notice kind="warning">
+          The job was changed while its start was waiting, so it will not start until you say so again.
+        </Notice>
+      )}
+      {replaced && (
+        <Notice
+          kind="note"
+          actions={
+            <>
+              <Button look="quiet" onPress={bringBackReplaced}>
+                Bring it back
+              </Button>
+              <Button look="quiet" onPress={forgetReplaced}>
+                Forget it
+              </Button>
+            </>
+          }
+        >
+          This took the place of “{textOf(replaced.job.draft.name) || 'job'}”, which you had not saved.
+        </Notice>
+      )}
       <div className="job">
         <div className="job-form">
           <div>
             <Recipes recipes={form.recipes} />
-            <ProblemsContext value={problems}>
-              <JobFormFields key={edition} schema={form.schema} draft={draft} />
-            </ProblemsContext>
+            <ReviewContext value={{ problems, places: review.value?.places ?? {} }}>
+              <JobFormFields key={edition} schema={form.schema} draft={job.draft} />
+            </ReviewContext>
           </div>
         </div>
         <aside className="job-review" aria-label="Review" tabIndex={0}>
           {review.payload && <Problems problems={problems} checkErrors={checkErrors} />}
-          <CorpusCheckPanel draft={draft} isValid={isValid} />
+          <CorpusCheckPanel job={job} isValid={isValid} />
           <section className="review-section" aria-label="YAML">
             <h2>As YAML</h2>
             <pre>{review.value?.yaml}</pre>
@@ -119,9 +144,9 @@ function Editor({ form, draft }: { form: JobForm; draft: Draft }): ReactNode {
 
 export function JobView(): ReactNode {
   const { value: form, error } = useRequest('job/form', {})
-  const draft = useDraft((state) => state.draft)
+  const job = useDraft((state) => state.current?.job)
   if (!form) return error ? <EmptyState icon={FileX} title="The recipes cannot be read" text={error} /> : null
-  if (draft) return <Editor form={form} draft={draft} />
+  if (job) return <Editor form={form} job={job} />
   return (
     <>
       <header className="screen-header">

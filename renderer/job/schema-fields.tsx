@@ -7,7 +7,8 @@ import { Field } from '../controls/field.tsx'
 import { Select } from '../controls/select.tsx'
 import { countOf } from '../drawing/format.ts'
 import { blankOf, isMapping, labelOf, switchedVariant, tagOf, textOf, withValue } from './draft.ts'
-import { ProblemsContext, problemsUnder, ValueField, type ValueProps } from './value-field.tsx'
+import { UnknownKeys } from './unknown-keys.tsx'
+import { problemsUnder, ReviewContext, ValueField, type ValueProps } from './value-field.tsx'
 
 const variantTitles: Readonly<Record<string, string>> = {
   ...Object.fromEntries(Object.entries(criterionFacts).map(([kind, { title }]) => [kind, title])),
@@ -30,17 +31,29 @@ export function isGroup({ oneOf, properties, items }: FieldSchema): boolean {
 interface MappingProps extends ValueProps {
   /** The keys to show at first (default: the first few). Any that is set, or has a problem, is shown too. */
   readonly inSight?: readonly string[]
+  /** Keys that another part of the form shows. */
+  readonly elsewhere?: readonly string[]
   /** Stands before the fields. */
   readonly lead?: ReactNode
 }
 
-export function MappingFields({ schema, path, value, onChange, inSight, lead }: MappingProps): ReactNode {
-  const problems = useContext(ProblemsContext)
+export function MappingFields({
+  schema,
+  path,
+  value,
+  onChange,
+  inSight,
+  elsewhere,
+  lead,
+}: MappingProps): ReactNode {
+  const { problems } = useContext(ReviewContext)
   const [showsAll, setShowsAll] = useState(false)
   // An emptied field stays where it is.
   const [touched, setTouched] = useState<readonly string[]>([])
   const mapping = isMapping(value) ? value : {}
-  const fields = Object.entries(schema.properties ?? {}).filter(([, field]) => field.const === undefined)
+  const fields = Object.entries(schema.properties ?? {}).filter(
+    ([key, field]) => field.const === undefined && !elsewhere?.includes(key),
+  )
   const usual =
     inSight ?? fields.filter(([, field], index) => index < settingsInSight || field.oneOf).map(([key]) => key)
   const matters = ([key, field]: [string, FieldSchema]): boolean =>
@@ -48,7 +61,8 @@ export function MappingFields({ schema, path, value, onChange, inSight, lead }: 
     (mapping[key] !== undefined && textOf(mapping[key]) !== textOf(field.default)) ||
     problemsUnder(problems, [...path, key]).length > 0
   const rest = fields.filter((field) => !matters(field)).length
-  const shown = showsAll ? fields : fields.filter(matters)
+  const leading = (inSight ?? []).flatMap((key) => fields.filter(([other]) => other === key))
+  const shown = [...new Set([...leading, ...(showsAll ? fields : fields.filter(matters))])]
 
   const propsOf = ([key, field]: [string, FieldSchema]): ValueProps => ({
     schema: field,
@@ -61,6 +75,7 @@ export function MappingFields({ schema, path, value, onChange, inSight, lead }: 
   })
   return (
     <>
+      <UnknownKeys schema={schema} path={path} value={mapping} onChange={onChange} />
       <div className="fields">
         {lead}
         {shown.map((field) => !isGroup(field[1]) && <ValueField key={field[0]} {...propsOf(field)} />)}
@@ -82,7 +97,7 @@ function UnionFields({
   onChange,
   variants,
 }: ValueProps & { variants: readonly FieldSchema[] }): ReactNode {
-  const problems = useContext(ProblemsContext)
+  const { problems } = useContext(ReviewContext)
   const tag = tagOf(variants) ?? 'kind'
   const nameOf = (variant: FieldSchema): string => textOf(variant.properties?.[tag].const)
   const current = [value, schema.default].find(isMapping) ?? {}

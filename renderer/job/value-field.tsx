@@ -1,10 +1,19 @@
 import { createContext, type ReactNode, useContext, useState } from 'react'
-import type { DraftProblem, DraftValue, FieldSchema, KeyPath } from '../../electron/protocol/index.ts'
+import type {
+  DraftProblem,
+  DraftReview,
+  DraftValue,
+  FieldSchema,
+  KeyPath,
+} from '../../electron/protocol/index.ts'
 import { Field, type InputLinks, PathField } from '../controls/field.tsx'
 import { Select } from '../controls/select.tsx'
 import { labelOf, textOf, valueOf } from './draft.ts'
 
-export const ProblemsContext = createContext<readonly DraftProblem[]>([])
+export const ReviewContext = createContext<Pick<DraftReview, 'problems' | 'places'>>({
+  problems: [],
+  places: {},
+})
 
 /** The problems at a key path or under it. */
 export function problemsUnder(problems: readonly DraftProblem[], path: KeyPath): DraftProblem[] {
@@ -71,7 +80,8 @@ function Input(props: ValueProps & { links: InputLinks }): ReactNode {
 /** One setting: a path, a switch, a choice, or text that stands for a number or a list. */
 export function ValueField(props: ValueProps): ReactNode {
   const { schema, path, value, onChange } = props
-  const problem = problemsUnder(useContext(ProblemsContext), path).at(0)?.message
+  const { problems, places } = useContext(ReviewContext)
+  const problem = problemsUnder(problems, path).at(0)?.message
   // A field that has not been filled in yet is not a mistake, and its help says what belongs there.
   const isNeeded = problem !== undefined && value === undefined && schema.default === undefined
   const field = {
@@ -85,6 +95,7 @@ export function ValueField(props: ValueProps): ReactNode {
     return (
       <PathField
         kind={schema.path}
+        place={places[field.name]}
         value={textOf(value)}
         onChange={(text) => onChange(text || undefined)}
         {...field}

@@ -41,7 +41,9 @@ export function App(): ReactNode {
   useCommand('go-home', () => goTo({ kind: 'home' }))
   useCommand('new-job', () => goTo({ kind: 'job' }))
   useCommand('compare', () => goTo({ kind: 'compare', folder: lastRun }))
-  useCommand('open-run', () => attempt(pickAndOpen('folder', 'Open a run folder')))
+  useCommand('open-run', () =>
+    attempt(pickAndOpen('folder', 'Open a run folder', lastRun && `${lastRun}/..`)),
+  )
   useCommand('open-job', () => attempt(pickAndOpen('file', 'Open a job')))
   useCommand('open-scores', () => showDialog({ kind: 'inspect' }))
   useCommand('shortcuts', () => showDialog({ kind: 'shortcuts' }))

@@ -11,8 +11,10 @@ export async function openPaths(paths: readonly string[]): Promise<void> {
   if (found.run) goTo({ kind: 'run', folder: found.run })
   else if (found.annotation)
     goTo({ kind: 'annotation', file: found.annotation, audio: found.audio ?? found.recordings })
-  else if (found.job) editDraft(await request('job/open', { file: found.job }))
-  else if (found.scores) showDialog({ kind: 'inspect', scores: found.scores })
+  else if (found.job) {
+    const { draft, file } = await request('job/open', { file: found.job })
+    editDraft(draft, file)
+  } else if (found.scores) showDialog({ kind: 'inspect', scores: found.scores })
   else if (found.recordings) await editRecordings(found.recordings)
   else if (found.audio)
     throw new Error(
@@ -20,7 +22,7 @@ export async function openPaths(paths: readonly string[]): Promise<void> {
     )
 }
 
-export async function pickAndOpen(kind: 'file' | 'folder', title: string): Promise<void> {
-  const path = await request('path/pick', { kind, title })
+export async function pickAndOpen(kind: 'file' | 'folder', title: string, near?: string): Promise<void> {
+  const path = await request('path/pick', { kind, title, near })
   if (path) await openPaths([path])
 }

@@ -73,6 +73,19 @@ export class App {
     return this.page.getByRole('button', { name, exact: true })
   }
 
+  /** A field of the job form, by its dotted key. */
+  field(name) {
+    return this.page.locator(`[name="${name}"]`)
+  }
+
+  /** Unfolds sections of the job form. */
+  async unfold(...sections) {
+    for (const name of sections) {
+      const heading = this.page.locator(`[data-section=${name}]`)
+      if ((await heading.getAttribute('aria-expanded')) === 'false') await heading.click()
+    }
+  }
+
   async chooseInMenuBar(command) {
     await this.electron.evaluate(
       ({ Menu }, id) => Menu.getApplicationMenu().getMenuItemById(id).click(),

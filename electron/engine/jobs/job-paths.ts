@@ -41,20 +41,37 @@ export function mapJobPaths<Shape>(job: Shape, visit: PathVisitor): Shape {
   return mapPaths(Job, job, visit, []) as Shape
 }
 
+/** A wildcard counts as being there if its folder is. */
+const isThere = (file: string): boolean => fs.existsSync(file.includes('*') ? path.dirname(file) : file)
+
 /**
- * A job's path, made absolute. A relative one starts at the working folder or, if it exists only there, at the job's own
- * folder; `...` always stands for the latter.
+ * A job's path, made absolute. A relative one starts at the first of `folders` that has it, or else at the first of all.
+ * `...` always stands for the job's folder.
  */
-export function resolveJobPath(written: string, jobFolder = process.cwd()): string {
+export function resolveJobPath(
+  written: string,
+  jobFolder = process.cwd(),
+  folders: readonly string[] = [jobFolder, '.'],
+): string {
+  if (written === '') return written
   const expanded = written.replace(/^(~|\.\.\.)(?=$|[/\\])/, (mark) =>
     mark === '~' ? os.homedir() : path.resolve(jobFolder),
   )
-  const candidates = ['.', jobFolder].flatMap((folder) =>
+  const candidates = folders.flatMap((folder) =>
     [expanded, withForwardSlashes(expanded)].map((form) => path.resolve(folder, form)),
   )
-  return candidates.find((candidate) => fs.existsSync(candidate)) ?? candidates[0]
+  return candidates.find(isThere) ?? candidates[0]
 }
 
-export function resolveJobPaths<Shape>(job: Shape, jobFolder?: string): Shape {
-  return mapJobPaths(job, (written) => resolveJobPath(written, jobFolder))
+export function resolveJobPaths<Shape>(job: Shape, jobFolder?: string, folders?: readonly string[]): Shape {
+  return mapJobPaths(job, (written) => resolveJobPath(written, jobFolder, folders))
+}
+
+/** The job as it must read in the folder `to` for its paths to mean what they did in `from`. Relative ones stay relative. */
+export function withPathsFrom<Shape>(job: Shape, from: string | undefined, to: string): Shape {
+  return mapJobPaths(job, (written) => {
+    const meant = resolveJobPath(written, from)
+    const isSame = resolveJobPath(written, to, from === to ? undefined : [to]) === meant
+    return isSame ? written : withForwardSlashes(path.relative(to, meant) || '.')
+  })
 }

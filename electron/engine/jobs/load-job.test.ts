@@ -42,18 +42,32 @@ describe('loading a job', () => {
     expect(loadJob('htk-mmi', [...mmiFiles, 'lattices=007']).corpus.lattices).toBe(path.resolve('007'))
   })
 
-  it('looks for a relative path beside the job when the working folder lacks it', () => {
-    const file = jobFile(plain.replace('a.mlf', '.../b.mlf'))
-    fs.writeFileSync(path.join(path.dirname(file), 'a.scp'), '')
-    expect(loadJob(file).corpus).toEqual({
-      features: path.join(path.dirname(file), 'a.scp'),
-      labels: path.join(path.dirname(file), 'b.mlf'),
+  it('starts a file’s paths at its own folder, and a setting’s at the working folder', () => {
+    const file = jobFile(plain.replace('a.scp', 'LICENSE\n  mean: README.md\n  priors: .../README.md'))
+    const beside = (name) => path.join(path.dirname(file), name)
+    fs.writeFileSync(beside('LICENSE'), '')
+    expect(loadJob(file, ['states=LICENSE']).corpus).toEqual({
+      features: beside('LICENSE'),
+      labels: beside('a.mlf'),
+      mean: path.resolve('README.md'),
+      priors: beside('README.md'),
+      states: path.resolve('LICENSE'),
     })
+  })
+
+  it('asks for what a recipe needs, and names a decimal comma', () => {
+    expect(() => loadJob('ctc')).toThrow(/^corpus\.train: .*--set train=PATH$/)
+    expect(() => loadJob('hybrid')).toThrow(/^corpus\.train: .*\ncorpus\.lexicon: .*$/)
+    expect(() => loadJob('demo', ['stages.0.optimizer.rate=0,001'])).toThrow(/"0,001".*with a point/)
   })
 
   it('reads a job as Windows editors save it', () => {
     const utf16 = Buffer.from(`\ufeff${plain.replaceAll('\n', '\r\n')}`, 'utf16le')
-    expect(loadJob(jobFile(utf16))).toEqual(loadJob(jobFile(plain)))
+    const { stages } = loadJob(jobFile(plain))
+    expect(loadJob(jobFile(utf16))).toMatchObject({
+      stages,
+      corpus: { labels: expect.stringMatching(/a\.mlf$/) },
+    })
   })
 
   const laughs = `a0: &a0 [x, x]\n${Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]`).join('\n')}`

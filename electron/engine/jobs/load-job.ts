@@ -82,9 +82,11 @@ function describeProblem({ path: key, message }: JobProblem, source?: JobFile): 
 
 /** Checks a job given as a value, fills in its defaults, and makes its paths absolute. */
 export function resolveJob(input: unknown, settings: readonly string[] = [], source?: JobFile): Job {
-  const { job, problems } = checkJob(applySettings(input, settings))
+  const folder = source && path.dirname(source.file)
+  const { job, problems } = checkJob(applySettings(resolveJobPaths(input, folder), settings))
   if (!job) throw new InputError(problems.map((problem) => describeProblem(problem, source)).join('\n'))
-  return resolveJobPaths(job, source && path.dirname(source.file))
+  // A path among the settings was typed in the working folder.
+  return resolveJobPaths(job, folder, ['.', folder ?? '.'])
 }
 
 /** Reads a YAML job or a built-in recipe, with `key=value` settings laid over it. */

@@ -1,5 +1,6 @@
 import path from 'node:path'
 import { app, BrowserWindow, nativeTheme } from 'electron'
+import { formatCsvRow } from '../../engine/formats/csv.ts'
 import { detectFormat, type FileFormat, formatDescriptions } from '../../engine/formats/detect.ts'
 import { extensionOf, isFolder } from '../../engine/formats/io/paths.ts'
 import { writeFileAtomically } from '../../engine/formats/io/write.ts'
@@ -41,7 +42,7 @@ function launchPaths(): string[] {
     : paths.slice(paths.indexOf(path.resolve(app.getAppPath())) + 1 || paths.length)
 }
 
-export function appHandlers(settings: Settings): HandlersOf<'app' | 'path'> {
+export function appHandlers(settings: Settings): HandlersOf<'app' | 'path' | 'table'> {
   const unopened = launchPaths()
   return {
     'app/launch-paths': () => unopened.splice(0),
@@ -53,7 +54,9 @@ export function appHandlers(settings: Settings): HandlersOf<'app' | 'path'> {
       const picture = await BrowserWindow.getAllWindows()[0].webContents.capturePage(area)
       return saveAs(name, 'png', (file) => writeFileAtomically(file, picture.toPNG()))
     },
-    'path/pick': ({ kind, title }) => pickPath(kind, title),
+    'path/pick': ({ kind, title, near }) => pickPath(kind, title, near),
+    'table/export': ({ name, rows }) =>
+      saveAs(name, 'csv', (file) => writeFileAtomically(file, rows.map(formatCsvRow).join(''))),
     'path/identify': ({ path }) => identify(path),
   }
 }

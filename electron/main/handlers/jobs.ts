@@ -1,10 +1,9 @@
-import { writeFileAtomically } from '../../engine/formats/io/write.ts'
-import { loadJob, resolveJob } from '../../engine/jobs/load-job.ts'
+import { loadJob } from '../../engine/jobs/load-job.ts'
 import type { Job } from '../../engine/schema/job/job.ts'
 import { CorpusChecks } from '../corpus-checks.ts'
-import { saveAs } from '../dialogs.ts'
+import { pickFileToSave } from '../dialogs.ts'
 import type { HandlersOf } from '../ipc.ts'
-import { describeForm, readDraft, reviewDraft, yamlOf } from '../job-drafts.ts'
+import { describeForm, jobOfDraft, openDraft, reviewDraft, saveDraft } from '../drafts/job-drafts.ts'
 import type { JobHost } from '../job-host.ts'
 import type { RunLibrary } from '../run-library.ts'
 import { inOwnThread } from '../workers/client.ts'
@@ -15,15 +14,16 @@ export function jobHandlers(jobs: JobHost, library: RunLibrary): HandlersOf<'job
   const checks = new CorpusChecks()
   return {
     'job/form': describeForm,
-    'job/review': ({ draft }) => reviewDraft(draft),
-    'job/check': ({ draft }) => checks.run(resolveJob(draft)),
+    'job/review': reviewDraft,
+    'job/check': (job) => checks.run(jobOfDraft(job)),
     'job/stop-check': () => checks.stop(),
-    'job/open': ({ file }) => readDraft(file),
-    'job/save': ({ draft }) =>
-      saveAs(typeof draft.name === 'string' ? draft.name : 'job', 'yaml', (file) =>
-        writeFileAtomically(file, yamlOf(draft)),
-      ),
-    'job/start': ({ draft }) => start(resolveJob(draft)),
+    'job/open': ({ file }) => openDraft(file),
+    async 'job/save'(job) {
+      const { name } = job.draft
+      const file = await pickFileToSave(typeof name === 'string' ? name : 'job', 'yaml', job.file?.path)
+      return file === undefined ? undefined : saveDraft(job, file)
+    },
+    'job/start': (job) => start(jobOfDraft(job)),
     'job/start-demo': () => start(loadJob('demo')),
     'scores/open': (request) =>
       library.withNewFolder('scores', (folder) =>

@@ -14,7 +14,8 @@ function expandSchedule(value: unknown): unknown {
   if (typeof value !== 'string') return value
   return value.split(':').flatMap((part) => {
     const match = /^\s*([^*\s]+)\s*(?:\*\s*(\d{1,4})\s*)?$/.exec(part)
-    return match ? Array<number>(Number(match[2] ?? 1)).fill(Number(match[1])) : [NaN]
+    const number = Number(match?.[1])
+    return Number.isNaN(number) ? [part] : Array<unknown>(Number(match?.[2] ?? 1)).fill(number)
   })
 }
 

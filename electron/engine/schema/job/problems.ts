@@ -52,9 +52,11 @@ function describeWrongType(expected: string, input: unknown): string {
   if (input === undefined) return 'This needs a value'
   if (input === null) return 'This is empty. Give it a value, or remove the key'
   const wanted = `Expected ${typeNames[expected] ?? expected}`
-  return typeof input === 'string'
-    ? `${wanted}, but found the text ${JSON.stringify(input.slice(0, 40))}`
-    : wanted
+  if (typeof input !== 'string') return wanted
+  const advice = /\d,\d/.test(input)
+    ? '. Write decimals with a point, and a list with a space after each comma'
+    : ''
+  return `${wanted}, but found the text ${JSON.stringify(input.slice(0, 40))}${advice}`
 }
 
 /** zod's own wording, but for a value of the wrong type and an unknown key. */
@@ -65,7 +67,12 @@ const wording: z.core.$ZodErrorMap = (issue) => {
   return issue.keys.map((key) => `Unknown key "${key}". Did you mean "${nearestName(key, known)}"?`).join(' ')
 }
 
-function* stageProblems({ corpus }: Job, stage: StageConfig, path: KeyPath): Generator<JobProblem> {
+function* stageProblems(
+  { corpus }: Job,
+  fromRecordings: boolean,
+  stage: StageConfig,
+  path: KeyPath,
+): Generator<JobProblem> {
   const { criterion, minibatch, optimizer } = stage
   const facts = factsOf(criterion)
   const { title } = facts
@@ -95,7 +102,7 @@ function* stageProblems({ corpus }: Job, stage: StageConfig, path: KeyPath): Gen
   }
   // From recordings, the job makes its own HMMs, alignments and lattices.
   const needs: (keyof Job['corpus'])[] = []
-  if (corpus.train) {
+  if (fromRecordings) {
     if (facts.classes === 'states' && !hasLabels) needs.push('lexicon')
   } else if (criterion.kind === 'ctc') {
     if (criterion.targets === 'transcripts' || !hasLabels)
@@ -109,10 +116,18 @@ function* stageProblems({ corpus }: Job, stage: StageConfig, path: KeyPath): Gen
   for (const key of needs) if (!corpus[key]) yield { path: ['corpus', key], message: `${title} needs this` }
 }
 
-function* problemsAcrossKeys(job: Job): Generator<JobProblem> {
+/** A job that names no corpus yet, as a recipe does, is taken to want recordings if it says how to make features. */
+export function takesRecordings({ corpus, features }: { corpus?: unknown; features?: unknown }): boolean {
+  const given = (corpus ?? {}) as Partial<Job['corpus']>
+  return Boolean(given.train ?? (features && !given.features))
+}
+
+function* problemsAcrossKeys(job: Job, fromRecordings: boolean): Generator<JobProblem> {
   const { features, train } = job.corpus
   if (!features && !train)
-    yield { path: ['corpus', 'features'], message: 'Give features, or recordings as corpus.train' }
+    yield fromRecordings
+      ? { path: ['corpus', 'train'], message: 'Give the recordings to train on' }
+      : { path: ['corpus', 'features'], message: 'Give features, or recordings as corpus.train' }
   if (features && train)
     yield { path: ['corpus', 'train'], message: 'Give either features or recordings, not both' }
   for (const [index, stage] of job.stages.entries()) {
@@ -120,7 +135,7 @@ function* problemsAcrossKeys(job: Job): Generator<JobProblem> {
     if (job.stages.findIndex(({ name }) => name.toLowerCase() === stage.name.toLowerCase()) < index) {
       yield { path: ['stages', index, 'name'], message: 'Another stage has this name' }
     }
-    yield* stageProblems(job, stage, ['stages', index])
+    yield* stageProblems(job, fromRecordings, stage, ['stages', index])
   }
 }
 
@@ -128,7 +143,7 @@ function* problemsAcrossKeys(job: Job): Generator<JobProblem> {
 export function checkJob(input: unknown): JobCheck {
   const parsed = Job.safeParse(input, { error: wording })
   const all: JobProblem[] = parsed.success
-    ? [...problemsAcrossKeys(parsed.data)]
+    ? [...problemsAcrossKeys(parsed.data, takesRecordings(input as object))]
     : parsed.error.issues.map((issue) => ({
         path: [
           ...(issue.path as KeyPath),
