@@ -19,6 +19,7 @@ const checks = {
   'live-window': ['an4', 'app'],
   memory: ['an4'],
   growth: [],
+  spelling: ['librispeech'],
 }
 
 const usage = `npm run bench -- [--install] [--rounds N] [--no-build] [${Object.keys(checks).join(' ')}]`
@@ -48,6 +49,11 @@ await main(async () => {
     throw new SetupError(
       `These checks need AN4 in ${an4}; see docs/development.md. Or name others:\n${usage}`,
     )
+  const librispeech = path.join(an4, '../librispeech')
+  if (needs.has('librispeech') && !fs.existsSync(librispeech))
+    throw new SetupError(
+      `These checks need ${librispeech}; see docs/development.md. Or name others:\n${usage}`,
+    )
   for (const peer of ['torch', 'kaldi']) if (needs.has(peer)) ensurePeer(peer, install)
   if (!noBuild) {
     const parts = ['packages', 'native', 'engine', ...(needs.has('app') ? ['window', 'electron'] : [])]
@@ -67,7 +73,7 @@ await main(async () => {
   try {
     for (const name of names) {
       const { default: check } = await import(`./checks/${name}.js`)
-      for await (const row of check({ an4, cache, scratch, rounds: Number(rounds) })) {
+      for await (const row of check({ an4, librispeech, cache, scratch, rounds: Number(rounds) })) {
         console.log(tableLine(row))
         verdicts.push(verdictOf(row))
       }

@@ -1,4 +1,5 @@
 import { CommanderError } from 'commander'
+import { guardOutputs } from '../engine/formats/io/guard.ts'
 import { isUserError } from '../engine/schema/errors.ts'
 import { programFor } from './program.ts'
 
@@ -12,8 +13,12 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 
 try {
   const program = await programFor(process.argv[2])
+  const guard = { force: false }
+  program.hook('preAction', (_, command) => {
+    guard.force = command.opts<{ force?: boolean }>().force === true
+  })
   // Left to guess, commander takes the packed app's Node for Electron proper, whose arguments start sooner.
-  await program.parseAsync(process.argv, { from: 'node' })
+  await guardOutputs(guard, () => program.parseAsync(process.argv, { from: 'node' }))
 } catch (error) {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : exitStatus.wrongUsage

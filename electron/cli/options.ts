@@ -43,6 +43,10 @@ export function addComputeCommand(parent: Command, name: string, description: st
     .option('--threads <count>', 'CPU threads (default: one a core)', integerFrom(1))
 }
 
+export function forceOption(): Option {
+  return new Option('--force', 'replace files that Latticework did not write; an input is never replaced')
+}
+
 export function settingsOption(): Option {
   return new Option('--set <key=value...>', 'change a key of the job; may be repeated').default([], 'none')
 }

@@ -14,6 +14,7 @@ const commands = new Map<string, () => Promise<AddCommand>>([
   ['align', async () => (await import('./commands/speech/align.ts')).addAlignCommand],
   ['decode', async () => (await import('./commands/speech/decode.ts')).addDecodeCommand],
   ['features', async () => (await import('./commands/speech/features.ts')).addFeaturesCommand],
+  ['pronounce', async () => (await import('./commands/speech/pronounce.ts')).addPronounceCommand],
   ['inspect', async () => (await import('./commands/files/inspect.ts')).addInspectCommand],
   ['convert', async () => (await import('./commands/files/convert.ts')).addConvertCommand],
   ['import', async () => (await import('./commands/files/import.ts')).addImportCommand],

@@ -2,7 +2,7 @@
 import type { PreparedUtterance } from '../corpus/prepared/feature-index.ts'
 import type { FloatMatrix, Matrix } from '../formats/matrix.ts'
 import type { SkippedUtterance } from '../corpus/corpus-types.ts'
-import type { Lexicon } from '../formats/speech/lexicon.ts'
+import type { Lexicon } from '../text/lexicon.ts'
 import type { FrameClock } from '../schema/frame-clock.ts'
 import type { Speller } from '../text/speller.ts'
 import type { CtcInventory } from '../text/tokens.ts'

@@ -2,7 +2,7 @@
 // A phone has three states. The first may depend on the phone before, the last on the phone after, and the middle
 // one on both. Context ends at the word's edge, written #. Rare contexts share their phone's general state.
 import type { HmmSet, HmmTopology, HmmUnit } from '../formats/cntk/hmm-set.ts'
-import type { Lexicon, Pronunciation } from '../formats/speech/lexicon.ts'
+import type { Lexicon, Pronunciation } from '../text/lexicon.ts'
 import type { HmmConfig } from '../schema/job/search.ts'
 
 export const silenceUnit = 'sil'

@@ -1,5 +1,5 @@
 import type { HmmSet } from '../formats/cntk/hmm-set.ts'
-import type { Lexicon } from '../formats/speech/lexicon.ts'
+import type { Lexicon } from '../text/lexicon.ts'
 import { type Speller, spellingsOf } from '../text/speller.ts'
 import { silenceUnit, unitsOfPronunciation } from './inventory.ts'
 

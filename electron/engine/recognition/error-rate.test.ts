@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { expect, test } from 'vitest'
 import { scratchFolders } from '../../../e2e/support/scratch.ts'
-import { lexiconOf } from '../formats/speech/lexicon.ts'
+import { lexiconOf } from '../text/lexicon.ts'
 import { isInstalled, writeFiles } from '../formats/speech/testing/recordings.ts'
 import { randomFrom } from '../backend/random.ts'
 import { compareErrorRates, countErrors, errorRate, homophoneForm } from './error-rate.ts'

@@ -1,5 +1,5 @@
 // Word errors as NIST's sclite counts them, with bootstrap intervals (Bisani and Ney 2004).
-import { foldCase, type Lexicon } from '../formats/speech/lexicon.ts'
+import { foldCase, type Lexicon } from '../text/lexicon.ts'
 import { randomFrom } from '../backend/random.ts'
 import type { ErrorCounts, ErrorRate, ErrorRateDifference } from '../schema/job/search.ts'
 

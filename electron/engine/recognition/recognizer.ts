@@ -2,7 +2,7 @@
 import type { Heard } from '../acoustic/acoustic-model.ts'
 import { unigramModel } from '../automata/language-model.ts'
 import { type NgramModel, readArpa } from '../formats/arpa.ts'
-import { type Lexicon, readLexicon } from '../formats/speech/lexicon.ts'
+import { type Lexicon, readLexicon } from '../text/lexicon.ts'
 import { InputError } from '../schema/errors.ts'
 import type { CorpusConfig } from '../schema/job/corpus.ts'
 import type { DecodingWeights, UtteranceErrors } from '../schema/job/search.ts'

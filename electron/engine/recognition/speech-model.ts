@@ -1,5 +1,5 @@
 import type { AcousticModel } from '../acoustic/acoustic-model.ts'
-import type { Lexicon } from '../formats/speech/lexicon.ts'
+import type { Lexicon } from '../text/lexicon.ts'
 import type { DecodingConfig, DecodingWeights } from '../schema/job/search.ts'
 
 /** A MODEL of the command line: an acoustic model, and what it knows of words. */

@@ -53,6 +53,26 @@ export function whyNoRoom(error: unknown): string | undefined {
   return lack && `${lack} (${code})`
 }
 
+const writeFaults = new Map([
+  ['EACCES', 'permission is denied'],
+  ['EPERM', 'permission is denied, or another program has it open'],
+  ['EROFS', 'the disk is read-only'],
+  ['ENAMETOOLONG', 'the name is too long'],
+  ['ENOTDIR', 'a part of its path is not a folder'],
+  ['EEXIST', 'a part of its path is not a folder'],
+  ['ENOENT', 'its folder is gone or cannot be made'],
+])
+
+/** The system's error in words, with the file that was meant, and still with its code. Other errors stay as they are. */
+export function failedWrite(file: string, error: unknown): unknown {
+  if (!(error instanceof Error && 'syscall' in error && 'code' in error)) return error
+  const { syscall, code } = error
+  const noRoom = whyNoRoom(error)
+  const why = noRoom ?? `${writeFaults.get(String(code)) ?? 'the system refused'} (${String(code)})`
+  const wayOut = noRoom ? 'Make room, or write elsewhere.' : 'Check the path, or write elsewhere.'
+  return Object.assign(new InputError(`cannot be written: ${why}. ${wayOut}`, { file }), { syscall, code })
+}
+
 /** For a worker thread that ended before its work did. `cause` is what it threw, if anything. */
 export function threadDeath(which: string, cause?: Error): InputError {
   const why =

@@ -4,7 +4,7 @@ import { type PreparedFeatures, readPreparedFeatures } from '../corpus/prepared/
 import { prepareFeatures } from '../corpus/prepared/prepare.ts'
 import { joinLines, quoted } from '../formats/io/text.ts'
 import { writeFileAtomically } from '../formats/io/write.ts'
-import { missingWords, readLexicon } from '../formats/speech/lexicon.ts'
+import { readLexicon, unlistedWords } from '../text/lexicon.ts'
 import type { SkippedUtterance } from '../corpus/corpus-types.ts'
 import { listCheckpoints } from '../runs/run-folder.ts'
 import type { CorpusConfig } from '../schema/job/corpus.ts'
@@ -66,14 +66,14 @@ function reportMissingWords(
   { utterances }: PreparedFeatures,
 ): void {
   const once = utterances.filter(({ speed }) => speed === job.features.speeds[0])
-  const missing = missingWords(
+  const missing = unlistedWords(
     readLexicon(lexicon),
     once.map(({ words }) => words ?? []),
   )
   if (missing.length === 0) return
   writeFileAtomically(
     path.join(folder, missingWordsFile),
-    joinLines(missing.map(({ word, count }) => `${word} ${count}`)),
+    joinLines(missing.map(({ word, count, phones }) => `${word} ${count} ${phones.join(' ')}`)),
   )
   const shown = missing.slice(0, missingWordsShown).map(({ word, count }) => `${word} (${count})`)
   const rest =

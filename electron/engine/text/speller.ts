@@ -1,5 +1,5 @@
 // How words become network classes. HMMs and CTC differ only here: alignment and decoding are the same for both.
-import { type Lexicon, spellingMatcher } from '../formats/speech/lexicon.ts'
+import { type Lexicon, spellingMatcher } from './lexicon.ts'
 import type { CtcInventory } from './tokens.ts'
 
 /** A small HMM, each of whose states takes a frame. */

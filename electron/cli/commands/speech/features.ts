@@ -4,11 +4,20 @@ import { writeNpyMatrix } from '../../../engine/formats/npy.ts'
 import { readAudio } from '../../../engine/formats/speech/audio.ts'
 import { InputError } from '../../../engine/schema/errors.ts'
 import { FeatureConfig } from '../../../engine/schema/job/features.ts'
-import { type AddCommand, addComputeCommand, type ComputeOptions, integer } from '../../options.ts'
+import {
+  type AddCommand,
+  addComputeCommand,
+  type ComputeOptions,
+  forceOption,
+  integer,
+  integerFrom,
+} from '../../options.ts'
 import { printResult } from '../../output.ts'
 
-type Options = ComputeOptions &
-  Pick<Partial<FeatureConfig>, 'kind' | 'bins' | 'cepstra' | 'energy' | 'sampleRate'>
+type Options = ComputeOptions & { readonly channel?: number } & Pick<
+    Partial<FeatureConfig>,
+    'kind' | 'bins' | 'cepstra' | 'energy' | 'sampleRate'
+  >
 
 export const addFeaturesCommand: AddCommand = (program) => {
   const command = addComputeCommand(
@@ -16,13 +25,15 @@ export const addFeaturesCommand: AddCommand = (program) => {
     'features',
     'compute one recording’s features, as Kaldi does without dither',
   )
-    .argument('<audio>', 'a WAV, FLAC or SPHERE file')
+    .argument('<audio>', 'a recording')
     .argument('<out.npy>', 'where to write them, a row a frame')
     .addOption(
       new Option('--kind <kind>', 'log mel filter bank, or cepstra')
         .choices(['fbank', 'mfcc'])
         .default('fbank'),
     )
+    .addOption(forceOption())
+    .option('--channel <number>', 'one channel, counted from 0 (default: their mean)', integerFrom(0))
     .option('--bins <count>', 'mel filters (default: 23)', integer)
     .option('--cepstra <count>', 'MFCC coefficients (default: 13)', integer)
     .option('--no-energy', 'MFCC: keep C0 instead of the log energy')
@@ -34,7 +45,10 @@ export const addFeaturesCommand: AddCommand = (program) => {
       const [{ path, message }] = config.error.issues
       return command.error(`error: ${path.join('.')}: ${message}`)
     }
-    const features = computeFeatures(readAudio(audio), config.data)
+    const features = computeFeatures(
+      readAudio(audio, { channel: options.channel, wantedRate: config.data.sampleRate }),
+      config.data,
+    )
     if (features.rows === 0) {
       throw new InputError(`is shorter than one frame of ${frameLengthMs} ms, so it has no features.`, {
         file: audio,

@@ -1,6 +1,6 @@
 // Transcripts to CTC targets.
 import { labelListOf, readLabelList } from '../../formats/label-list.ts'
-import { readLexicon, spellingMatcher } from '../../formats/speech/lexicon.ts'
+import { readLexicon, spellingMatcher } from '../../text/lexicon.ts'
 import type { CorpusConfig, TargetUnit } from '../../schema/job/corpus.ts'
 import { InputError } from '../../schema/errors.ts'
 import { type Skipped, skipped } from '../../schema/outcome.ts'

@@ -1,4 +1,4 @@
-import { isSameWord } from '../../formats/speech/lexicon.ts'
+import { isSameWord } from '../../text/lexicon.ts'
 import type { ClassInventory, Evidence, LatticeArcs, Span } from '../../schema/view/evidence.ts'
 import type { Segment, Tier } from '../../schema/view/inspection.ts'
 import type { Tiers } from './ctc-tiers.ts'

@@ -1,4 +1,4 @@
-import { isSameWord } from '../../formats/speech/lexicon.ts'
+import { isSameWord } from '../../text/lexicon.ts'
 import type { Evidence, LatticeArcs, Span } from '../../schema/view/evidence.ts'
 import type { LatticePicture } from '../../schema/view/inspection.ts'
 import { isPauseWord } from './spans.ts'

@@ -2,6 +2,7 @@
 import fs from 'node:fs'
 import zlib from 'node:zlib'
 import { InputError, messageOf, UnreachableFileError } from '../../schema/errors.ts'
+import { protectInputs } from './guard.ts'
 import { limits } from './limits.ts'
 
 /** Random access to a file's content. */
@@ -165,6 +166,7 @@ export function openSource(file: string, keepExpanded = true): OpenSource {
       const what = stats.isDirectory() ? 'a folder' : 'a pipe or device'
       throw new InputError(`is ${what}, and a file is needed here.`, { file })
     }
+    protectInputs([file])
     const stored = descriptorSource(descriptor, stats.size, file)
     if (!isGzip(stored)) return { ...stored, close }
     return { ...memorySource(keepExpanded ? expandOnce(stored, stats) : gunzip(stored), file), close }

@@ -1,15 +1,41 @@
+// The one place that writes whole files.
 import { randomBytes } from 'node:crypto'
 import fs from 'node:fs'
 import path from 'node:path'
 import zlib from 'node:zlib'
-import { InputError } from '../../schema/errors.ts'
-import { isFolder } from './paths.ts'
+import { failedWrite } from '../../schema/errors.ts'
+import { checkOutputs, noteOutput } from './guard.ts'
 
 export type Content = string | Uint8Array
 
+/** Names `file` in any failure of the system's. */
+export function writingTo<Result>(file: string, write: () => Result): Result {
+  try {
+    return write()
+  } catch (error) {
+    throw failedWrite(file, error)
+  }
+}
+
+/** In all, about 10 s. */
+const renameWaitsMs = [0, 10, 20, 50, 100, 200, 400, 800, 1600, 3200, 3200]
+
+/** Windows refuses to rename over a file while a reader or a virus scanner has it open, which soon passes. */
+export function renameOver(from: string, to: string): void {
+  for (const waitMs of process.platform === 'win32' ? renameWaitsMs : []) {
+    try {
+      return fs.renameSync(from, to)
+    } catch (error) {
+      if (!['EPERM', 'EACCES', 'EBUSY'].includes((error as NodeJS.ErrnoException).code ?? '')) throw error
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, waitMs)
+    }
+  }
+  fs.renameSync(from, to)
+}
+
 /**
- * A file that appears under its name only once it is whole and on disk. Folders are made as needed.
- * A name that ends in `.gz` is compressed.
+ * A file that appears under its name only once it is whole and on disk, and only if the guard allows.
+ * Folders are made as needed. A name that ends in `.gz` is compressed.
  */
 export class AtomicFile {
   /** The bytes written so far, before any compression: the offset of the next write. */
@@ -18,23 +44,31 @@ export class AtomicFile {
   private descriptor: number | undefined
 
   constructor(readonly file: string) {
-    if (isFolder(file)) throw new InputError('is a folder. Name a file to write.', { file })
-    fs.mkdirSync(path.dirname(file), { recursive: true })
+    checkOutputs([file])
     this.temporary = `${file}.${randomBytes(4).toString('hex')}.tmp`
-    this.descriptor = fs.openSync(this.temporary, 'wx')
+    this.descriptor = writingTo(file, () => {
+      fs.mkdirSync(path.dirname(file), { recursive: true })
+      return fs.openSync(this.temporary, 'wx')
+    })
   }
 
   write(content: Content): void {
     const bytes = typeof content === 'string' ? Buffer.from(content) : content
     // Gzip members that follow each other read as one stream.
-    fs.writeFileSync(this.openDescriptor(), /\.gz$/i.test(this.file) ? zlib.gzipSync(bytes) : bytes)
+    const stored = /\.gz$/i.test(this.file) ? zlib.gzipSync(bytes) : bytes
+    writingTo(this.file, () => fs.writeFileSync(this.openDescriptor(), stored))
     this.size += bytes.length
   }
 
   commit(): void {
-    fs.fsyncSync(this.openDescriptor())
-    this.close()
-    fs.renameSync(this.temporary, this.file)
+    // It may have been opened as an input meanwhile.
+    checkOutputs([this.file])
+    writingTo(this.file, () => {
+      fs.fsyncSync(this.openDescriptor())
+      this.close()
+      renameOver(this.temporary, this.file)
+    })
+    noteOutput(this.file)
   }
 
   /** Removes what was written. Does nothing after `commit`, so it suits a `finally`. */
@@ -49,8 +83,9 @@ export class AtomicFile {
   }
 
   private close(): void {
-    if (this.descriptor !== undefined) fs.closeSync(this.descriptor)
+    const { descriptor } = this
     this.descriptor = undefined
+    if (descriptor !== undefined) fs.closeSync(descriptor)
   }
 }
 

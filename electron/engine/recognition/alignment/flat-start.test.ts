@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { lexiconOf } from '../../formats/speech/lexicon.ts'
+import { lexiconOf } from '../../text/lexicon.ts'
 import { randomFrom } from '../../backend/random.ts'
 import { align, transcriptGraph } from './align.ts'
 import { trainGaussians } from './flat-start.ts'

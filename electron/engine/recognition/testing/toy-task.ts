@@ -1,5 +1,5 @@
 // A task small enough to search by trying everything, and plain versions of the searches to compare with.
-import { lexiconOf } from '../../formats/speech/lexicon.ts'
+import { lexiconOf } from '../../text/lexicon.ts'
 import { randomFrom } from '../../backend/random.ts'
 import { chooseStates, hmmSetOf } from '../../hmm/inventory.ts'
 import { ctcSpeller } from '../../text/speller.ts'
