@@ -1,6 +1,6 @@
 import path from 'node:path'
 import type { Device } from '../backend/device.ts'
-import { type Checkpoint, resultStepOf, rewindToCheckpoint } from '../runs/checkpoints.ts'
+import { type Checkpoint, rewindToCheckpoint } from '../runs/checkpoints.ts'
 import { explained } from '../runs/failure.ts'
 import { isRunFolder, readJob, readManifest } from '../runs/run-folder.ts'
 import { emptyLogs, RunWriter, silentSink, type StatusListener } from '../runs/run-writer.ts'
@@ -14,7 +14,7 @@ import { openDeviceInGroup } from '../runs/session/group-device.ts'
 import { onFirstRank, type Session } from '../runs/session/session.ts'
 import { stateAtStartOfStage } from '../training/stage-trainer.ts'
 import { trainStage } from '../training/train-stage.ts'
-import { finishStage } from '../training/held-out-errors.ts'
+import { settleResult } from '../training/stage-result.ts'
 import { requireTrainableStages } from '../stages/model-fit.ts'
 
 /** Plain data, so that it can be sent to a thread. */
@@ -61,8 +61,8 @@ function reopenRun(folder: string, onStatus?: StatusListener): OpenedRun {
 async function runStages(session: Session, checkpoint?: Checkpoint): Promise<void> {
   let state = checkpoint?.state ?? stateAtStartOfStage([], 0)
   for (let saved = checkpoint?.tensors; state.stage < session.job.stages.length; saved = undefined) {
-    const result = state.progress.finished ? resultStepOf(state) : await trainStage(session, state, saved)
-    await onFirstRank(session, () => finishStage(session, state.stage, result))
+    if (!state.progress.finished) await trainStage(session, state, saved)
+    const result = await onFirstRank(session, () => settleResult(session, state))
     state = stateAtStartOfStage([...state.results, result], state.step)
   }
   session.sink.update({ step: state.step })

@@ -16,6 +16,17 @@ export interface Checkpoint {
   readonly tensors: Tensors
 }
 
+/** Where a stage averages its weights, the average has their names, and those being trained have this in front. */
+export const trainedPrefix = 'training/weights/'
+
+/** A checkpoint's tensors, with the weights that were being trained in place of any average. */
+export function asTrained(tensors: Tensors): Tensors {
+  const trained = [...tensors].flatMap(([name, tensor]): [string, StoredTensor][] =>
+    name.startsWith(trainedPrefix) ? [[name.slice(trainedPrefix.length), tensor]] : [],
+  )
+  return new Map([...tensors, ...trained])
+}
+
 function digestOf(state: string, tensors: Tensors): string {
   const hash = createHash('sha256').update(state)
   for (const [name, { shape, data }] of [...tensors].sort(([a], [b]) => (a < b ? -1 : 1))) {

@@ -5,10 +5,16 @@ import type { StageSetup } from '../schema/run/stage-setup.ts'
 import type { Tensors } from '../runs/checkpoints.ts'
 import { type CriterionConfig, factsOf } from '../schema/job/criterion.ts'
 import type { RunLengthPath } from '../schema/outcome.ts'
+import { logPriorsOf } from '../acoustic/priors.ts'
 import { logPriorsFor } from '../criteria/stage-criterion.ts'
 
 export const priorsTensor = 'priors'
 const countsTensor = 'training/classCounts'
+
+/** What a stage's criterion subtracts from its scores. A class that was hardly seen is treated as in decoding. */
+export function stageLogPriors(criterion: CriterionConfig, probabilities: Float64Array): Float64Array {
+  return logPriorsFor(criterion, logPriorsOf(probabilities).map(Math.exp))
+}
 
 /**
  * Each class's share of the frames. Counted from frame labels, it is fixed. Taken from best paths, it starts even and
@@ -32,7 +38,7 @@ export class ClassPriors {
     this.probabilities = new Float64Array(
       stored ?? (source === 'labels' ? corpus.priors() : new Float64Array(count).fill(1 / count)),
     )
-    this.logPriors = logPriorsFor(this.criterion, this.probabilities)
+    this.logPriors = stageLogPriors(this.criterion, this.probabilities)
     this.counts =
       source === 'paths' ? new Float64Array(saved?.get(countsTensor)?.data ?? new Float64Array(count)) : null
   }
@@ -47,7 +53,7 @@ export class ClassPriors {
     // One more of each, so that no class has prior 0.
     const total = this.counts.reduce((sum, count) => sum + count + 1, 0)
     this.probabilities.set(this.counts.map((count) => (count + 1) / total))
-    this.logPriors.set(logPriorsFor(this.criterion, this.probabilities))
+    this.logPriors.set(stageLogPriors(this.criterion, this.probabilities))
     this.counts.fill(0)
   }
 

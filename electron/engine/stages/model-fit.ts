@@ -18,8 +18,12 @@ function memoryBytes(): number {
 }
 
 /** Leaves out activations, so a model that is refused is sure not to fit. */
-function trainingBytes(parameters: number, { precision }: Model, { optimizer }: StageConfig): number {
-  const kept = optimizer.kind === 'adam' ? 3 : 1
+function trainingBytes(
+  parameters: number,
+  { precision }: Model,
+  { optimizer, average }: StageConfig,
+): number {
+  const kept = (optimizer.kind === 'adam' ? 3 : 1) + (average ? 1 : 0)
   // What is kept is copied for a checkpoint; the gradient and the first values come on top.
   return parameters * bytesPerElement(precision) * (2 * kept + 2)
 }

@@ -9,6 +9,7 @@ import type { SequenceCriterion } from '../criteria/sequence-criterion.ts'
 import { corpusRequestOf, criterionOf } from '../criteria/stage-criterion.ts'
 import { definitionOf } from '../criteria/table.ts'
 import { buildModel, type Model } from '../networks/model.ts'
+import { asTrained } from '../runs/checkpoints.ts'
 import { listCheckpoints, readJob, stageFolder } from '../runs/run-folder.ts'
 import { readStageSetup } from '../runs/stage-setup.ts'
 import type { CorpusConfig } from '../schema/job/corpus.ts'
@@ -66,18 +67,18 @@ export class OpenStage {
     }
   }
 
-  /** The operation holds on to `logPriors`, which are as `logPriorsFor` gives them. */
+  /** The operation holds on to `logPriors`, which are as `stageLogPriors` gives them. */
   criterion(logPriors?: Float64Array, config: CriterionConfig = this.config.criterion): SequenceCriterion {
     return criterionOf(config, { ...this.setting, logPriors })
   }
 
-  /** Gives the network the weights of a checkpoint, by default the stage's newest. `priors` are probabilities. */
+  /** Gives the network the weights that were being trained at a checkpoint, by default the stage's newest. `priors` are probabilities. */
   loadCheckpoint(asked?: number): { step: number; priors: Float64Array } {
     const { folder = '', index } = this.request
     const step = asked ?? listCheckpoints(folder).findLast(({ stage }) => stage === index)?.step
     if (this.loaded && this.loaded.step === step) return this.loaded
     const checkpoint = findCheckpoint(folder, { stage: this.config.name, step })
-    this.network.restore(checkpoint.tensors)
+    this.network.restore(asTrained(checkpoint.tensors))
     return (this.loaded = { step: checkpoint.state.step, priors: priorsIn(checkpoint) })
   }
 

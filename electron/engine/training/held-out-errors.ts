@@ -26,6 +26,9 @@ const mostTuningScores = 2 ** 27
 /** About how many settings tuning tries, for its progress. */
 const usualTrials = 20
 
+/** Takes the share done. It throws when the job is stopped. */
+type Progress = (share: number) => void
+
 class HeldOutSet {
   readonly recognizer: Recognizer
   private readonly transcripts: Transcripts
@@ -57,9 +60,9 @@ class HeldOutSet {
     })
   }
 
-  async errors(weights: DecodingWeights): Promise<UtteranceErrors[]> {
+  async errors(weights: DecodingWeights, onProgress: Progress): Promise<UtteranceErrors[]> {
     const errors: UtteranceErrors[] = []
-    for await (const batch of this.batches()) errors.push(...this.errorsIn(batch, weights))
+    for await (const batch of this.batches(onProgress)) errors.push(...this.errorsIn(batch, weights))
     return errors
   }
 
@@ -86,7 +89,11 @@ function hasHeldOutWords(stage: RunStage): boolean {
 }
 
 /** Gives the error rate, in percent, of the network and its priors as they are now. */
-export type ErrorRateMeter = (network: Network, priors: Float64Array) => Promise<number | undefined>
+export type ErrorRateMeter = (
+  network: Network,
+  priors: Float64Array,
+  onProgress: Progress,
+) => Promise<number | undefined>
 
 /** Undefined if the stage has no held-out data to decode. Only the process that writes the run calls this. */
 export function errorRateMeterOf(
@@ -97,15 +104,18 @@ export function errorRateMeterOf(
   const { folder, job, device } = session
   const stage = { folder, job, stage: job.stages[stageIndex], setup }
   if (!hasHeldOutWords(stage)) return undefined
-  let measure: (() => Promise<number | undefined>) | undefined
-  return (network, priors) =>
+  let measure: ((onProgress: Progress) => Promise<number | undefined>) | undefined
+  return (network, priors, onProgress) =>
     (measure ??= meterOn(
       session,
       new HeldOutSet(stageModelOf(stage, network, priors), setup, device.threads),
-    ))()
+    ))(onProgress)
 }
 
-function meterOn(session: Session, heldOut: HeldOutSet): () => Promise<number | undefined> {
+function meterOn(
+  session: Session,
+  heldOut: HeldOutSet,
+): (onProgress: Progress) => Promise<number | undefined> {
   const { recognizer } = heldOut
   const unspelt = recognizer.isGreedy ? [] : recognizer.decoder.unspelt
   if (unspelt.length > 0) {
@@ -113,8 +123,8 @@ function meterOn(session: Session, heldOut: HeldOutSet): () => Promise<number | 
       `Words of the language model that cannot be spelt, and are never recognised: ${unspelt.length}, such as ${unspelt.slice(0, 5).join(', ')}.`,
     )
   }
-  return async () => {
-    const errors = await heldOut.errors(recognizer.defaultWeights)
+  return async (onProgress) => {
+    const errors = await heldOut.errors(recognizer.defaultWeights, onProgress)
     return errors.length > 0 ? sumErrors(errors).wer : undefined
   }
 }
@@ -136,7 +146,7 @@ export async function finishStage(session: Session, stageIndex: number, step: nu
   try {
     const heldOut = new HeldOutSet(model, setup, device.threads)
     const weights = await heldOut.tune(onProgress)
-    const utterances = await heldOut.errors(weights)
+    const utterances = await heldOut.errors(weights, beginActivity(session, 'Decoding held-out data'))
     if (utterances.length === 0) return
     const before =
       stageIndex > 0 ? readStageDecoding(folder, job.stages[stageIndex - 1].name)?.utterances : undefined

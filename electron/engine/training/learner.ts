@@ -3,7 +3,7 @@ import type { Matrix } from '../formats/matrix.ts'
 import type { StoredTensor } from '../formats/safetensors.ts'
 import type { SkippedUtterance, UtteranceInfo } from '../corpus/corpus-types.ts'
 import type { Minibatch } from '../batching/minibatch.ts'
-import type { Tensors } from '../runs/checkpoints.ts'
+import { asTrained, type Tensors, trainedPrefix } from '../runs/checkpoints.ts'
 import type { Outcome } from '../schema/outcome.ts'
 import type { OpenStage } from '../stages/open-stage.ts'
 import { ClassPriors } from '../stages/class-priors.ts'
@@ -12,6 +12,7 @@ import type { Group } from '../runs/session/group.ts'
 import type { Network } from '../acoustic/network.ts'
 import { Objective } from './objective.ts'
 import { Optimizer } from './optimizer.ts'
+import { WeightAverage } from './weight-average.ts'
 
 /** What one process made of its share of a minibatch. */
 export interface Share {
@@ -36,6 +37,8 @@ export class Learner {
   readonly optimizer: Optimizer
   /** Null when minibatches hold whole utterances. */
   readonly tally: FrameTally | null
+  /** Null unless the stage averages its weights. */
+  readonly average: WeightAverage | null
   private readonly objective: Objective
 
   /** With `saved`, a checkpoint of this stage, it goes on from there. */
@@ -51,6 +54,8 @@ export class Learner {
     this.objective = new Objective(network, this.criterion, corpus.labelStreams)
     this.optimizer = new Optimizer(stage.optimizer, network.weights)
     this.tally = stage.minibatch.mode === 'utterances' ? null : new FrameTally(corpus.utterances)
+    if (saved) network.restore(saved)
+    this.average = stage.average === undefined ? null : new WeightAverage(network)
     if (saved) this.restore(saved)
   }
 
@@ -74,10 +79,20 @@ export class Learner {
     return share
   }
 
+  /** Does `work` while the network has the weights that the stage would hand on. */
+  async withResultWeights<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.average?.swap()
+    try {
+      return await work()
+    } finally {
+      this.average?.swap()
+    }
+  }
+
   /** All processes must call this together. */
   tensors(): Tensors {
     const tensors = new Map<string, StoredTensor>([
-      ...this.network.tensors(),
+      ...this.weightTensors(),
       ...this.priors.tensors(),
       ...this.optimizer.tensors(),
     ])
@@ -92,10 +107,21 @@ export class Learner {
   dispose(): void {
     this.objective.dispose()
     this.optimizer.dispose()
+    this.average?.dispose()
+  }
+
+  private weightTensors(): Tensors {
+    const trained = this.network.tensors()
+    if (!this.average) return trained
+    this.average.swap()
+    const averaged = this.network.tensors()
+    this.average.swap()
+    for (const [name, tensor] of trained) averaged.set(trainedPrefix + name, tensor)
+    return averaged
   }
 
   private restore(saved: Tensors): void {
-    this.network.restore(saved)
+    if (this.average) this.network.restore(asTrained(saved))
     this.optimizer.restore(saved)
     this.tally?.sums.set(saved.get(tallyTensor)?.data ?? [])
     const prefix = carriedPrefix(this.group.rank)

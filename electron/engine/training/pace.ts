@@ -8,6 +8,8 @@ const memorySeconds = 3
 export class Pace {
   private frames = 0
   private seconds = 0
+  private heldOutSeconds = 0
+  private readonly stagesLeft: number
   private readonly epochsBefore: number
   private readonly epochsInAll: number
 
@@ -15,6 +17,7 @@ export class Pace {
     const epochsOf = (some: Job['stages']): number => some.reduce((sum, { epochs }) => sum + epochs, 0)
     this.epochsBefore = epochsOf(stages.slice(0, stageIndex))
     this.epochsInAll = epochsOf(stages)
+    this.stagesLeft = stages.length - stageIndex
   }
 
   add(frames: number, seconds: number): void {
@@ -23,15 +26,23 @@ export class Pace {
     this.seconds = this.seconds * kept + seconds
   }
 
+  /** What scoring the held-out set took after the last epoch. */
+  setHeldOutSeconds(seconds: number): void {
+    this.heldOutSeconds = seconds
+  }
+
   status(epoch: number, epochShare: number, epochFrames: number): StatusChange {
     const epochsDone = this.epochsBefore + epoch - 1 + epochShare
     const framesPerSecond = this.frames > 0 ? this.frames / this.seconds : undefined
+    const epochsLeft = this.epochsInAll - epochsDone
+    // Each stage ends by going through the held-out set once more, to tune the decoder.
+    const heldOutLeft = (Math.ceil(epochsLeft) + this.stagesLeft) * this.heldOutSeconds
     return {
       epoch,
       activityProgress: epochShare,
       progress: epochsDone / this.epochsInAll,
       framesPerSecond,
-      secondsLeft: framesPerSecond && ((this.epochsInAll - epochsDone) * epochFrames) / framesPerSecond,
+      secondsLeft: framesPerSecond && (epochsLeft * epochFrames) / framesPerSecond + heldOutLeft,
     }
   }
 }

@@ -3,7 +3,7 @@ import { quoted } from '../formats/io/text.ts'
 import type { Corpus } from '../corpus/corpus.ts'
 import type { SkippedUtterance, UtteranceInfo } from '../corpus/corpus-types.ts'
 import type { Minibatch, MinibatchReader } from '../batching/minibatch.ts'
-import { resultStepOf, saveCheckpoint } from '../runs/checkpoints.ts'
+import { saveCheckpoint } from '../runs/checkpoints.ts'
 import { emptyLogs } from '../runs/run-writer.ts'
 import type { CheckpointState, EpochTotals, StageProgress } from '../schema/run/checkpoint.ts'
 import { InputError, isUserError } from '../schema/errors.ts'
@@ -11,9 +11,12 @@ import { valueInEpoch } from '../schema/job/fields.ts'
 import { type Outcome, skipped } from '../schema/outcome.ts'
 import { type EpochRecord, runFormatVersion } from '../schema/run/run.ts'
 import type { StageConfig } from '../schema/job/stage.ts'
+import { countOf } from '../schema/quantities.ts'
 import { JobStopped } from '../runs/session/control.ts'
 import type { Learner, Share } from './learner.ts'
-import { learningRate, rateFactorAfter } from './learning-rate.ts'
+import { describeDivergence, watchStep } from './divergence.ts'
+import { judgeEpoch } from './epoch-end.ts'
+import { learningRate } from './learning-rate.ts'
 import { Pace } from './pace.ts'
 import { type Session, waitWhilePaused } from '../runs/session/session.ts'
 
@@ -23,8 +26,8 @@ export interface StageWork {
   readonly learner: Learner
   /** Found bad before the corpus was opened, such as recordings that could not be read. */
   readonly leftOut: readonly SkippedUtterance[]
-  /** Called after each epoch. */
-  readonly scoreHeldOut: () => Promise<EpochRecord['dev']>
+  /** Called after each epoch. A stop ends it early. */
+  readonly scoreHeldOut: () => Promise<EpochRecord['dev'] | 'stopped'>
 }
 
 const mostFailedSteps = 20
@@ -72,8 +75,8 @@ export class StageTrainer {
     this.pace = new Pace(session.job, state.stage)
   }
 
-  /** Trains to the stage's end, and returns the step of the checkpoint that is its result. */
-  async train(): Promise<number> {
+  /** Trains to the stage's end. */
+  async train(): Promise<void> {
     const { progress } = this
     if (progress.epoch === 1 && !progress.position) this.save()
     while (!progress.finished) {
@@ -81,7 +84,6 @@ export class StageTrainer {
       await this.endEpoch()
       this.save()
     }
-    return resultStepOf(this.state)
   }
 
   private async trainEpoch(): Promise<void> {
@@ -111,7 +113,7 @@ export class StageTrainer {
     showProgress()
     let clock = performance.now()
     for await (const minibatch of epoch) {
-      const wish = this.step(minibatch, epochShare())
+      const wish = this.step(minibatch, epochShare(), epoch.frames)
       const seconds = (performance.now() - clock) / 1000
       progress.totals.seconds += seconds
       this.pace.add(minibatch.globalFrames, seconds)
@@ -124,7 +126,11 @@ export class StageTrainer {
   }
 
   /** Returns what any of the processes wishes for. */
-  private step(minibatch: Minibatch, epochShare: number): { stop: boolean; checkpoint: boolean } {
+  private step(
+    minibatch: Minibatch,
+    epochShare: number,
+    epochFrames: number,
+  ): { stop: boolean; checkpoint: boolean } {
     const { job, group, control, sink } = this.session
     const { progress, stage } = this
     const step = ++this.state.step
@@ -153,12 +159,15 @@ export class StageTrainer {
     if (applied) {
       progress.updates++
       progress.failedSteps = 0
+      if (stage.average)
+        this.work.learner.average?.add(progress.updates, frames / (stage.average * epochFrames))
+      watchStep(stage, progress, { step, rate }, objective / frames)
       progress.totals.frames += frames
       progress.totals.objective += objective
       for (const share of shares) this.recordShare(share)
       sink.step({ ...this.moment, frames, objective: objective / frames, rate })
     } else {
-      this.recordFailedStep(shares, frames > 0)
+      this.recordFailedStep(shares, frames > 0, rate)
     }
     return { stop: shares.some(({ stop }) => stop), checkpoint: shares.some(({ checkpoint }) => checkpoint) }
   }
@@ -209,7 +218,7 @@ export class StageTrainer {
       for (const utterance of complete) this.record(tally.take(utterance))
   }
 
-  private recordFailedStep(shares: readonly Share[], anyScored: boolean): void {
+  private recordFailedStep(shares: readonly Share[], anyScored: boolean, rate: number): void {
     const utterances = shares.flatMap((share) => share.utterances)
     for (const { key, frames, ...outcome } of utterances) {
       this.record({
@@ -236,40 +245,49 @@ export class StageTrainer {
     this.session.sink.note(
       `Step ${this.state.step} was not applied, as its loss or gradient was not finite. It had ${listKeys(keys)}.`,
     )
-    if (++this.progress.failedSteps >= mostFailedSteps) {
-      throw new InputError(
-        `Stage "${this.stage.name}" has diverged: ${mostFailedSteps} steps in a row were not finite. Lower optimizer.rate or set optimizer.clip.`,
-      )
-    }
+    if (++this.progress.failedSteps >= mostFailedSteps) throw this.notFinite(rate)
+  }
+
+  private notFinite(rate: number): InputError {
+    const { failedSteps } = this.progress
+    const at = { step: this.state.step - failedSteps + 1, rate }
+    return new InputError(
+      describeDivergence(
+        this.stage,
+        at,
+        `${countOf(failedSteps, 'step')} in a row could not be applied, as the numbers were not finite`,
+      ),
+    )
   }
 
   private async endEpoch(): Promise<void> {
     const { progress, stage, work } = this
-    for (const utterance of work.learner.tally?.takeAll() ?? []) this.record(utterance)
-    const { frames, seconds, skipped: skippedCount } = progress.totals
+    const { sink } = this.session
+    const { frames, seconds } = progress.totals
+    // A short stage can end before `mostFailedSteps` have been tried.
+    const isLast = progress.epoch === stage.epochs
+    if (progress.failedSteps > (frames === 0 ? 0 : isLast ? 1 : Infinity))
+      throw this.notFinite(learningRate(stage, progress, 1))
     if (frames === 0) {
       throw new InputError(
-        `Stage "${stage.name}" could score no utterance in epoch ${progress.epoch}; the records say why. If the scores are not finite, lower optimizer.rate.`,
+        `Stage "${stage.name}" could score no utterance in epoch ${progress.epoch}; the records say why.`,
       )
     }
-    const objective = progress.totals.objective / frames
+    const start = performance.now()
     const dev = await work.scoreHeldOut()
-    this.session.sink.epoch({ ...this.moment, objective, frames, seconds, skipped: skippedCount, dev })
-    work.learner.priors.endEpoch()
+    if (dev === 'stopped') {
+      // The reader's position is the epoch's end, so a resumed run comes straight back here.
+      this.save()
+      throw new JobStopped()
+    }
+    this.pace.setHeldOutSeconds((performance.now() - start) / 1000)
 
-    // Error rates tie often, and the later epoch has then trained more.
-    const score = dev?.errorRate === undefined ? dev?.objective : -dev.errorRate
-    if (score !== undefined && score >= (progress.best?.score ?? -Infinity))
-      progress.best = { epoch: progress.epoch, step: this.state.step, score }
-    progress.rateFactor = rateFactorAfter(stage, progress, dev?.objective ?? objective)
-    progress.lastScore = dev?.objective ?? objective
-    const hasStalled =
-      progress.best !== undefined && progress.epoch - progress.best.epoch >= (stage.patience ?? Infinity)
-    if (hasStalled)
-      this.session.sink.note(
-        `Stage "${stage.name}" stopped early: epoch ${progress.best?.epoch} did best on held-out data.`,
-      )
-    progress.finished = hasStalled || progress.epoch === stage.epochs
+    for (const utterance of work.learner.tally?.takeAll() ?? []) this.record(utterance)
+    const objective = progress.totals.objective / frames
+    const record = { ...this.moment, objective, frames, seconds, skipped: progress.totals.skipped, dev }
+    sink.epoch(record)
+    work.learner.priors.endEpoch()
+    judgeEpoch(stage, progress, record, (text) => sink.note(text))
     progress.epoch++
     progress.position = undefined
     progress.totals = noTotals()

@@ -1,8 +1,7 @@
 // Prepares one stage of a job, opens it, and trains it.
 import fs from 'node:fs'
 import { openReader } from '../batching/open-reader.ts'
-import { type Corpus, openCorpus, whyTooFewAreLeft } from '../corpus/corpus.ts'
-import { heldOutRequest } from '../corpus/requests.ts'
+import { type Corpus, whyTooFewAreLeft } from '../corpus/corpus.ts'
 import { definitionOf } from '../criteria/table.ts'
 import type { Tensors } from '../runs/checkpoints.ts'
 import { stageFolder } from '../runs/run-folder.ts'
@@ -10,15 +9,12 @@ import { beginActivity, onFirstRank, type Session } from '../runs/session/sessio
 import { writeStageSetup } from '../runs/stage-setup.ts'
 import { InputError } from '../schema/errors.ts'
 import type { CheckpointState } from '../schema/run/checkpoint.ts'
-import type { EpochRecord } from '../schema/run/run.ts'
-import type { StageSetup } from '../schema/run/stage-setup.ts'
 import { requireTrainable } from '../stages/model-fit.ts'
 import { type OpenStage, openStage } from '../stages/open-stage.ts'
 import { type PreparedStage, prepareStage } from '../stages/prepare-stage.ts'
 import { agreeOnCorpus } from './corpus-agreement.ts'
 import { setFirstWeights } from './first-weights.ts'
-import { heldOutObjective } from './held-out.ts'
-import { errorRateMeterOf } from './held-out-errors.ts'
+import { HeldOutScorer } from './held-out.ts'
 import { Learner } from './learner.ts'
 import { StageTrainer } from './stage-trainer.ts'
 
@@ -51,43 +47,12 @@ function openForTraining(
   return openStage({ job, index, data, device, folder, trustModule, onCorpus })
 }
 
-function heldOutScorer(
-  session: Session,
-  stageIndex: number,
-  setup: StageSetup,
-  corpus: Corpus,
-  learner: Learner,
-  cleanups: Cleanups,
-): () => Promise<EpochRecord['dev']> {
-  const isFirst = session.group.rank === 0
-  const request = isFirst ? heldOutRequest(corpus) : null
-  // Without lattices of its own the held-out set could give only cross entropy, which is not what is being trained.
-  const heldOut = request?.needs === corpus.request.needs ? openCorpus(request) : undefined
-  cleanups.push(() => heldOut?.close())
-  if (heldOut?.skipped.length) {
-    const [{ key, reason }] = heldOut.skipped
-    session.sink.note(
-      `Held-out utterances left out of the objective: ${heldOut.skipped.length}, such as "${key}": ${reason}.`,
-    )
-  }
-  const meter = isFirst ? errorRateMeterOf(session, stageIndex, setup) : undefined
-  return () =>
-    onFirstRank(session, async () => {
-      if (!heldOut && !meter) return undefined
-      // It ignores a stop, which would lose the epoch whose checkpoint follows.
-      const onProgress = (activityProgress: number): void =>
-        session.sink.update({ activity: 'Scoring held-out data', activityProgress })
-      const objective = heldOut && (await heldOutObjective(learner, heldOut, onProgress))
-      return { objective, errorRate: await meter?.(learner.network, learner.priors.probabilities) }
-    })
-}
-
 async function assembleAndTrain(
   session: Session,
   state: CheckpointState,
   saved: Tensors | undefined,
   cleanups: Cleanups,
-): Promise<number> {
+): Promise<void> {
   const { job, device, sink } = session
   sink.update({ stage: job.stages[state.stage].name, epoch: state.progress.epoch, step: state.step })
   const prepared = await onFirstRank(session, () => prepareStage(session, state.stage))
@@ -104,19 +69,20 @@ async function assembleAndTrain(
   const learner = new Learner(stage, session.group, saved)
   cleanups.push(() => learner.dispose())
   if (session.group.rank === 0) writeStageSetup(session.folder, config.name, setup)
-  const scoreHeldOut = heldOutScorer(session, state.stage, setup, corpus, learner, cleanups)
-  return new StageTrainer(
+  const heldOut = new HeldOutScorer(session, state.stage, stage, learner)
+  cleanups.push(() => heldOut.close())
+  await new StageTrainer(
     session,
-    { corpus, reader, learner, leftOut: prepared.leftOut, scoreHeldOut },
+    { corpus, reader, learner, leftOut: prepared.leftOut, scoreHeldOut: () => heldOut.score() },
     state,
   ).train()
 }
 
-/** Trains the stage that `state` is in, from `saved` if it has begun. Returns the step of its result. */
-export async function trainStage(session: Session, state: CheckpointState, saved?: Tensors): Promise<number> {
+/** Trains the stage that `state` is in, from `saved` if it has begun. `state` is updated in place. */
+export async function trainStage(session: Session, state: CheckpointState, saved?: Tensors): Promise<void> {
   const cleanups: Cleanups = []
   try {
-    return await assembleAndTrain(session, state, saved, cleanups)
+    await assembleAndTrain(session, state, saved, cleanups)
   } finally {
     for (const cleanUp of cleanups.toReversed()) await cleanUp()
   }

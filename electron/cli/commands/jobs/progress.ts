@@ -1,8 +1,7 @@
 import { readEpochs } from '../../../engine/runs/logs.ts'
-import { formatCount, formatDuration } from '../../../engine/schema/quantities.ts'
+import { formatCount } from '../../../engine/schema/quantities.ts'
 import type { EpochRecord, RunStatus } from '../../../engine/schema/run/run.ts'
-
-const barCells = 24
+import { type Progress, ProgressLine } from '../../progress-line.ts'
 
 function describeEpoch({ stage, epoch, objective, frames, seconds, skipped, dev }: EpochRecord): string {
   return [
@@ -16,27 +15,25 @@ function describeEpoch({ stage, epoch, objective, frames, seconds, skipped, dev 
     .join(', ')
 }
 
-function describeStatus({
+function progressOf({
   activity,
   stage,
   epoch,
   activityProgress,
   framesPerSecond,
   secondsLeft,
-}: RunStatus): string {
-  const filled = Math.round(activityProgress * barCells)
-  return [
-    activity === 'Training' ? `${stage} epoch ${epoch}` : activity,
-    `${'█'.repeat(filled)}${'░'.repeat(barCells - filled)} ${Math.floor(100 * activityProgress)}%`,
-    framesPerSecond !== undefined && `${formatCount(framesPerSecond)} frames/s`,
-    secondsLeft !== undefined && `${formatDuration(secondsLeft)} left`,
-  ]
-    .filter(Boolean)
-    .join('  ')
+}: RunStatus): Progress {
+  return {
+    activity: activity === 'Training' ? `${stage} epoch ${epoch}` : activity,
+    share: activityProgress,
+    detail: framesPerSecond === undefined ? undefined : `${formatCount(framesPerSecond)} frames/s`,
+    secondsLeft,
+  }
 }
 
-/** Shows a job on stderr: a line for each epoch and note and, in a terminal, a progress bar under them. */
+/** Shows a job on stderr: a line for each epoch and note, and its progress. */
 export class ProgressDisplay {
+  private readonly line = new ProgressLine()
   private epochsShown = 0
   private notesShown = 0
   private hasGreeted = false
@@ -57,12 +54,11 @@ export class ProgressDisplay {
     this.moment = moment
     for (const note of notes) console.error(note)
     this.notesShown = status.notes.length
-    if (process.stderr.isTTY && status.state === 'running')
-      process.stderr.write(describeStatus(status).slice(0, (process.stderr.columns || 80) - 1))
+    if (status.state === 'running') this.line.show(progressOf(status))
   }
 
   clear(): void {
-    if (process.stderr.isTTY) process.stderr.write('\r\x1b[K')
+    this.line.clear()
   }
 
   private showNewEpochs(): void {

@@ -2,6 +2,7 @@ import type { Device } from '../../backend/device.ts'
 import type { RunSink } from '../run-writer.ts'
 import type { LogLengths } from '../../schema/run/checkpoint.ts'
 import type { Job } from '../../schema/job/job.ts'
+import { timeLeftMeter } from './time-left.ts'
 import { type JobControl, JobStopped } from './control.ts'
 import type { Group } from './group.ts'
 
@@ -32,15 +33,22 @@ export function waitWhilePaused({ control, sink }: Session): void {
   sink.update({ state: 'running' })
 }
 
+/** Shows how far some work that is not training has come. It waits while the job is paused, and throws when it is stopped. */
+export function reportActivity(session: Session, activity: string, activityProgress: number): void {
+  session.sink.update({ activity, activityProgress, framesPerSecond: undefined })
+  waitWhilePaused(session)
+  if (session.control.isStopped) throw new JobStopped()
+}
+
 /**
- * Starts a piece of work that is not training, such as "Computing features". Call the result with the share done, from
- * 0 to 1; it waits while the job is paused, and throws when the job is stopped.
+ * Starts a piece of work between the stages, such as "Computing features", whose own time left is shown. Call the result
+ * with the share done, from 0 to 1, as `reportActivity`.
  */
 export function beginActivity(session: Session, activity: string): (share: number) => void {
-  const report = (activityProgress: number): void => {
-    session.sink.update({ activity, activityProgress })
-    waitWhilePaused(session)
-    if (session.control.isStopped) throw new JobStopped()
+  const secondsLeftAt = timeLeftMeter()
+  const report = (share: number): void => {
+    session.sink.update({ activity, activityProgress: share, secondsLeft: secondsLeftAt(share) })
+    reportActivity(session, activity, share)
   }
   report(0)
   return report

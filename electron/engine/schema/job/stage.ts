@@ -20,6 +20,17 @@ export const StageConfig = z.strictObject({
     .min(1)
     .optional()
     .describe('Stop early after this many epochs with no gain on held-out data'),
+  average: z
+    .number()
+    .positive()
+    .optional()
+    .describe('Score and hand on a running average of the weights, over about this many epochs'),
+  revertIfWorse: z
+    .boolean()
+    .default(true)
+    .describe(
+      'Hand on the weights that the stage began with, if it leaves more word errors on dev than they did',
+    ),
   model: ModelConfig.optional().describe(
     'In place of the job’s model. Weights of the same name and shape carry over',
   ),

@@ -31,8 +31,12 @@ export const StageProgress = z.object({
   rateFactor: z.number(),
   /** The last epoch's score, by which halving judges the next. Higher is better. */
   lastScore: z.number().optional(),
-  /** The epoch that did best on held-out data. */
+  /** The epoch that did best on held-out data. Epoch 0 stands for the weights that the stage began with. */
   best: z.object({ epoch: z.int(), step: z.int(), score: z.number() }).optional(),
+  /** The objective a frame of the first update, against which divergence is judged. */
+  firstObjective: z.number().optional(),
+  /** The first step far below `firstObjective` since the last epoch that was not. */
+  fall: z.object({ epoch: z.int(), step: z.int(), rate: z.number() }).optional(),
   finished: z.boolean(),
 })
 export type StageProgress = z.output<typeof StageProgress>
