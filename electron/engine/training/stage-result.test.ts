@@ -105,10 +105,10 @@ describe('a stage whose objective runs away but stays finite', () => {
 it('a stage that raises the error rate hands on the weights that it began with', async () => {
   const small = smallHybridJob(newFolder())
   const first = { ...small.stages[0], epochs: 6, optimizer: { kind: 'adam', rate: 0.02 } }
-  // The stage's one update turns the weights round, too late to show in its objective.
+  // The stage's one update wipes the weights out, too late to show in its objective.
   const harmful = {
     ...small.stages[1],
-    optimizer: { kind: 'adam', rate: 0.001, weightDecay: 2000 },
+    optimizer: { kind: 'adam', rate: 0.001, weightDecay: 1000 },
     minibatch: { mode: 'utterances', frames: 9999 },
   }
   const { stages, notes, folder } = await train(resolveJob({ ...small, stages: [first, harmful] }))
