@@ -1,6 +1,7 @@
 // How words become network classes. HMMs and CTC differ only here: alignment and decoding are the same for both.
-import { type Lexicon, spellingMatcher } from './lexicon.ts'
+import type { Lexicon } from './lexicon.ts'
 import type { CtcInventory } from './tokens.ts'
+import { TokenSpeller } from './token-speller.ts'
 
 /** A small HMM, each of whose states takes a frame. */
 export interface Unit {
@@ -64,12 +65,9 @@ const labelThenBlanks = [1, 0, 0, 1, 1, 1, 0, 1, 1]
 const onlyBlanks = [1, 0, 1, 1]
 
 /** Phones need `lexicon`. */
-export function ctcSpeller({ classNames, blank, separator, unit }: CtcInventory, lexicon?: Lexicon): Speller {
-  const ids = new Map<string | undefined, number>(classNames.map((name, id) => [name, id]))
-  ids.delete(classNames[blank])
-  const nameOf = spellingMatcher(classNames)
-  const tokensOf = (word: string): readonly (readonly string[])[] | undefined =>
-    unit === 'phones' ? lexicon?.pronunciationsOf(word) : [unit === 'words' ? [word] : [...word]]
+export function ctcSpeller(tokens: CtcInventory, lexicon?: Lexicon): Speller {
+  const { classNames, blank, separator } = tokens
+  const speller = new TokenSpeller(tokens, lexicon)
   return {
     units: classNames.map((name, id) =>
       id === blank
@@ -79,6 +77,8 @@ export function ctcSpeller({ classNames, blank, separator, unit }: CtcInventory,
     pause: blank,
     separator: separator ?? undefined,
     blank,
-    spell: (word) => spellingsOf(tokensOf(word), (tokens) => tokens.map((token) => ids.get(nameOf(token)))),
+    noise: speller.noise ?? blank,
+    spell: (word) =>
+      speller.spellingsOf(word).map((units) => ({ phones: units.map((id) => classNames[id]), units })),
   }
 }

@@ -1,30 +1,34 @@
 // Transcripts to CTC targets.
-import { labelListOf, readLabelList } from '../../formats/label-list.ts'
-import { readLexicon, spellingMatcher } from '../../text/lexicon.ts'
-import type { CorpusConfig, TargetUnit } from '../../schema/job/corpus.ts'
-import { InputError } from '../../schema/errors.ts'
-import { type Skipped, skipped } from '../../schema/outcome.ts'
 import { quoted } from '../../formats/io/text.ts'
-import type { CorpusRequest, CtcTarget, LabelStream } from '../corpus-types.ts'
+import { type Lexicon, readLexicon } from '../../text/lexicon.ts'
+import { readTokenList, type TokenList } from '../../formats/tokens/token-list.ts'
+import { InputError } from '../../schema/errors.ts'
+import type { CorpusConfig, TargetUnit } from '../../schema/job/corpus.ts'
+import type { Skipped } from '../../schema/outcome.ts'
 import type { SkipCause } from '../../schema/skip-cause.ts'
-
-const blankName = '<blank>'
-const knownBlanks = /^(<blank>|<blk>|\[blank\]|s_blank)$/i
-const knownSeparators = ['|', '<space>', '▁']
+import { type SpeltTarget, TokenSpeller } from '../../text/token-speller.ts'
+import {
+  addedBlankName,
+  addedSeparatorName,
+  namedBlank,
+  separatorAmong,
+  spellingUnitOf,
+} from '../../text/tokens.ts'
+import { isNoiseMark, readWords } from '../../text/transcript.ts'
+import type { CorpusRequest, LabelStream } from '../corpus-types.ts'
 
 /** `names` with a blank: the class asked for, one named as a blank, or an extra last one. */
 export function withBlank(
   names: readonly string[],
   asked: number | undefined,
 ): { classNames: string[]; blank: number } {
-  const named = names.findIndex((name) => knownBlanks.test(name))
-  const blank = asked ?? (named >= 0 ? named : names.length)
+  const blank = asked ?? namedBlank({ names }, true) ?? names.length
   if (blank > names.length) {
     throw new InputError(
       `The blank is class ${blank}, but there are only ${names.length} others. Choose 0 to ${names.length}.`,
     )
   }
-  return { classNames: blank === names.length ? [...names, blankName] : [...names], blank }
+  return { classNames: blank === names.length ? [...names, addedBlankName] : [...names], blank }
 }
 
 /** CTC needs a frame for each label, and one more for the blank between equal neighbours. */
@@ -41,102 +45,86 @@ export function whyTargetCannotFit(
   return { kind: 'targetTooLong', labels: labels.length, repeats, frames: outputFrames, subsampling }
 }
 
-/** A word's tokens; undefined if the lexicon lacks it. */
-type Spell = (word: string) => readonly string[] | undefined
-
-function spellingOf(
-  unit: TargetUnit,
-  { lexicon: file }: CorpusConfig,
-): { spell: Spell; inventory?: readonly string[] } {
-  if (unit !== 'phones') return { spell: (word) => (unit === 'words' ? [word] : [...word]) }
-  if (!file) throw new InputError('Phone targets need pronunciations. Set corpus.lexicon.')
-  const lexicon = readLexicon(file)
-  return { spell: (word) => lexicon.pronunciationsOf(word)?.[0], inventory: lexicon.phones }
-}
-
-function chooseUnit(
-  corpus: CorpusConfig,
+/** What the tokens are, going by the settings or else by which of the transcripts' `words` are listed. */
+export function chooseUnit(
+  corpus: Pick<CorpusConfig, 'targetUnit' | 'lexicon' | 'wordSeparator'>,
   listed: readonly string[] | undefined,
   words: readonly string[],
 ): TargetUnit {
   if (corpus.targetUnit) return corpus.targetUnit
   if (corpus.lexicon) return 'phones'
-  const tokens = new Set(listed)
-  const isListed = (word: string): boolean => tokens.has(word)
-  const spelt = words.filter((word) => [...word].every(isListed)).length
-  const hasSeparator = corpus.wordSeparator !== undefined || knownSeparators.some(isListed)
-  return words.filter(isListed).length > spelt - (listed && !hasSeparator ? 1 : 0) ? 'words' : 'characters'
+  if (!listed) return 'characters'
+  if (spellingUnitOf(listed) === 'pieces') return 'pieces'
+  const tokens = new Set(listed.map((token) => token.toLowerCase()))
+  const isListed = (word: string): boolean => tokens.has(word.toLowerCase())
+  const spelt = words.filter((word) => [...readWords(word).join('')].every(isListed)).length
+  const hasSeparator = corpus.wordSeparator !== undefined || separatorAmong(listed) !== null
+  return words.filter(isListed).length > spelt - (hasSeparator ? 0 : 1) ? 'words' : 'characters'
 }
 
-/** Finds a token as written or, where that is unambiguous, in another case. */
-function tokenFinder(names: readonly string[]): (token: string) => number | undefined {
-  const { ids } = labelListOf(names)
-  const spellingOf = spellingMatcher(names)
-  return (token) => ids.get(spellingOf(token) ?? token)
+/** The tokens that spell `vocabulary`, with no punctuation and in one case. */
+function tokensUsed(unit: TargetUnit, vocabulary: readonly string[], lexicon?: Lexicon): readonly string[] {
+  if (lexicon) return lexicon.phones
+  if (unit === 'pieces')
+    throw new InputError(
+      'Word pieces need their list. Set corpus.tokens to a tokens.txt or a SentencePiece model.',
+    )
+  // Whole words may be the names of phones, such as h# or a:, whose marks and case tell them apart.
+  if (unit === 'words')
+    return vocabulary.flatMap((word) =>
+      /^["“(]|[.,;!?"”)…]$|^\p{Pd}+$/u.test(word) ? readWords(word) : word,
+    )
+  const text = readWords(vocabulary)
+    .filter((word) => !isNoiseMark(word))
+    .join('')
+  return [...(/\p{Ll}/u.test(text) ? text.toLowerCase().normalize('NFC') : text)]
 }
 
 function tokenStream(
-  { corpus, blank: asked }: CorpusRequest,
+  { corpus: { wordSeparator }, blank: asked }: CorpusRequest,
   unit: TargetUnit,
-  listed: readonly string[] | undefined,
+  list: TokenList | undefined,
   used: () => Iterable<string>,
 ): LabelStream {
-  let names = listed
+  let names = list?.names
   if (!names) {
     const tokens = new Set(used())
-    if (unit === 'characters' || corpus.wordSeparator) tokens.add(corpus.wordSeparator ?? knownSeparators[0])
+    if (unit === 'characters' || wordSeparator) tokens.add(wordSeparator ?? addedSeparatorName)
     const sorted = [...tokens].sort()
-    names = asked !== undefined && asked <= sorted.length ? sorted.toSpliced(asked, 0, blankName) : sorted
+    names =
+      asked !== undefined && asked <= sorted.length ? sorted.toSpliced(asked, 0, addedBlankName) : sorted
   }
   const { classNames, blank } = withBlank(names, asked)
-  const separators = corpus.wordSeparator
-    ? [corpus.wordSeparator]
-    : unit === 'characters'
-      ? knownSeparators
-      : []
-  const separator = separators.map((name) => classNames.indexOf(name)).find((id) => id >= 0) ?? null
-  if (corpus.wordSeparator && separator === null) {
+  if (wordSeparator && !classNames.includes(wordSeparator)) {
     throw new InputError(
-      `The word separator ${quoted(corpus.wordSeparator)} is not a token. Add it to corpus.tokens, or unset corpus.wordSeparator.`,
+      `The word separator ${quoted(wordSeparator)} is not a token. Add it to corpus.tokens, or unset corpus.wordSeparator.`,
     )
   }
+  const separator =
+    wordSeparator || unit === 'characters'
+      ? separatorAmong(classNames, wordSeparator ?? list?.separatorName)
+      : null
   return { name: 'labels', count: classNames.length, classNames, weight: 1, ctc: { blank, unit, separator } }
 }
 
 export interface Tokenizer {
   readonly stream: LabelStream
-  targetOf(words: readonly string[]): Required<Pick<CtcTarget, 'labels' | 'wordOfLabel'>> | Skipped
+  targetOf(typed: readonly string[]): SpeltTarget | Skipped
 }
 
-/** `vocabulary` is every word of the transcripts, once. Tokens come from it unless the request or a list gives them. */
+/** `vocabulary` is every word of the transcripts as typed, once. Tokens come from it unless the request or a list gives them. */
 export function openTokenizer(request: CorpusRequest, vocabulary: readonly string[]): Tokenizer {
   const { corpus } = request
   const given = request.labelStreams?.[0]
   const givenUnit = given?.ctc?.unit === 'states' ? undefined : given?.ctc?.unit
-  const listed = !given && corpus.tokens ? readLabelList(corpus.tokens).names : undefined
-  const unit = givenUnit ?? chooseUnit(corpus, listed, vocabulary)
-  const { spell, inventory } = spellingOf(unit, corpus)
-  const stream =
-    given ??
-    tokenStream(request, unit, listed, () => inventory ?? vocabulary.flatMap((word) => spell(word) ?? []))
-  const separator = stream.ctc?.separator ?? null
-  const find = tokenFinder(stream.classNames)
-  return {
-    stream,
-    targetOf(words) {
-      const labels: number[] = []
-      const wordOfLabel: number[] = []
-      for (const [number, word] of words.entries()) {
-        const tokens = spell(word)
-        if (!tokens) return skipped({ kind: 'unknownWord', word })
-        if (number > 0 && separator !== null) wordOfLabel[labels.push(separator) - 1] = -1
-        for (const token of tokens) {
-          const id = find(token)
-          if (id === undefined) return skipped({ kind: 'unknownToken', token })
-          wordOfLabel[labels.push(id) - 1] = number
-        }
-      }
-      return { labels: Int32Array.from(labels), wordOfLabel: Int32Array.from(wordOfLabel) }
-    },
-  }
+  const list = corpus.tokens && (!given || givenUnit === 'pieces') ? readTokenList(corpus.tokens) : undefined
+  const unit = givenUnit ?? chooseUnit(corpus, list?.names, vocabulary)
+  if (unit === 'phones' && !corpus.lexicon)
+    throw new InputError('Phone targets need pronunciations. Set corpus.lexicon.')
+  const lexicon = unit === 'phones' && corpus.lexicon ? readLexicon(corpus.lexicon) : undefined
+  const stream = given ?? tokenStream(request, unit, list, () => tokensUsed(unit, vocabulary, lexicon))
+  const { blank = stream.count - 1, separator = null } = stream.ctc ?? {}
+  const tokens = { classNames: stream.classNames, blank, separator, unit, sentencePiece: list?.sentencePiece }
+  const speller = new TokenSpeller(tokens, lexicon)
+  return { stream, targetOf: (typed) => speller.targetOf(typed) }
 }

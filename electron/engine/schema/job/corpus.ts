@@ -52,7 +52,7 @@ export const ExtraLabelsConfig = z.strictObject({
 })
 export type ExtraLabelsConfig = z.output<typeof ExtraLabelsConfig>
 
-export const targetUnits = ['characters', 'phones', 'words'] as const
+export const targetUnits = ['characters', 'pieces', 'phones', 'words'] as const
 export type TargetUnit = (typeof targetUnits)[number]
 
 export const CorpusConfig = z.strictObject({
@@ -74,12 +74,15 @@ export const CorpusConfig = z.strictObject({
   unigram: pathField('file', 'ARPA word list; with it, every MLF entry must mark its words').optional(),
   transcripts: pathField('file', 'Transcripts for CTC: Kaldi text, or a word MLF').optional(),
   devTranscripts: pathField('file', 'Transcripts of the held-out features').optional(),
-  tokens: pathField('file', 'CTC token list (default: the tokens of the transcripts)').optional(),
+  tokens: pathField(
+    'file',
+    'CTC tokens: a list, a vocab.json or a SentencePiece model (default: the tokens of the transcripts)',
+  ).optional(),
   targetUnit: z
     .enum(targetUnits)
     .optional()
     .describe(
-      'What a CTC token is (default: phones with a lexicon, words if tokens lists them, or characters)',
+      'What a CTC token is (default: phones with a lexicon, word pieces or words if tokens lists them, or characters)',
     ),
   wordSeparator: z
     .string()
