@@ -4,5 +4,5 @@ import { FeatureConfig } from '../../../dist/electron/engine/schema/job/features
 
 const [data, kind, out] = process.argv.slice(2)
 const start = performance.now()
-prepareFeatures({ data, out, config: FeatureConfig.parse({ kind, normalizeBy: 'none' }) })
+await prepareFeatures({ data, out, config: FeatureConfig.parse({ kind, normalizeBy: 'none' }) })
 console.log(JSON.stringify({ seconds: (performance.now() - start) / 1000 }))

@@ -42,7 +42,6 @@ export interface Hearing {
   /** Complete once `batches` has been read. */
   readonly skipped: readonly SkippedUtterance[]
   readonly notes: readonly string[]
-  close(): void
 }
 
 export interface AcousticModel {

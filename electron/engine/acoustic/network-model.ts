@@ -1,7 +1,4 @@
 // One of our own networks as an acoustic model. Every use of a network outside training goes through here.
-import fs from 'node:fs'
-import os from 'node:os'
-import path from 'node:path'
 import type { Minibatch } from '../batching/minibatch.ts'
 import type { SkippedUtterance } from '../corpus/corpus-types.ts'
 import { type Corpus, openCorpus } from '../corpus/corpus.ts'
@@ -11,7 +8,7 @@ import type { FloatMatrix } from '../formats/matrix.ts'
 import { InputError } from '../schema/errors.ts'
 import { clockOf, type FrameClock, standardClock, subsampled } from '../schema/frame-clock.ts'
 import type { CorpusConfig } from '../schema/job/corpus.ts'
-import type { FeatureConfig } from '../schema/job/features.ts'
+import { type FeatureConfig, withoutAugmentation } from '../schema/job/features.ts'
 import type { ReaderConfig } from '../schema/job/reader.ts'
 import type { AcousticModel, Heard, HeardRecording, Hearing, ModelUnits } from './acoustic-model.ts'
 import { minibatchesInOrder } from './in-order.ts'
@@ -97,25 +94,15 @@ export class NetworkModel implements AcousticModel {
     }
   }
 
-  /** A corpus of recordings as this model's features, in a temporary folder that `close` removes. */
-  prepare(data: string, onProgress?: (share: number) => void): Promise<PreparedFeatures & { close(): void }> {
+  /** A corpus of recordings as this model's features, in the cache. */
+  prepare(data: string, onProgress?: (share: number) => void): Promise<PreparedFeatures> {
     const config = this.parts.features
     if (!config) {
       throw new InputError(
         'This model was trained on ready-made features, so it cannot take recordings. Give features made in the same way.',
       )
     }
-    const out = fs.mkdtempSync(path.join(os.tmpdir(), 'latticework-'))
-    const close = (): void => fs.rmSync(out, { recursive: true, force: true })
-    try {
-      return Promise.resolve({
-        ...prepareFeatures({ data, config: { ...config, speeds: [1] }, out, onProgress }),
-        close,
-      })
-    } catch (error) {
-      close()
-      throw error
-    }
+    return prepareFeatures({ data, config: withoutAugmentation(config), onProgress })
   }
 
   async hearCorpus(data: string, onProgress?: (share: number) => void): Promise<Hearing> {
@@ -137,7 +124,7 @@ export class NetworkModel implements AcousticModel {
         })
       }
     }
-    return { batches: withSources(), skipped, notes: this.notesOn(prepared), close: () => prepared.close() }
+    return { batches: withSources(), skipped, notes: this.notesOn(prepared) }
   }
 
   dispose(): void {

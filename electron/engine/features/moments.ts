@@ -3,11 +3,14 @@ import type { FloatMatrix } from '../formats/matrix.ts'
 /** Keeps a constant dimension, such as one above a recording's bandwidth, from being blown up. */
 const varianceFloor = 1e-4
 
+/** What is left of `Moments` when it is sent to another thread. */
+export type MomentSums = Pick<Moments, 'frames' | 'sums' | 'squares'>
+
 /** The mean and variance of each dimension of the frames added so far. */
 export class Moments {
   frames = 0
-  private readonly sums: Float64Array
-  private readonly squares: Float64Array
+  readonly sums: Float64Array
+  readonly squares: Float64Array
 
   constructor(dimension: number) {
     this.sums = new Float64Array(dimension)
@@ -24,6 +27,12 @@ export class Moments {
       }
     }
     this.frames += end - first
+  }
+
+  merge({ frames, sums, squares }: MomentSums): void {
+    this.frames += frames
+    sums.forEach((sum, col) => (this.sums[col] += sum))
+    squares.forEach((square, col) => (this.squares[col] += square))
   }
 
   means(): Float64Array {

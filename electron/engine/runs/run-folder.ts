@@ -4,7 +4,8 @@ import path from 'node:path'
 import { parse as parseYaml } from 'yaml'
 import type { z } from 'zod'
 import { InputError, messageOf } from '../schema/errors.ts'
-import { Job } from '../schema/job/job.ts'
+import type { Job } from '../schema/job/job.ts'
+import { StoredJob } from '../schema/run/stored-job.ts'
 import { runFormatVersion, RunManifest, RunStatus } from '../schema/run/run.ts'
 import { liveWriterOf } from './lock.ts'
 
@@ -66,7 +67,7 @@ export function readManifest(folder: string): RunManifest {
 
 export function readJob(folder: string): Job {
   readManifest(folder)
-  return readRunFile(runFile(folder, 'job'), Job, parseYaml)
+  return readRunFile(runFile(folder, 'job'), StoredJob, parseYaml)
 }
 
 export function readStatus(folder: string): RunStatus {

@@ -14,6 +14,11 @@ const wordings = {
   badSegment: ({ start, end }: { start: number; end: number }) => `has a segment from ${start} to ${end} s`,
 
   // In its recording.
+  silentAudio: ({ file }: { file: string }) => `is silent in ${file}`,
+  channelsCancel: ({ file }: { file: string }) =>
+    `is silent once the channels of ${file} are mixed, as they cancel. Keep one channel`,
+  heldOut: ({ heldOutKey }: { heldOutKey: string }) =>
+    `is also in the held-out set, as ${quote(heldOutKey)} (corpus.allowOverlap would keep it)`,
   unreadableAudio: ({ detail }: { detail: string }) => `has no features: ${detail}`,
 
   // In its streams of features and labels. `stream` is a noun, such as "features".

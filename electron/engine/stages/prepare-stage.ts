@@ -1,10 +1,11 @@
 // What a job must make from recordings before a stage can train.
 import path from 'node:path'
-import { type PreparedFeatures, readPreparedFeatures } from '../corpus/prepared/feature-index.ts'
-import { prepareFeatures } from '../corpus/prepared/prepare.ts'
+import type { PreparedFeatures } from '../corpus/prepared/feature-index.ts'
+import { prepareSets } from '../corpus/prepared/sets.ts'
+import { describeUnlisted, unlistedWordsIn } from '../corpus/prepared/unlisted-words.ts'
 import { joinLines, quoted } from '../formats/io/text.ts'
 import { writeFileAtomically } from '../formats/io/write.ts'
-import { readLexicon, unlistedWords } from '../text/lexicon.ts'
+import { readLexicon } from '../text/lexicon.ts'
 import type { SkippedUtterance } from '../corpus/corpus-types.ts'
 import { listCheckpoints } from '../runs/run-folder.ts'
 import type { CorpusConfig } from '../schema/job/corpus.ts'
@@ -26,7 +27,6 @@ export interface PreparedStage {
 }
 
 const missingWordsFile = 'missing-words.txt'
-const missingWordsShown = 8
 
 function requireNetworkBeforeLattices(job: Job): void {
   const first = job.stages.find((stage) => usesOwnHmms(job, stage))
@@ -37,57 +37,50 @@ function requireNetworkBeforeLattices(job: Job): void {
   )
 }
 
-function prepareSet(session: Session, name: RecordingSet['name'], data: string): RecordingSet {
-  const { job, folder, sink } = session
-  const out = path.join(folder, 'features', name)
-  // Once training has begun, alignments and reading positions rest on these features, whatever becomes of the recordings.
-  const inUse = listCheckpoints(folder).length > 0 ? readPreparedFeatures(out) : undefined
-  const prepared =
-    inUse ??
-    prepareFeatures({
-      data,
-      config: name === 'train' ? job.features : { ...job.features, speeds: [1] },
-      out,
-      onProgress: beginActivity(session, 'Computing features'),
-    })
-  for (const note of prepared.notes) sink.note(note)
-  const [first] = prepared.skipped
-  if (name === 'dev' && first) {
+/** The training set comes first. */
+async function recordingSets(session: Session): Promise<RecordingSet[]> {
+  const { job, folder, sink, device } = session
+  const reports: Partial<Record<RecordingSet['name'], (share: number) => void>> = {}
+  const { train, dev } = await prepareSets(job, {
+    folder,
+    keep: listCheckpoints(folder).length > 0,
+    threads: device.threads,
+    onProgress: (set, share) =>
+      (reports[set] ??= beginActivity(
+        session,
+        set === 'dev' ? 'Computing held-out features' : 'Computing features',
+      ))(share),
+  })
+  for (const note of [...(train?.notes ?? []), ...(dev?.notes ?? [])]) sink.note(note)
+  const first = dev?.skipped.at(0)
+  if (dev && first) {
     sink.note(
-      `Held-out recordings left out: ${prepared.skipped.length}, such as ${quoted(first.key)}, which ${first.reason}`,
+      `Held-out recordings left out: ${dev.skipped.length}, such as ${quoted(first.key)}, which ${first.reason}`,
     )
   }
-  return { name, prepared }
+  return (['train', 'dev'] as const).flatMap((name) => {
+    const prepared = { train, dev }[name]
+    return prepared ? { name, prepared } : []
+  })
 }
 
-function reportMissingWords(
-  { job, folder, sink }: Session,
-  lexicon: string,
-  { utterances }: PreparedFeatures,
-): void {
-  const once = utterances.filter(({ speed }) => speed === job.features.speeds[0])
-  const missing = unlistedWords(
-    readLexicon(lexicon),
-    once.map(({ words }) => words ?? []),
-  )
+function reportMissingWords({ folder, sink }: Session, lexicon: string, prepared: PreparedFeatures): void {
+  const missing = unlistedWordsIn(prepared, readLexicon(lexicon))
   if (missing.length === 0) return
   writeFileAtomically(
     path.join(folder, missingWordsFile),
     joinLines(missing.map(({ word, count, phones }) => `${word} ${count} ${phones.join(' ')}`)),
   )
-  const shown = missing.slice(0, missingWordsShown).map(({ word, count }) => `${word} (${count})`)
-  const rest =
-    missing.length > shown.length ? ` and ${missing.length - shown.length} more, in ${missingWordsFile}` : ''
-  sink.note(`Words missing from the lexicon: ${shown.join(', ')}${rest}.`)
+  sink.note(describeUnlisted(missing, `in ${missingWordsFile}`))
 }
 
 /** Called before each stage trains or resumes. Work that is already in the run folder is not done again. */
 export async function prepareStage(session: Session, stageIndex: number): Promise<PreparedStage> {
   const { job } = session
-  const { train, dev, lexicon } = job.corpus
+  const { train, lexicon } = job.corpus
   if (!train) return { corpus: job.corpus, leftOut: [] }
   requireNetworkBeforeLattices(job)
-  const sets = [prepareSet(session, 'train', train), ...(dev ? [prepareSet(session, 'dev', dev)] : [])]
+  const sets = await recordingSets(session)
   const [training, heldOut] = [sets[0].prepared, sets.at(1)?.prepared]
   if (lexicon) reportMissingWords(session, lexicon, training)
   const made = usesOwnHmms(job, job.stages[stageIndex])

@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { z } from 'zod'
-import { writeFeatureList } from '../corpus/prepared/prepare.ts'
+import { writeFeatureList } from '../corpus/prepared/feature-index.ts'
 import { formatMlf } from '../formats/htk/mlf.ts'
 import { formatSlf } from '../formats/htk/slf.ts'
 import { safeFileName } from '../formats/io/paths.ts'

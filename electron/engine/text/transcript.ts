@@ -70,6 +70,11 @@ export function readWords(typed: string | readonly string[], vocabulary?: Vocabu
     .flatMap((field) => wordsOfField(field, vocabulary))
 }
 
+/** Whether it has no word, nor even a mark that says that nothing was said. */
+export function isEmptyTranscript(typed: readonly string[]): boolean {
+  return !typed.some((field) => /[\p{L}\p{N}]/u.test(field))
+}
+
 /** Whether a word of `readWords` stands for a sound that has no spelling, as `[laughter]` and `<unk>` do. */
 export function isNoiseMark(word: string): boolean {
   return noiseMark.test(word)

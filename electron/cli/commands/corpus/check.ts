@@ -24,8 +24,8 @@ export const addCheckCommand: AddCommand = (program) => {
   addCommand(program, 'check', 'read a job’s whole corpus, and list what cannot be trained on')
     .argument('<job>', 'a YAML file, or the name of a recipe')
     .addOption(settingsOption())
-    .action((source: string, options: OutputOptions & { readonly set: string[] }) => {
-      const result = checkCorpus(loadJob(source, options.set))
+    .action(async (source: string, options: OutputOptions & { readonly set: string[] }) => {
+      const result = await checkCorpus(loadJob(source, options.set))
       printResult(options, result, describe)
       for (const error of result.errors) warn(error)
       if (result.errors.length > 0) process.exitCode = 1

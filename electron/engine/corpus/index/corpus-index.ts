@@ -70,7 +70,7 @@ function buildIndex(request: CorpusRequest, lattices: LatticeKeys | null, pages:
   const tables = hasFrameLabels ? readLabelTables(request, pages, vocabulary) : []
   for (const table of tables) attachLabels(candidates, table)
   if (corpus.transcripts && needs !== 'nothing')
-    attachTranscripts(candidates, corpus.transcripts, needs === 'ctc-transcripts')
+    attachTranscripts(candidates, corpus.transcripts, needs === 'ctc-transcripts' && !corpus.train)
   const notes = applyCorrections(candidates, corrections, pages, reader.frameShiftMs / 1000)
   notes.push(...reconcileLengths(candidates, reader.lengthTolerance))
   if (lattices) requireLattices(candidates, lattices, corpus.lattices as string)

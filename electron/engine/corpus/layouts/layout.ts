@@ -9,7 +9,8 @@ export interface SpokenUtterance extends SoundSource {
   readonly speaker: string
   /** As typed, cut at spaces; `readWords` reads them. Absent if the utterance has no transcript. */
   readonly words?: readonly string[]
-  /** The tier of the TextGrid whose interval it is. */
+  /** The TextGrid, and its tier, whose interval it is. */
+  readonly textGrid?: string
   readonly tier?: string
 }
 

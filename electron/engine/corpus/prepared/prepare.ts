@@ -1,236 +1,144 @@
-// From a folder of recordings to a feature archive that the reader takes like any other.
+// From a corpus of recordings to a feature archive that the reader takes like any other.
 import { createHash } from 'node:crypto'
 import fs from 'node:fs'
 import path from 'node:path'
-import { encodeHtkFrames, encodeHtkHeader } from '../../formats/htk/features.ts'
-import { bytesOf } from '../../formats/io/bytes.ts'
-import { isFile, withForwardSlashes } from '../../formats/io/paths.ts'
+import { featureDimension } from '../../features/mel.ts'
+import { isFile } from '../../formats/io/paths.ts'
 import { quoted } from '../../formats/io/text.ts'
-import { AtomicFile, writeFileAtomically } from '../../formats/io/write.ts'
-import type { FloatMatrix } from '../../formats/matrix.ts'
-import { formatHtkScpLine } from '../../formats/scp.ts'
-import { type Audio, audioReader } from '../../formats/speech/audio.ts'
-import type { CorpusListing, SpokenUtterance } from '../layouts/layout.ts'
-import { listCorpus } from '../layouts/list-corpus.ts'
-import { writeTranscripts } from '../../formats/transcripts.ts'
 import { InputError, isUserError } from '../../schema/errors.ts'
 import type { FeatureConfig } from '../../schema/job/features.ts'
+import { listCorpus } from '../layouts/list-corpus.ts'
+import { archiveNames, type ArchiveRequest, readOutcomes, writeArchive } from './archive.ts'
+import { describeArchive } from './describe.ts'
+import { cacheEntry, makeWhole, noteUse, offerToCache, shareArchive } from './feature-cache.ts'
 import {
-  featureFilesIn,
-  type FeatureIndex,
-  featureIndexVersion,
   type PreparedFeatures,
   type PreparedUtterance,
   readPreparedFeatures,
   writeFeatureIndex,
 } from './feature-index.ts'
-import { featureAddon } from '../../backend/feature-kernels.ts'
-import { computeFeatures, featureDimension, frameLengthMs } from '../../features/mel.ts'
-import { Moments } from '../../features/moments.ts'
-import { resample } from '../../features/resample.ts'
+import { protectInputs, unguarded } from '../../formats/io/guard.ts'
+import type { CorpusListing } from '../layouts/layout.ts'
 
 export interface FeatureRequest {
-  /** A data folder. */
+  /** A corpus in any layout. */
   readonly data: string
-  /** For held-out data, give `speeds: [1]`. */
+  /** For anything but training, pass it through `withoutAugmentation`. */
   readonly config: FeatureConfig
-  /** The folder to write. */
-  readonly out: string
-  /** Called after each utterance with the share done. It may throw, to stop the work. */
+  /** A folder that is to hold the features for good. Without it they are only in the cache. */
+  readonly out?: string
+  /** Utterances with the same sound as one of these are left out. */
+  readonly heldOut?: readonly PreparedUtterance[]
+  /** Default: one a core. */
+  readonly threads?: number
+  /** Called with the share done, if there is anything to compute. It may throw, to stop the work. */
   readonly onProgress?: (share: number) => void
 }
 
-/** A segment may end this many seconds after its recording, as Kaldi allows. */
-const mostOvershoot = 0.5
+/** Raise it when the same recordings and settings would give other features. */
+const methodVersion = 1
 
-interface Copy {
-  readonly utterance: PreparedUtterance
-  readonly features: FloatMatrix
+function digestOf(...lists: readonly Iterable<unknown>[]): string {
+  const hash = createHash('sha256')
+  for (const list of lists) for (const item of list) hash.update(`${JSON.stringify(item)}\n`)
+  return hash.digest('hex').slice(0, 32)
 }
 
-function signatureOf(data: CorpusListing, config: FeatureConfig): string {
-  const hash = createHash('sha256').update(
-    JSON.stringify([{ ...config, specAugment: undefined }, data.skipped]),
-  )
-  for (const utterance of data.utterances) {
-    const stats = isFile(utterance.file) ? fs.statSync(utterance.file) : undefined
-    hash.update(JSON.stringify([utterance, stats?.size, stats?.mtimeMs]))
-  }
-  return hash.digest('hex')
-}
-
-function isAllFinite(values: Float32Array): boolean {
-  for (let at = 0; at < values.length; at++) if (!Number.isFinite(values[at])) return false
-  return true
-}
-
-/** The utterance at each speed. Throws InputError if it cannot be used. */
-function copiesOf(
-  spoken: SpokenUtterance,
-  audio: Audio,
-  config: FeatureConfig,
-  sampleRates: Set<number>,
-): Copy[] {
-  const { key: sourceKey, start = 0 } = spoken
-  const end = start + audio.samples.length / audio.sampleRate
-  if ((spoken.end ?? end) > end + mostOvershoot) {
-    throw new InputError(`its segment ends at ${spoken.end} s, after the recording`)
-  }
-  sampleRates.add(audio.sampleRate)
-  return config.speeds.map((speed) => {
-    const features = computeFeatures(resample(audio, config.sampleRate, speed), config)
-    if (features.rows === 0) throw new InputError(`it is shorter than one frame of ${frameLengthMs} ms`)
-    if (!isAllFinite(features.data)) {
-      throw new InputError('its samples include NaN or infinity')
+/** Of all that shapes the archive. Transcripts do not, and a file is known by its inode, whatever path leads to it. */
+function surveyRecordings({ utterances, config }: Pick<ArchiveRequest, 'utterances' | 'config'>): {
+  signature: string
+  fileBytes: Map<string, number>
+} {
+  const fileBytes = new Map<string, number>()
+  function* sounds(): Generator<unknown> {
+    for (const { key, speaker, file, channel, start, end } of utterances) {
+      const stats = isFile(file) ? fs.statSync(file) : undefined
+      if (stats) fileBytes.set(file, stats.size)
+      yield [
+        key,
+        speaker,
+        channel,
+        start,
+        end,
+        stats ? [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs] : file,
+      ]
     }
-    const key = (speed === 1 ? '' : `sp${speed}-`) + sourceKey.replace(/[ \t\r\n\\]/g, encodeURIComponent)
-    return {
-      features,
-      utterance: { ...spoken, key, sourceKey, start, end, speed, frames: features.rows },
-    }
-  })
+  }
+  return { signature: digestOf([methodVersion, { ...config, specAugment: undefined }], sounds()), fileBytes }
 }
 
-/** Holds features on disk until the statistics that normalise them are complete. */
-class RawFeatures {
-  private readonly descriptor: number
-  private readonly groups = new Map<string, Moments>()
-  readonly utterances: PreparedUtterance[] = []
-
-  constructor(
-    private readonly file: string,
-    private readonly config: FeatureConfig,
-  ) {
-    this.descriptor = fs.openSync(file, 'w+')
+/** Gives the folder that holds the archive. */
+async function archiveInCache(signature: string, request: ArchiveRequest): Promise<string> {
+  const entry = cacheEntry(signature)
+  if (!readOutcomes(entry, request.config)) {
+    fs.rmSync(entry, { recursive: true, force: true })
+    await makeWhole(entry, (draft) => writeArchive(draft, request))
   }
+  noteUse(signature)
+  return entry
+}
 
-  private momentsOf({ key, speaker, speed }: PreparedUtterance): Moments {
-    const group = this.config.normalizeBy === 'speaker' ? `${speed} ${speaker}` : key
-    const moments = this.groups.get(group) ?? new Moments(featureDimension(this.config))
-    this.groups.set(group, moments)
-    return moments
-  }
-
-  add({ utterance, features }: Copy): void {
-    this.utterances.push(utterance)
-    if (this.config.normalizeBy !== 'none') this.momentsOf(utterance).add(features)
-    fs.writeFileSync(this.descriptor, bytesOf(features.data))
-  }
-
-  writeArchive(file: string): void {
-    const cols = featureDimension(this.config)
-    const archive = new AtomicFile(file)
+/** A run goes on without a cache that is full or may not be written, as on many clusters. Returns notes. */
+async function archiveInFolder(out: string, signature: string, request: ArchiveRequest): Promise<string[]> {
+  const notes = new Set<string>()
+  const tryCache = async (work: () => void | Promise<void>): Promise<void> => {
     try {
-      archive.write(
-        encodeHtkHeader(
-          this.utterances.reduce((sum, { frames }) => sum + frames, 0),
-          cols,
-        ),
+      await work()
+    } catch (error) {
+      if (!isUserError(error)) throw error
+      notes.add(
+        `Features are not cached (${error.message}). LATTICEWORK_CACHE names another folder for them.`,
       )
-      let offset = 0
-      for (const utterance of this.utterances) {
-        const features = { rows: utterance.frames, cols, data: new Float32Array(utterance.frames * cols) }
-        offset += fs.readSync(this.descriptor, features.data, 0, features.data.byteLength, offset)
-        if (this.config.normalizeBy !== 'none')
-          this.momentsOf(utterance).normalize(features, this.config.normalizeVariance)
-        archive.write(encodeHtkFrames(features.data))
-      }
-      archive.commit()
-    } finally {
-      archive.discard()
     }
   }
-
-  remove(): void {
-    fs.closeSync(this.descriptor)
-    fs.rmSync(this.file)
+  const clear = (): void => {
+    for (const name of ['index.json', ...archiveNames]) fs.rmSync(path.join(out, name), { force: true })
   }
-}
-
-/** Writes an SCP of the utterances for which `isWanted` holds. Its paths are relative, so a run can be moved. */
-export function writeFeatureList(
-  file: string,
-  { archive, utterances }: Pick<PreparedFeatures, 'archive' | 'utterances'>,
-  isWanted: (key: string) => boolean = () => true,
-): void {
-  const written = `.../${withForwardSlashes(path.relative(path.dirname(file), archive))}`
-  let frame = 0
-  const lines = utterances.map(({ key, frames }) => {
-    const rows = { first: frame, last: (frame += frames) - 1 }
-    return isWanted(key) ? formatHtkScpLine(key, written, rows) : ''
-  })
-  writeFileAtomically(file, lines.join(''))
-}
-
-function notesOn(sampleRates: ReadonlySet<number>, config: FeatureConfig): string[] {
-  const others = [...sampleRates].filter((rate) => rate !== config.sampleRate).sort((a, b) => a - b)
-  if (others.length === 0) return []
-  const advice =
-    others[0] < config.sampleRate
-      ? ' The upper filters get no sound from a lower rate; see features.sampleRate.'
-      : ''
-  return [`Recordings at ${others.join(', ')} Hz were resampled to ${config.sampleRate} Hz.${advice}`]
-}
-
-function computeAll(
-  data: CorpusListing,
-  request: FeatureRequest,
-): Pick<FeatureIndex, 'utterances' | 'skipped' | 'notes'> {
-  const { config, out, onProgress } = request
-  const skipped = [...data.skipped]
-  const sampleRates = new Set<number>()
-  const readAudio = audioReader()
-  const thereAtFirst = new Set(data.utterances.map(({ file }) => file).filter(isFile))
-  const raw = new RawFeatures(path.join(out, 'raw.tmp'), config)
-  try {
-    data.utterances.forEach((spoken, done) => {
-      let copies: Copy[] = []
-      try {
-        copies = copiesOf(spoken, readAudio(spoken.file, spoken), config, sampleRates)
-      } catch (error) {
-        // A lost disk would otherwise pass for a corpus of bad recordings.
-        if (!isUserError(error) || (thereAtFirst.has(spoken.file) && !isFile(spoken.file))) throw error
-        skipped.push({ key: spoken.key, reason: `has no features: ${error.message}` })
-      }
-      for (const copy of copies) raw.add(copy)
-      onProgress?.((done + 1) / data.utterances.length)
-    })
-    if (raw.utterances.length === 0) {
-      const { key, reason } = skipped[data.skipped.length]
-      throw new InputError(`none of the recordings can be used. The first, ${quoted(key)}, ${reason}`, {
-        file: request.data,
-      })
-    }
-    raw.writeArchive(featureFilesIn(out).archive)
-    return { utterances: raw.utterances, skipped, notes: notesOn(sampleRates, config) }
-  } finally {
-    raw.remove()
-  }
-}
-
-/** Computes and normalises a data folder's features, unless `out` already holds those of the same input. */
-export function prepareFeatures(request: FeatureRequest): PreparedFeatures {
-  const { config, out } = request
-  const data = listCorpus(request.data)
-  const signature = signatureOf(data, config)
-  const cached = readPreparedFeatures(out)
-  if (cached?.signature === signature) return cached
-
-  const files = featureFilesIn(out)
   fs.mkdirSync(out, { recursive: true })
-  fs.rmSync(files.index, { force: true })
-  featureAddon() // A missing build must not pass for a fault of each recording.
-  const index: FeatureIndex = {
-    version: featureIndexVersion,
+  clear()
+  await tryCache(() => {
+    if (!readOutcomes(cacheEntry(signature), request.config)) return
+    shareArchive(cacheEntry(signature), out)
+    noteUse(signature)
+  })
+  if (readOutcomes(out, request.config)) return []
+  clear()
+  await writeArchive(out, request)
+  await tryCache(() => offerToCache(out, signature))
+  return [...notes]
+}
+
+/** Computes and normalises a corpus's features, unless `out` or the cache holds those of the same recordings. */
+export async function prepareFeatures(request: FeatureRequest): Promise<PreparedFeatures> {
+  const listing = listCorpus(request.data)
+  // Worker threads open the recordings, or nobody does.
+  protectInputs(listing.utterances.map(({ file }) => file))
+  return unguarded(() => prepareListed(listing, request))
+}
+
+async function prepareListed(listing: CorpusListing, request: FeatureRequest): Promise<PreparedFeatures> {
+  const { data, config, out, heldOut = [], threads, onProgress } = request
+  const { utterances } = listing
+  const { signature: archiveSignature, fileBytes } = surveyRecordings({ utterances, config })
+  const signature = digestOf([archiveSignature, listing.notes], utterances, listing.skipped, heldOut)
+  const ready = out === undefined ? undefined : readPreparedFeatures(out)
+  if (ready?.signature === signature) return ready
+
+  const work = { utterances, fileBytes, config, threads, onProgress }
+  const notes = out === undefined ? [] : await archiveInFolder(out, archiveSignature, work)
+  const folder = out ?? (await archiveInCache(archiveSignature, work))
+  const described = describeArchive(listing, readOutcomes(folder, config) ?? [], config, heldOut)
+  if (described.utterances.length === 0) {
+    const { key, reason } = described.skipped[listing.skipped.length]
+    throw new InputError(`none of the recordings can be used. The first, ${quoted(key)}, ${reason}`, {
+      file: data,
+    })
+  }
+  return writeFeatureIndex(out ?? path.join(folder, signature), {
+    ...described,
+    notes: [...described.notes, ...notes],
     signature,
     dimension: featureDimension(config),
-    ...computeAll(data, request),
-  }
-  writeFeatureList(files.features, { ...index, ...files })
-  writeTranscripts(
-    files.transcripts,
-    index.utterances.flatMap(({ key, words }) => (words ? { key, words } : [])),
-  )
-  writeFeatureIndex(out, index)
-  return { ...index, ...files }
+    archive: path.resolve(folder, archiveNames[0]),
+  })
 }

@@ -10,12 +10,12 @@ import { checkCorpus } from './corpus-check.ts'
 
 const newFolder = scratchFolders()
 const stage = (name, kind, more = {}) => ({ name, criterion: { kind, ...more } })
-const check = (corpus, stages = [stage('ce', 'cross-entropy')], more = {}) =>
-  CorpusCheck.parse(checkCorpus(Job.parse({ corpus, stages, ...more })))
+const check = async (corpus, stages = [stage('ce', 'cross-entropy')], more = {}) =>
+  CorpusCheck.parse(await checkCorpus(Job.parse({ corpus, stages, ...more })))
 const rows = ({ problems }) =>
   problems.map(({ key, stages, reason }) => `${key} [${stages}] ${reason}`).sort()
 
-test('each problem is listed once, with the stages that it costs', () => {
+test('each problem is listed once, with the stages that it costs', async () => {
   const folder = newFolder()
   const lattices = path.join(folder, 'lat')
   fs.mkdirSync(lattices)
@@ -29,7 +29,7 @@ test('each problem is listed once, with the stages that it costs', () => {
   const byKey = { u0: slf(tooShort, live), u1: slf(live), u2: slf(tooShort), u4: slf(live) }
   for (const [key, lines] of Object.entries(byKey)) writeLines(lattices, `${key}.lat`, lines)
   const marks = (u) => (u === 4 ? ['0 1 s0 0 a', '1 4 s1 0 a'] : ['0 2 s0 0 a', '2 4 s1 0'])
-  const result = check(
+  const result = await check(
     {
       ...writeCorpus(folder, [5, 4, 4, 4, 4], { frame: (u) => [u === 1 ? Infinity : 0] }),
       labels: writeLines(folder, 'marked', [
@@ -62,44 +62,49 @@ test('each problem is listed once, with the stages that it costs', () => {
   })
 })
 
-test('CTC targets are measured against the model’s frame rate and the delay', () => {
+test('CTC targets are measured against the model’s frame rate and the delay', async () => {
   const folder = newFolder()
   const features = writeFeatures(folder, [12, 12])
   const transcripts = writeLines(folder, 'text', ['u0 abc', 'u1 abba'])
   expect(
     rows(
-      check({ features, transcripts }, [stage('ctc', 'ctc')], { model: { kind: 'lstm', subsampling: 3 } }),
+      await check({ features, transcripts }, [stage('ctc', 'ctc')], {
+        model: { kind: 'lstm', subsampling: 3 },
+      }),
     ),
   ).toEqual([expect.stringContaining('u1 [ctc] needs 5 frames, has 4')])
   const repeats = ['"u1.lab"', '0 1 x 0', '1 2 x 0', '2 3 x 0', '3 12 x 1', '.']
   const labels = writeLines(folder, 'mlf', ['#!MLF!#', '"u0.lab"', '0 12 x 0', '.', ...repeats])
   expect(
     rows(
-      check({ features, labels }, [stage('tight', 'ctc', { delay: 0 }), stage('loose', 'ctc', { delay: 1 })]),
+      await check({ features, labels }, [
+        stage('tight', 'ctc', { delay: 0 }),
+        stage('loose', 'ctc', { delay: 1 }),
+      ]),
     ),
   ).toEqual(['u1 [tight] has no path that meets the delay constraint'])
 })
 
-test('what stops the job is an error, and every damaged file is still listed', () => {
+test('what stops the job is an error, and every damaged file is still listed', async () => {
   const folder = newFolder()
   const files = writeCorpus(folder, [4, 4, 4])
   const features = writeLines(folder, 'gone.scp', ['u0=feats.htk[0,3]', 'u1=gone.htk', 'u2=lost.htk'])
-  const result = check({ ...files, features })
+  const result = await check({ ...files, features })
   expect(result.problems.map(({ key }) => key)).toEqual(['u1', 'u2'])
   expect(result.errors).toEqual([expect.stringMatching(/gone.scp:2: .*no such file/)])
-  expect(check({ ...files, mean: writeLines(folder, 'mean', [0]) }).errors).toEqual([
+  expect((await check({ ...files, mean: writeLines(folder, 'mean', [0]) })).errors).toEqual([
     expect.stringContaining('has 1 numbers'),
   ])
-  expect(check({ ...files, states: path.join(folder, 'nothing') }).errors).toEqual([
+  expect((await check({ ...files, states: path.join(folder, 'nothing') })).errors).toEqual([
     expect.stringContaining('no such file'),
   ])
   const devFeatures = writeFeatures(folder, [4], { name: 'dev', key: () => 'other' })
-  expect(check({ ...files, devFeatures }).errors).toEqual([
+  expect((await check({ ...files, devFeatures })).errors).toEqual([
     expect.stringMatching(/^Held-out set: .*0 of 1 matched/),
   ])
 })
 
-test('recordings are read, and their words looked up', () => {
+test('recordings are read, and their words looked up', async () => {
   const folder = newFolder()
   const audio = fs.readFileSync(installedFile('resources/demo/dev/wav.scp'), 'utf8').split(/\s+/)[1]
   const file = path.resolve(installedFile('resources/demo'), audio)
@@ -109,7 +114,7 @@ test('recordings are read, and their words looked up', () => {
     `silent ${writeLines(folder, 'x.wav', ['no audio'])}`,
   ])
   writeLines(folder, 'text', ['known yes', 'unknown perhaps', 'silent yes'])
-  const result = check({ train: folder, lexicon: writeLines(folder, 'lexicon', ['yes y eh s']) })
+  const result = await check({ train: folder, lexicon: writeLines(folder, 'lexicon', ['yes y eh s']) })
   expect(rows(result)).toEqual([
     expect.stringMatching(/^silent .*x.wav/),
     expect.stringMatching(/^unknown .*"perhaps".*lexicon/),

@@ -1,8 +1,5 @@
 // Reads a job's whole corpus as training would, and reports what training would skip or refuse.
-import fs from 'node:fs'
-import os from 'node:os'
-import path from 'node:path'
-import { prepareFeatures } from '../../corpus/prepared/prepare.ts'
+import { prepareSets } from '../../corpus/prepared/sets.ts'
 import { type Corpus, surveyCorpus, whyTooFewAreLeft } from '../../corpus/corpus.ts'
 import type { CorpusRequest, SkippedUtterance } from '../../corpus/corpus-types.ts'
 import { heldOutRequest } from '../../corpus/requests.ts'
@@ -30,27 +27,25 @@ interface Findings {
 const heldOutNote = 'Held-out set: '
 
 /** Never runs a model's module, and changes no file of the corpus. */
-export function checkCorpus(job: Job, { onProgress }: CheckOptions = {}): CorpusCheck {
-  const scratch =
-    job.corpus.train || job.corpus.dev ? fs.mkdtempSync(path.join(os.tmpdir(), 'latticework-')) : ''
-  try {
-    const recordings = noFindings()
-    const corpus = attempt(recordings, () => withFeaturesOfRecordings(job, scratch, recordings, onProgress))
-    const readings = new Map<string, Findings>()
-    const byStage = job.stages.map((stage) => {
-      if (!corpus) return recordings
-      const request = requestOf({ ...job, corpus }, stage)
-      const signature = JSON.stringify([request, stage.criterion])
-      const known = readings.get(signature)
-      const findings =
-        known ?? readCorpus(request, stage, recordings, (share) => onProgress?.(stage.name, share))
-      readings.set(signature, findings)
-      return findings
-    })
-    return summarize(job, byStage)
-  } finally {
-    if (scratch) fs.rmSync(scratch, { recursive: true, force: true })
-  }
+export async function checkCorpus(job: Job, { onProgress }: CheckOptions = {}): Promise<CorpusCheck> {
+  const recordings = noFindings()
+  const corpus = await withFeaturesOfRecordings(job, recordings, onProgress).catch((error: unknown) => {
+    if (!isUserError(error)) throw error
+    recordings.errors.push(error.message)
+    return undefined
+  })
+  const readings = new Map<string, Findings>()
+  const byStage = job.stages.map((stage) => {
+    if (!corpus) return recordings
+    const request = requestOf({ ...job, corpus }, stage)
+    const signature = JSON.stringify([request, stage.criterion])
+    const known = readings.get(signature)
+    const findings =
+      known ?? readCorpus(request, stage, recordings, (share) => onProgress?.(stage.name, share))
+    readings.set(signature, findings)
+    return findings
+  })
+  return summarize(job, byStage)
 }
 
 function noFindings(): Findings {
@@ -67,28 +62,24 @@ function attempt<Result>({ errors }: Findings, work: () => Result, prefix = ''):
   }
 }
 
-function withFeaturesOfRecordings(
+async function withFeaturesOfRecordings(
   job: Job,
-  scratch: string,
   findings: Findings,
   onProgress: CheckOptions['onProgress'],
-): CorpusConfig {
-  const prepare = (data: string, name: string, speeds: number[]): ReturnType<typeof prepareFeatures> =>
-    prepareFeatures({
-      data,
-      config: { ...job.features, speeds },
-      out: path.join(scratch, name),
-      onProgress: (share) => onProgress?.(`${name} recordings`, share),
-    })
+): Promise<CorpusConfig> {
+  const { train, dev } = await prepareSets(job, {
+    threads: job.threads,
+    onProgress: (set, share) => onProgress?.(`${set === 'dev' ? 'held-out' : 'training'} recordings`, share),
+  })
   let { corpus } = job
-  if (corpus.train) {
-    const { features, transcripts, skipped, notes } = prepare(corpus.train, 'training', job.features.speeds)
+  if (train) {
+    const { features, transcripts, skipped, notes } = train
     corpus = { ...corpus, features, transcripts }
     for (const one of skipped) findings.skipped.push(one)
     findings.notes.push(...notes)
   }
-  if (corpus.dev) {
-    const { features, transcripts, skipped } = prepare(corpus.dev, 'held-out', [1])
+  if (dev) {
+    const { features, transcripts, skipped } = dev
     corpus = { ...corpus, devFeatures: features, devTranscripts: transcripts }
     for (const { key, reason } of skipped) findings.notes.push(`${heldOutNote}${key}: ${reason}`)
   }

@@ -89,11 +89,18 @@ export const CorpusConfig = z.strictObject({
     .regex(/^\S+$/, 'Use a token with no spaces')
     .optional()
     .describe('Token between the words of a CTC target (default: | for characters, otherwise none)'),
-  train: pathField(
-    'folder',
-    'Recordings: a Kaldi data folder, or audio files with a .txt beside each',
-  ).optional(),
-  dev: pathField('folder', 'Held-out recordings, in the same form').optional(),
+  train: pathField('file-or-folder', 'Recordings and transcripts: a corpus’s folder or manifest').optional(),
+  dev: pathField('file-or-folder', 'Held-out recordings, in the same form').optional(),
+  allowOverlap: z
+    .boolean()
+    .optional()
+    .describe('Train on utterances that are also held out (default: leave them out)'),
+  verbatim: z
+    .boolean()
+    .optional()
+    .describe(
+      'CTC targets keep capitals and punctuation, and a word that the lexicon lacks skips its utterance',
+    ),
   lexicon: pathField('file', 'Pronunciations: a word and its phones on each line').optional(),
   lm: pathField('file', 'ARPA language model, for decoding').optional(),
   corrections: pathField(

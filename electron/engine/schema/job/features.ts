@@ -26,6 +26,28 @@ export const SpecAugmentConfig = z.strictObject({
 })
 export type SpecAugmentConfig = z.output<typeof SpecAugmentConfig>
 
+const chance = z.number().min(0).max(1)
+const range = (least: number, most: number): z.ZodTuple<[z.ZodNumber, z.ZodNumber], null> =>
+  z.tuple([z.number().min(least).max(most), z.number().min(least).max(most)])
+
+export const AugmentConfig = z.strictObject({
+  copies: z
+    .int()
+    .min(1)
+    .max(20)
+    .default(1)
+    .describe('Degraded copies of each recording, each at one of the speeds'),
+  reverb: chance.default(0.4).describe('Chance that a copy is heard in a room'),
+  reverbSeconds: range(0.05, 2)
+    .default([0.2, 0.7])
+    .describe('Least and most time for the echo to fall by 60 dB'),
+  noise: chance.default(0.6).describe('Chance that a copy gets noise'),
+  snrDb: range(-20, 80).default([5, 25]).describe('Least and most ratio of speech to noise, in dB'),
+  telephone: chance.default(0.3).describe('Chance that a copy keeps only the telephone band'),
+  seed: z.int().default(1).describe('Seeds the rooms and the noise'),
+})
+export type AugmentConfig = z.output<typeof AugmentConfig>
+
 export const FeatureConfig = z
   .strictObject({
     kind: z.enum(['fbank', 'mfcc']).default('fbank').describe('Log mel filter bank, or cepstra'),
@@ -50,11 +72,18 @@ export const FeatureConfig = z
       .default('speaker')
       .describe('Whose mean is subtracted from each dimension'),
     normalizeVariance: z.boolean().default(true).describe('Also divide by the standard deviation'),
+    digitalSilence: z
+      .enum(['fill', 'keep'])
+      .default('fill')
+      .describe('Frames of zeros are filled with the recording’s own background, or kept as they are'),
     speeds: z
       .array(z.number().min(0.5).max(2).multipleOf(0.01))
       .min(1)
       .default([1])
       .describe('Trains on a copy of each recording at each of these speeds, such as 0.9, 1 and 1.1'),
+    augment: AugmentConfig.optional().describe(
+      'Also trains on copies with synthetic rooms, noise or a telephone’s band',
+    ),
     specAugment: SpecAugmentConfig.optional().describe(
       'Hides random bands and stretches, anew in each epoch',
     ),
@@ -70,3 +99,8 @@ export const FeatureConfig = z
     if (new Set(config.speeds).size < config.speeds.length) refuse('speeds', 'List each speed once')
   })
 export type FeatureConfig = z.output<typeof FeatureConfig>
+
+/** The settings for recordings that are not trained on. */
+export function withoutAugmentation(config: FeatureConfig): FeatureConfig {
+  return { ...config, speeds: [1], augment: undefined }
+}

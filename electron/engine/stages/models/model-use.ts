@@ -40,10 +40,6 @@ export function withModelAtWork<Result>(
       skipped: hearing.skipped,
       notes: [...notes, ...hearing.notes],
     })
-    try {
-      return await work({ recognizer, threads, batches: hearing.batches, report })
-    } finally {
-      hearing.close()
-    }
+    return work({ recognizer, threads, batches: hearing.batches, report })
   })
 }

@@ -39,11 +39,7 @@ export async function writeOutputs(trained: TrainedModel, request: WriteRequest)
     return writeFor(trained, request, { features: source.features, featurePrefix: source.prefix }, [])
   }
   const prepared = await trained.acoustic.prepare(source.data)
-  try {
-    return await writeFor(trained, request, { features: prepared.features }, prepared.skipped)
-  } finally {
-    prepared.close()
-  }
+  return writeFor(trained, request, { features: prepared.features }, prepared.skipped)
 }
 
 function openInputs(

@@ -8,7 +8,7 @@ import type { Job } from '../../../engine/schema/job/job.ts'
 import type { Payload } from '../../../protocol/requests.ts'
 
 /** Gives up once another thread has set `stopFlag`. */
-export function checkCorpusUntil(job: Job, stopFlag: Int32Array): CorpusCheck {
+export function checkCorpusUntil(job: Job, stopFlag: Int32Array): Promise<CorpusCheck> {
   const onProgress = (): void => {
     if (Atomics.load(stopFlag, 0)) throw new InputError('The check was stopped.')
   }

@@ -1,0 +1,183 @@
+// The features of one utterance, at each speed and in each degraded form. Worker threads load this file.
+import { createHash } from 'node:crypto'
+import { randomFrom, type RandomBelow } from '../../backend/random.ts'
+import { type Degradation, degrade, drawDegradation } from '../../features/degrade.ts'
+import { computeFeatures, featureDimension, frameLengthMs } from '../../features/mel.ts'
+import { type MomentSums, Moments } from '../../features/moments.ts'
+import { resample } from '../../features/resample.ts'
+import {
+  fillSilence,
+  frameLevels,
+  isSteady,
+  loudestOf,
+  silentLevel,
+  soundingFrames,
+} from '../../features/silence.ts'
+import { bytesOf } from '../../formats/io/bytes.ts'
+import { type Audio, readAudio } from '../../formats/speech/audio.ts'
+import { InputError, isUserError } from '../../schema/errors.ts'
+import { type FeatureConfig, framesPerSecond } from '../../schema/job/features.ts'
+import type { SkipCause } from '../../schema/skip-cause.ts'
+import type { SpokenUtterance } from '../layouts/layout.ts'
+
+export interface CopyTask {
+  readonly spoken: SpokenUtterance
+  readonly config: FeatureConfig
+}
+
+export interface CopyKind {
+  readonly speed: number
+  /** Which degraded copy it is, from 1. */
+  readonly degraded?: number
+}
+
+/** What was learnt of an utterance's sound. */
+export interface Sound {
+  readonly seconds: number
+  readonly sampleRate: number
+  /** Of the samples, so that a copy of the file under another name is recognised. */
+  readonly digest: string
+  readonly isSteady: boolean
+}
+
+export interface ComputedCopy extends CopyKind {
+  /** [frames, dimension], not normalised. */
+  readonly values: Float32Array
+  /** Of the frames that count towards normalisation. */
+  readonly moments: MomentSums
+}
+
+export type CopyResult =
+  { readonly sound: Sound; readonly copies: ComputedCopy[] } | { readonly skip: SkipCause }
+
+/** A segment may end this many seconds after its recording, as Kaldi allows. */
+const mostOvershoot = 0.5
+/** A long recording is decoded so many seconds at a time, with a margin for filters and echoes on each side. */
+const blockSeconds = 120
+const marginSeconds = 2
+
+function randomFor(...names: readonly (string | number)[]): RandomBelow {
+  const hash = createHash('sha1').update(JSON.stringify(names)).digest()
+  return randomFrom(hash.readInt32LE(0), hash.readInt32LE(4))
+}
+
+/** A speaker keeps one room and one line in each degraded copy, since those are normalised together. */
+function plannedCopies({ spoken, config: { speeds, augment } }: CopyTask): [CopyKind, Degradation?][] {
+  const planned = speeds.map((speed): [CopyKind, Degradation?] => [{ speed }])
+  for (let degraded = 1; augment && degraded <= augment.copies; degraded++) {
+    const random = randomFor(augment.seed, spoken.speaker, degraded)
+    planned.push([{ speed: speeds[random(speeds.length)], degraded }, drawDegradation(augment, random)])
+  }
+  return planned
+}
+
+/** An utterance's samples. A short one is decoded once, and a long one whenever a part is asked for. */
+class UtteranceAudio {
+  readonly head: Audio
+  readonly isShort: boolean
+  /** As far as it has been read. */
+  seconds = 0
+
+  constructor(private readonly task: CopyTask) {
+    this.head = this.read(0, blockSeconds)
+    this.isShort = this.seconds < blockSeconds - marginSeconds
+  }
+
+  read(from: number, to: number): Audio {
+    const { file, channel, start = 0, end = Infinity } = this.task.spoken
+    const wantedRate = this.task.config.sampleRate
+    const audio = readAudio(file, {
+      start: start + from,
+      end: Math.min(end, start + to),
+      channel,
+      wantedRate,
+    })
+    if (audio.samples.length > 0)
+      this.seconds = Math.max(this.seconds, from + audio.samples.length / audio.sampleRate)
+    return audio
+  }
+}
+
+function joined(parts: readonly Float32Array[]): Float32Array {
+  if (parts.length === 1) return parts[0]
+  const whole = new Float32Array(parts.reduce((sum, part) => sum + part.length, 0))
+  parts.reduce((at, part) => (whole.set(part, at), at + part.length), 0)
+  return whole
+}
+
+function framesOf(
+  audio: UtteranceAudio,
+  config: FeatureConfig,
+  speed: number,
+  alter: (audio: Audio) => Audio,
+): { values: Float32Array; levels: Float32Array } {
+  const [values, levels]: Float32Array[][] = [[], []]
+  for (let second = 0, isOver = false; !isOver; second += blockSeconds) {
+    const lead = Math.min(second, marginSeconds)
+    const block = audio.isShort
+      ? audio.head
+      : audio.read((second - lead) * speed, (second + blockSeconds + marginSeconds) * speed)
+    const heard = alter(resample(block, config.sampleRate, speed))
+    const { rows, cols, data } = computeFeatures(heard, config)
+    const first = lead * framesPerSecond
+    const end = audio.isShort ? rows : (lead + blockSeconds) * framesPerSecond
+    values.push(data.subarray(first * cols, end * cols))
+    levels.push(frameLevels(heard, rows).subarray(first, end))
+    isOver = rows <= end
+  }
+  return { values: joined(values), levels: joined(levels) }
+}
+
+function whySilent({ spoken, config }: CopyTask): SkipCause {
+  const { file, channel } = spoken
+  if (channel !== undefined) return { kind: 'silentAudio', file }
+  const { samples } = new UtteranceAudio({ spoken: { ...spoken, channel: 0 }, config }).head
+  const mean = samples.reduce((sum, sample) => sum + sample, 0) / samples.length
+  const sounds = samples.some((sample) => Math.abs(sample - mean) > 10 * silentLevel)
+  return { kind: sounds ? 'channelsCancel' : 'silentAudio', file }
+}
+
+function copiesOf(task: CopyTask): CopyResult {
+  const { spoken, config } = task
+  const { file, start = 0, end } = spoken
+  const audio = new UtteranceAudio(task)
+  const cols = featureDimension(config)
+  const copies: ComputedCopy[] = []
+  let steady = false
+  for (const [kind, degradation] of plannedCopies(task)) {
+    const random = randomFor(config.augment?.seed ?? 0, spoken.key, kind.degraded ?? 0)
+    const alter = (heard: Audio): Audio => (degradation ? degrade(heard, degradation, random) : heard)
+    const { values, levels } = framesOf(audio, config, kind.speed, alter)
+    if (end !== undefined && end > start + audio.seconds + mostOvershoot)
+      throw new InputError(`its segment ends at ${end} s, after the recording`, { file })
+    if (levels.length === 0)
+      throw new InputError(`it is shorter than one frame of ${frameLengthMs} ms`, { file })
+    if (!Number.isFinite(values.reduce((sum, value) => sum + value, 0)))
+      throw new InputError('its samples include NaN or infinity', { file })
+    if (copies.length === 0) {
+      if (loudestOf(levels) <= silentLevel) return { skip: whySilent(task) }
+      steady = isSteady(levels)
+    }
+    const features = { rows: levels.length, cols, data: values }
+    const moments = new Moments(cols)
+    if (config.digitalSilence === 'keep') moments.add(features)
+    else {
+      const sounding = soundingFrames(levels)
+      fillSilence(features, levels, sounding)
+      for (const frame of sounding) moments.add(features, frame, frame + 1)
+    }
+    copies.push({ ...kind, values, moments })
+  }
+  const { samples, sampleRate } = audio.head
+  const digest = createHash('sha1').update(bytesOf(samples)).update(String(audio.seconds)).digest('base64url')
+  return { sound: { seconds: audio.seconds, sampleRate, digest, isSteady: steady }, copies }
+}
+
+export function computeCopies(task: CopyTask): CopyResult {
+  try {
+    return copiesOf(task)
+  } catch (error) {
+    if (!isUserError(error)) throw error
+    return { skip: { kind: 'unreadableAudio', detail: error.message } }
+  }
+}
