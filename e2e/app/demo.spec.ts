@@ -133,7 +133,7 @@ test('the list sorts and searches, and the keyboard walks it', async () => {
     .filter(([, value]) => value < 0)
     .sort((a, b) => a[1] - b[1])
     .map(([key]) => key)
-  await app.button('Sort by Objective').click()
+  await app.button('Sort by Objective per frame').click()
   await page.getByRole('listbox').press('Home')
   await expectOpen(page, worst[0])
   await page.keyboard.press('j')
@@ -246,12 +246,13 @@ test('both themes are accessible', async () => {
   await app.setTheme('Light')
 })
 
-test('suspects are ranked again by recognising the corpus', async () => {
+test('a model of two epochs ranks the clean corpus, flags nothing, and says that it is weak', async () => {
   const { page } = story.app
   await page.getByRole('radio', { name: /Suspects/ }).click()
   const caveat = page.getByRole('region', { name: 'Utterances' }).getByRole('status')
-  await expect(caveat).toContainText('Recognising the corpus')
-  await expect(caveat).toHaveCount(0, { timeout: 120_000 })
+  await expect(caveat).toContainText('too weak to tell', { timeout: 120_000 })
+  await expect(page.getByRole('radio', { name: /Suspects/ })).toHaveText('Suspects0')
+  expect(await numberIn(page.getByRole('listbox'), 'data-rows')).toBe(transcripts.size)
   await page.getByRole('radio', { name: /All/ }).click()
 })
 

@@ -7,11 +7,11 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from '@playwright/test'
 import { resolveJob, runJob } from '../../electron/engine/index.ts'
 import { smallLatticeJob } from '../../electron/engine/jobs/testing/small-jobs.ts'
-import { listCheckpoints } from '../../electron/engine/runs/run-folder.ts'
+import { listCheckpoints, readStatus } from '../../electron/engine/runs/run-folder.ts'
 import { cliScript } from '../support/cli.ts'
 import { resultOf } from '../support/run-result.ts'
 import { canMountSmallDisk, mountSmallDisk } from '../support/small-disk.ts'
-import { storyInApp } from './support/app.ts'
+import { App, storyInApp } from './support/app.ts'
 
 let job, undisturbed
 const story = storyInApp(async (folder) => {
@@ -130,4 +130,22 @@ test('jobs wait in a queue, where they can be cancelled or started at once', asy
   await app.button('Stop').click()
   await app.button('Home').click()
   await expect(newest).toHaveText(['Finished', 'Stopped', 'Finished', 'Stopped'])
+})
+
+test('logging out of Windows waits for a checkpoint', async () => {
+  test.skip(process.platform === 'darwin', 'there, logging out quits the app in the usual way')
+  await startJob('overnight', 'epochs=100000')
+  await expect(story.app.page.getByTestId('objective-plot')).not.toHaveAttribute('data-points', '0')
+  const { electron } = story.app
+  const closed = electron.waitForEvent('close')
+  const waits = await electron.evaluate(({ BrowserWindow }) => {
+    let waits = false
+    BrowserWindow.getAllWindows()[0].emit('query-session-end', { preventDefault: () => (waits = true) })
+    return waits
+  })
+  await closed
+  const folder = path.join(story.folder, 'profile/runs/overnight-1')
+  expect(waits).toBe(true)
+  expect(readStatus(folder)).toMatchObject({ state: 'stopped', step: listCheckpoints(folder).at(-1).step })
+  story.app = await App.launch(story.folder)
 })

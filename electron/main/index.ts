@@ -4,7 +4,7 @@ import { jobHandlers } from './handlers/jobs.ts'
 import { runHandlers } from './handlers/runs.ts'
 import { utteranceHandlers } from './handlers/utterances.ts'
 import { answerRequests } from './ipc.ts'
-import { JobHost } from './job-host.ts'
+import { JobHost } from './jobs/job-host.ts'
 import { installMenu } from './menu.ts'
 import { ModuleTrust } from './module-trust.ts'
 import { registerPageScheme, servePage } from './page.ts'
@@ -25,7 +25,7 @@ void app.whenReady().then(() => {
   const library = new RunLibrary(settings)
   const trust = new ModuleTrust()
   const jobs = new JobHost(trust)
-  // Separate threads, so that the live plot never waits for a model or a ranking.
+  // Separate threads, so that the live plot never waits for a model.
   const runs = new WorkerClient('runs')
   const utterances = new WorkerClient('utterances')
 
@@ -33,7 +33,7 @@ void app.whenReady().then(() => {
   answerRequests({
     ...appHandlers(settings),
     ...jobHandlers(jobs, library),
-    ...runHandlers(jobs, library, runs, new WorkerClient('runs')),
+    ...runHandlers(jobs, library, runs),
     ...utteranceHandlers(runs, utterances, trust),
   })
   installMenu()

@@ -1,6 +1,6 @@
 import { app, type Event } from 'electron'
 import { confirm } from './dialogs.ts'
-import type { JobHost } from './job-host.ts'
+import type { JobHost } from './jobs/job-host.ts'
 
 /** Quitting with a job running asks first, and stops the job at a checkpoint. A signal does not ask. */
 export function guardQuitting(jobs: JobHost): void {
@@ -31,8 +31,16 @@ export function guardQuitting(jobs: JobHost): void {
     // There the app, and its jobs, outlive the window.
     app.on('before-quit', intercept(askThenQuit))
   } else {
-    // The user quits by closing the window. Anything else, such as logging out, has nobody to answer a question.
-    app.on('browser-window-created', (_event, window) => window.on('close', intercept(askThenQuit)))
+    // The user quits by closing the window. Anything else has nobody to answer a question.
+    app.on('browser-window-created', (_event, window) => {
+      window.on('close', intercept(askThenQuit))
+      // Windows emits no `before-quit` on logging out, and waits for as long as this is refused.
+      window.on('query-session-end', (event) => {
+        if (!jobs.isBusy) return
+        event.preventDefault()
+        void stopAndQuit()
+      })
+    })
     app.on('before-quit', intercept(stopAndQuit))
   }
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => void stopAndQuit())

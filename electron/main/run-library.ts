@@ -6,7 +6,7 @@ import type { Settings } from './settings.ts'
 
 const mostRemembered = 30
 
-/** Where runs are: those under the home folder, and those opened from elsewhere. */
+/** Where runs are: those under the home folder and any earlier one, and those opened from elsewhere. */
 export class RunLibrary {
   constructor(private readonly settings: Settings) {}
 
@@ -15,14 +15,17 @@ export class RunLibrary {
   }
 
   moveHome(folder: string): void {
-    this.settings.change({ runsHome: folder })
+    this.settings.change({
+      runsHome: folder,
+      earlierHomes: [...new Set([...this.settings.values.earlierHomes, this.home])],
+    })
   }
 
   /** Not all of these need be runs, or still exist. */
   folders(): string[] {
-    const atHome = isFolder(this.home)
-      ? fs.readdirSync(this.home).map((name) => path.join(this.home, name))
-      : []
+    const atHome = [this.home, ...this.settings.values.earlierHomes]
+      .filter(isFolder)
+      .flatMap((home) => fs.readdirSync(home).map((name) => path.join(home, name)))
     return [...new Set([...this.settings.values.recentRuns, ...atHome])]
   }
 

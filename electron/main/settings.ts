@@ -12,6 +12,8 @@ const Values = z.looseObject({
   size: z.object({ width: z.int().positive(), height: z.int().positive() }).optional().catch(undefined),
   /** Where new runs go. */
   runsHome: z.string().optional().catch(undefined),
+  /** Where they went before, and still are. */
+  earlierHomes: z.array(z.string()).catch([]),
   /** Run folders that have been opened, newest first. */
   recentRuns: z.array(z.string()).catch([]),
 })

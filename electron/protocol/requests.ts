@@ -1,6 +1,7 @@
 // Every request that the window can make. The main process checks each payload against its schema here.
 import { z } from 'zod'
 import type { CorpusCheck } from '../engine/schema/job/corpus.ts'
+import type { Job } from '../engine/schema/job/job.ts'
 import { Correction } from '../engine/schema/run/corrections.ts'
 import {
   alignmentFormats,
@@ -13,7 +14,8 @@ import {
   type WaveformTile,
 } from '../engine/schema/view/inspection.ts'
 import type { RunState, RunStatus } from '../engine/schema/run/run.ts'
-import { RunCursor, type RunListing, type RunUpdate, type Suspect } from '../engine/schema/view/view.ts'
+import type { Ranking } from '../engine/schema/view/suspects.ts'
+import { RunCursor, type RunListing, type RunUpdate } from '../engine/schema/view/view.ts'
 import { type DraftReview, type JobForm, WrittenJob } from './job-form.ts'
 
 export const themeChoices = ['system', 'light', 'dark'] as const
@@ -55,6 +57,7 @@ export const requestSchemas = {
   'job/start-demo': nothing,
   'runs/list': nothing,
   'runs/move-home': ofRun,
+  'runs/add': ofRun,
   'run/update': ofRun.extend({ cursor: RunCursor.optional() }),
   'run/control': ofRun.extend({ action: z.enum(['pause', 'resume', 'stop', 'startNow']) }),
   'run/checkpoint': ofRun,
@@ -91,8 +94,8 @@ export interface SavedCorrections {
   readonly utterances: readonly Correction[]
 }
 
-/** `queued` is never stored: the run waits for its turn in this app. */
-export type ShownState = RunState | 'queued'
+/** Two are never stored: a `queued` run waits for its turn in this app, and a `lost` one can no longer be read. */
+export type ShownState = RunState | 'queued' | 'lost'
 
 export interface ShownStatus extends Omit<RunStatus, 'state'> {
   readonly state: ShownState
@@ -121,13 +124,15 @@ export interface Responses {
   /** Newest first. New runs go under `home`. */
   'runs/list': { home: string; runs: Shown<RunListing>[] }
   'runs/move-home': void
+  /** Puts a run from anywhere in the list, and gives its job. */
+  'runs/add': Job
   /** `isOurs`: this app writes the run or has it queued, and so can pause and stop it. */
   'run/update': Shown<RunUpdate> & { isOurs: boolean }
   'run/control': void
   /** The step of a new checkpoint of the live weights. */
   'run/checkpoint': number
   'run/reveal': void
-  'run/suspects': Suspect[]
+  'run/suspects': Ranking
   'run/export': ChosenPath
   'table/export': ChosenPath
   'corrections/read': SavedCorrections

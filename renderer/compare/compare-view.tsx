@@ -1,93 +1,124 @@
 import { FolderOpen, GitCompareArrows } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import type { ReactNode } from 'react'
 import type { RunListing, Shown } from '../../electron/protocol/index.ts'
-import { Button } from '../controls/buttons.tsx'
+import { Button, IconButton } from '../controls/buttons.tsx'
 import { EmptyState } from '../controls/empty-state.tsx'
 import { Select } from '../controls/select.tsx'
-import { runTitle } from '../drawing/format.ts'
+import { request, useRequest } from '../platform/requests.ts'
+import { attempt } from '../platform/toasts.ts'
 import { useRunFeed } from '../run-state/run-feed.ts'
+import { runTitle } from '../run-state/run-title.ts'
 import { stageConfigOf } from '../run-state/use-stage.ts'
-import { runCommand } from '../platform/commands.ts'
-import { useRequest } from '../platform/requests.ts'
+import { type SideChoice, useCompared } from './compare-store.ts'
 import './compare.css'
 import { Comparison } from './comparison.tsx'
 
-interface Choice {
+interface Choice extends SideChoice {
   readonly id: string
   readonly label: string
-  readonly folder: string
-  readonly stage: string
 }
+
+const idOf = ({ folder, stage }: SideChoice): string => `${stage} ${folder}`
 
 /** Every stage of every run, those of `first` before the others. */
 function choicesOf(runs: readonly Shown<RunListing>[], first: string | undefined): Choice[] {
   return runs
     .toSorted((a, b) => Number(b.folder === first) - Number(a.folder === first))
-    .flatMap(({ folder, job }) =>
-      job.stages.map(({ name }) => ({
-        id: `${name} ${folder}`,
-        label: `${runTitle(folder, job.name)}: ${name}`,
-        folder,
-        stage: name,
-      })),
-    )
+    .flatMap((run) => {
+      const title = runTitle(run, runs)
+      return run.job.stages.map(({ name }) => {
+        const side = { folder: run.folder, stage: name }
+        return { ...side, id: idOf(side), label: `${title}: ${name}` }
+      })
+    })
 }
 
-function Chooser({ choices }: { choices: readonly Choice[] }): ReactNode {
-  const counterpart = choices.slice(1).find(({ stage }) => stage === choices[0].stage)
-  const [sides, setSides] = useState([choices[0], counterpart ?? choices[1]])
+/** The first stage, beside the same stage of another run if there is one. */
+function firstSides([first, ...others]: readonly Choice[]): SideChoice[] {
+  return [first, others.find(({ stage }) => stage === first.stage) ?? others[0]].filter(Boolean)
+}
+
+/** Asks for a run folder, and gives its stage of the same name as `like`, or else its last. */
+async function browse(like: SideChoice | undefined): Promise<SideChoice | undefined> {
+  const folder = await request('path/pick', {
+    kind: 'folder',
+    title: 'A run to compare',
+    near: like && `${like.folder}/..`,
+  })
+  if (!folder) return undefined
+  const { stages } = await request('runs/add', { folder })
+  return {
+    folder,
+    stage: (stages.find(({ name }) => name === like?.stage) ?? stages[stages.length - 1]).name,
+  }
+}
+
+function Sides({ sides }: { sides: readonly SideChoice[] }): ReactNode {
   const [a, b] = [useRunFeed(sides[0].folder), useRunFeed(sides[1].folder)]
   const error = a.error ?? b.error
+  if (error) return <EmptyState icon={GitCompareArrows} title="A run cannot be opened" text={error} />
+  if (!a.run || !b.run) return <EmptyState title="Opening the runs" />
+  return (
+    <Comparison
+      a={{ run: a.run, config: stageConfigOf(a.run, sides[0].stage) }}
+      b={{ run: b.run, config: stageConfigOf(b.run, sides[1].stage) }}
+    />
+  )
+}
+
+/** Two runs, or two stages of one, side by side. `folder` is the run that the user has come from. */
+export function CompareView({ folder }: { folder?: string }): ReactNode {
+  const { from, sides: chosen } = useCompared()
+  const { value, error } = useRequest('runs/list', {}, JSON.stringify(chosen ?? []))
+  if (!value && !error) return null
+  const choices = choicesOf(value?.runs ?? [], folder)
+  const stillHolds = from === folder || chosen?.some((side) => side.folder === folder)
+  const sides = chosen && stillHolds ? chosen : choices.length > 0 ? firstSides(choices) : []
+  const choose = (side: number, choice: SideChoice | undefined): void =>
+    choice && useCompared.setState({ from: folder, sides: sides.toSpliced(side, 1, choice) })
+  const browseFor = (side: number): void =>
+    attempt(browse(sides.at(side === 0 ? 1 : 0)).then((choice) => choose(side, choice)))
+
+  if (sides.length < 2) {
+    return (
+      <EmptyState
+        icon={GitCompareArrows}
+        title="There is nothing to compare yet"
+        text={error ?? 'Comparing takes two runs, or a run with two stages.'}
+      >
+        <Button icon={FolderOpen} onPress={() => browseFor(sides.length)}>
+          {sides.length > 0 ? 'Find another run…' : 'Find a run…'}
+        </Button>
+      </EmptyState>
+    )
+  }
   return (
     <>
       <header className="screen-header">
         <h1>Compare</h1>
-        {sides.map(({ id }, side) => (
-          <label key={side} className="side-choice">
+        {sides.map((choice, side) => (
+          <div key={side} className="side-choice" title={choice.folder}>
             <span className={`side-mark side-${side}`}>{'AB'[side]}</span>
             <Select
               aria-label={`Side ${'AB'[side]}`}
               options={choices}
-              value={id}
+              value={idOf(choice)}
               onChange={(id) =>
-                setSides(sides.with(side, choices.find((choice) => choice.id === id) ?? choices[0]))
+                choose(
+                  side,
+                  choices.find((other) => other.id === id),
+                )
               }
             />
-          </label>
+            <IconButton
+              icon={FolderOpen}
+              label={`Find a run for ${'AB'[side]}`}
+              onPress={() => browseFor(side)}
+            />
+          </div>
         ))}
       </header>
-      {a.run && b.run ? (
-        <Comparison
-          key={`${sides[0].id} ${sides[1].id}`}
-          a={{ run: a.run, config: stageConfigOf(a.run, sides[0].stage) }}
-          b={{ run: b.run, config: stageConfigOf(b.run, sides[1].stage) }}
-        />
-      ) : (
-        <EmptyState
-          icon={error ? GitCompareArrows : undefined}
-          title={error ? 'A run cannot be opened' : 'Opening the runs'}
-          text={error}
-        />
-      )}
+      <Sides key={sides.map(idOf).join()} sides={sides} />
     </>
-  )
-}
-
-/** Two runs, or two stages of one, side by side. */
-export function CompareView({ folder }: { folder?: string }): ReactNode {
-  const { value, error } = useRequest('runs/list', {})
-  if (!value && !error) return null
-  const choices = choicesOf(value?.runs ?? [], folder)
-  if (choices.length >= 2) return <Chooser choices={choices} />
-  return (
-    <EmptyState
-      icon={GitCompareArrows}
-      title="There is nothing to compare yet"
-      text={error ?? 'Comparing takes two runs, or a run with two stages.'}
-    >
-      <Button icon={FolderOpen} onPress={() => runCommand('open-run')}>
-        Open a run…
-      </Button>
-    </EmptyState>
   )
 }

@@ -1,19 +1,21 @@
 import { GitCompareArrows } from 'lucide-react'
-import { type ReactNode, useMemo, useState } from 'react'
-import type { Draft, RunSubject } from '../../electron/protocol/index.ts'
+import { type ReactNode, useMemo } from 'react'
+import type { RunSubject } from '../../electron/protocol/index.ts'
 import { EmptyState } from '../controls/empty-state.tsx'
 import { Select } from '../controls/select.tsx'
 import { Split } from '../controls/split.tsx'
 import { rowAfter, VirtualList } from '../controls/virtual-list.tsx'
 import { axisStyle, Chart, chartGrid, type ChartOption, Legend } from '../drawing/chart.tsx'
 import { formatFigure } from '../drawing/format.ts'
-import { type MetricName, metrics, metricsOf } from '../run-state/metrics.ts'
+import { metrics, metricsOf } from '../run-state/metrics.ts'
 import type { Run } from '../run-state/run-feed.ts'
+import { epochSpan } from '../run-state/stage-data.ts'
 import { type Stage, type StageConfig, useStage } from '../run-state/use-stage.ts'
 import { useCommand } from '../platform/commands.ts'
 import { usePalette } from '../platform/theme.ts'
 import { BothAlignments } from './both-alignments.tsx'
-import { type Change, changedMost, differingSettings } from './differences.ts'
+import { useCompared } from './compare-store.ts'
+import { type Change, changedMost, differingStages } from './differences.ts'
 
 export interface Side {
   readonly run: Run
@@ -53,16 +55,12 @@ function Curves({ a, b }: { a: Stage; b: Stage }): ReactNode {
   )
 }
 
-/** The job as it bears on one stage. */
-function settingsOf({ run, config }: Side): Draft {
-  return { ...run.job, name: null, description: null, stages: null, stage: { ...config, name: null } }
-}
-
 function Settings({ a, b }: { a: Side; b: Side }): ReactNode {
   // Settings that only one side has follow from a differing kind, which says more.
-  const differences = differingSettings(settingsOf(a), settingsOf(b)).toSorted(
-    (first, second) => Number(!first.a || !first.b) - Number(!second.a || !second.b),
-  )
+  const differences = differingStages(
+    { job: a.run.job, stage: a.config.name },
+    { job: b.run.job, stage: b.config.name },
+  ).toSorted((first, second) => Number(!first.a || !first.b) - Number(!second.a || !second.b))
   return (
     <section className="pane settings" aria-label="Settings that differ">
       <div className="toolbar">
@@ -95,14 +93,16 @@ function Settings({ a, b }: { a: Side; b: Side }): ReactNode {
 
 export function Comparison({ a, b }: { a: Side; b: Side }): ReactNode {
   const palette = usePalette()
-  const [wanted, setWanted] = useState<MetricName>()
-  const [picked, setPicked] = useState<Change>()
+  const { metric: wanted, key: pickedKey } = useCompared()
+  const setPicked = (change: Change | undefined): void => useCompared.setState({ key: change?.key })
   const shared = metricsOf(a.config.criterion).filter((name) => metricsOf(b.config.criterion).includes(name))
   const isSameCriterion = a.config.criterion.kind === b.config.criterion.kind
   const metric = wanted && shared.includes(wanted) ? wanted : isSameCriterion ? 'objective' : 'errors'
   const [stageA, stageB] = [useStage(a.run, a.config, metric), useStage(b.run, b.config, metric)]
   const changes = useMemo(() => changedMost(stageA, stageB), [stageA, stageB])
-  const chosen = picked ?? changes.at(0)
+  const chosen = changes.find(({ key }) => key === pickedKey) ?? changes.at(0)
+  const epochsOf = ({ run }: Side, side: number): string =>
+    epochSpan(changes.map(({ records }) => run.records.epoch[records[side]]))
   useCommand('next-utterance', () => setPicked(rowAfter(changes, chosen?.key, 1)))
   useCommand('previous-utterance', () => setPicked(rowAfter(changes, chosen?.key, -1)))
 
@@ -139,6 +139,11 @@ export function Comparison({ a, b }: { a: Side; b: Side }): ReactNode {
           <h2>Changed most</h2>
           <span className="clipped muted">{metrics[metric].title}</span>
         </div>
+        {chosen && (
+          <p className="caveat">
+            A in {epochsOf(a, 0)}, B in {epochsOf(b, 1)}
+          </p>
+        )}
         <div className="change-columns headings">
           <span>Utterance</span>
           <span className="number">A</span>
@@ -167,7 +172,7 @@ export function Comparison({ a, b }: { a: Side; b: Side }): ReactNode {
                 aria-label="What to compare"
                 options={shared.map((id) => ({ id, label: metrics[id].title }))}
                 value={metric}
-                onChange={setWanted}
+                onChange={(metric) => useCompared.setState({ metric })}
               />
               <Legend
                 entries={[

@@ -1,4 +1,4 @@
-import type { DraftValue } from '../../electron/protocol/index.ts'
+import type { Draft, DraftValue, Job } from '../../electron/protocol/index.ts'
 import { isMapping, textOf } from '../job/draft.ts'
 import type { UtteranceRow } from '../run-state/stage-data.ts'
 
@@ -9,7 +9,7 @@ export interface SettingDifference {
 }
 
 /** Every setting in which two jobs differ, by its dotted key. A setting that one of them lacks is empty there. */
-export function differingSettings(
+function differingSettings(
   a: DraftValue | undefined,
   b: DraftValue | undefined,
   key = '',
@@ -20,6 +20,32 @@ export function differingSettings(
   return Object.keys({ ...first, ...second }).flatMap((name) =>
     differingSettings(first[name], second[name], key ? `${key}.${name}` : name),
   )
+}
+
+interface StageOfRun {
+  readonly job: Job
+  readonly stage: string
+}
+
+/** All that made two stages differ: their own settings, their jobs', and those of the stages that led up to them. */
+export function differingStages(a: StageOfRun, b: StageOfRun): SettingDifference[] {
+  const [first, second] = [a, b].map(({ job, stage }) => {
+    const index = job.stages.findIndex(({ name }) => name === stage)
+    const before = job.stages.slice(0, index)
+    const own: Draft = {
+      stage: { ...job.stages[index], name: null },
+      after: before.map(({ name }) => name),
+      ...{ ...job, name: null, description: null, stages: null },
+    }
+    return { own, before }
+  })
+  const earlier = first.before.flatMap((stage, index) => {
+    const other = second.before.at(index)
+    return other
+      ? differingSettings({ ...stage, name: null }, { ...other, name: null }, `stages.${stage.name}`)
+      : []
+  })
+  return [...differingSettings(first.own, second.own), ...earlier]
 }
 
 interface Side {

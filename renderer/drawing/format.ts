@@ -49,9 +49,3 @@ export function sentenceCase(text: string): string {
 export function lastPart(path: string): string {
   return path.split(/[\\/]/).findLast(Boolean) ?? path
 }
-
-/** Runs of one job differ only in their folders, and the window's own folders are named after the job. */
-export function runTitle(folder: string, jobName: string): string {
-  const name = lastPart(folder)
-  return name.includes(jobName) ? name : `${name} (${jobName})`
-}

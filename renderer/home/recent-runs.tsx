@@ -3,14 +3,16 @@ import type { ReactNode } from 'react'
 import { factsOf, type RunListing, type Shown } from '../../electron/protocol/index.ts'
 import { Button } from '../controls/buttons.tsx'
 import { EmptyState, Notice } from '../controls/empty-state.tsx'
-import { countOf, formatDate, runTitle } from '../drawing/format.ts'
+import { countOf, formatDate } from '../drawing/format.ts'
 import { Sparkline } from '../drawing/sparkline.tsx'
+import { runTitle } from '../run-state/run-title.ts'
 import { StateBadge } from '../run/state-badge.tsx'
 import { goTo } from '../platform/navigation.ts'
 import { request, useRequest, useTicks } from '../platform/requests.ts'
 import { attempt } from '../platform/toasts.ts'
 
-function RunRow({ run: { folder, job, status, createdAt, epochs } }: { run: Shown<RunListing> }): ReactNode {
+function RunRow({ run, title }: { run: Shown<RunListing>; title: string }): ReactNode {
+  const { folder, job, status, createdAt, epochs } = run
   const lastStage = epochs.filter(({ stage }) => stage === epochs.at(-1)?.stage)
   const criteria = job.stages.map(({ criterion }) => factsOf(criterion).title)
   return (
@@ -21,7 +23,7 @@ function RunRow({ run: { folder, job, status, createdAt, epochs } }: { run: Show
       onClick={() => goTo({ kind: 'run', folder })}
     >
       <span className="clipped">
-        <strong>{runTitle(folder, job.name)}</strong>
+        <strong>{title}</strong>
         <span className="muted">
           {criteria.filter((title, at) => title !== criteria[at - 1]).join(' → ')}
         </span>
@@ -36,8 +38,8 @@ function RunRow({ run: { folder, job, status, createdAt, epochs } }: { run: Show
   )
 }
 
-async function moveHome(): Promise<void> {
-  const folder = await request('path/pick', { kind: 'folder', title: 'Where new runs go' })
+async function moveHome(near: string): Promise<void> {
+  const folder = await request('path/pick', { kind: 'folder', title: 'Where new runs go', near })
   if (folder) await request('runs/move-home', { folder })
 }
 
@@ -49,7 +51,7 @@ export function RecentRuns(): ReactNode {
       <h2>Recent runs</h2>
       <div className="run-rows">
         {value.runs.map((run) => (
-          <RunRow key={run.folder} run={run} />
+          <RunRow key={run.folder} run={run} title={runTitle(run, value.runs)} />
         ))}
         {value.runs.length === 0 && (
           <EmptyState
@@ -61,7 +63,7 @@ export function RecentRuns(): ReactNode {
       </div>
       <footer>
         <span className="clipped muted">New runs go in {value.home}</span>
-        <Button look="quiet" onPress={() => attempt(moveHome())}>
+        <Button look="quiet" onPress={() => attempt(moveHome(value.home))}>
           Change…
         </Button>
       </footer>

@@ -18,7 +18,7 @@ export const metrics = {
   },
   objective: {
     title: 'Objective per frame',
-    shortTitle: 'Objective',
+    shortTitle: 'Obj/frame',
     higherIsBetter: true,
     of: (records, index) => records.objective[index] / records.frames[index],
   },

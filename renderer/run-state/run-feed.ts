@@ -73,6 +73,8 @@ export function useRunFeed(folder: string | undefined): RunFeed {
         run = await read()
       } catch (failure) {
         error = messageOf(failure)
+        // Whatever the run was doing when it was last read, nobody knows what it does now.
+        run &&= { ...run, status: { ...run.status, state: 'lost' } }
       }
       if (!isFollowing) return
       setFeed({ folder, run, error })

@@ -19,8 +19,12 @@ interface Selection {
   readonly metric?: MetricName
   readonly opened?: Opened
   readonly hoveredKey?: string
-  /** The keys of the points that were dragged over. */
-  readonly brushed?: ReadonlySet<string>
+  /** The epoch that the list shows. Unset, it shows each utterance's latest. */
+  readonly epoch?: number
+  /** The records whose points were dragged over. The list shows these, whatever `epoch` says. */
+  readonly brushed?: ReadonlySet<number>
+  /** The writer's session, within which a record keeps its row. */
+  readonly session?: string
   readonly search: string
   readonly list: ListName
   readonly sort: { readonly column: SortColumn; readonly descending: boolean }
@@ -34,18 +38,29 @@ export function select(change: Partial<Selection>): void {
   useSelection.setState(change)
 }
 
-/** A selection lasts until another run is shown. */
+const earlier = new Map<string | undefined, Selection>()
+
+/** Each run keeps its selection until the app closes. */
 export function selectRun(folder: string): void {
-  if (useSelection.getState().folder !== folder) useSelection.setState({ ...fresh, folder }, true)
+  const selection = useSelection.getState()
+  earlier.set(selection.folder, { ...selection, hoveredKey: undefined })
+  useSelection.setState(earlier.get(folder) ?? { ...fresh, folder }, true)
 }
 
 /** Resuming cuts the logs back, after which a row may name another record. */
-export function forgetRecord(): void {
-  const { opened } = useSelection.getState()
-  if (opened?.record !== undefined) select({ opened: { ...opened, record: undefined } })
+export function followSession(session: string): void {
+  const { opened, session: before } = useSelection.getState()
+  if (session !== before)
+    select({ session, brushed: undefined, opened: opened && { stage: opened.stage, key: opened.key } })
 }
 
 export function selectStage(stage: string): void {
   const { opened } = useSelection.getState()
-  select({ stage, metric: undefined, brushed: undefined, opened: opened && { stage, key: opened.key } })
+  select({
+    stage,
+    metric: undefined,
+    epoch: undefined,
+    brushed: undefined,
+    opened: opened && { stage, key: opened.key },
+  })
 }

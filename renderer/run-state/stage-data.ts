@@ -64,8 +64,6 @@ export interface UtteranceRow {
   /** Its records in this stage, oldest first. */
   readonly history: readonly number[]
   readonly latest: number
-  /** Why it was skipped, if it last was. */
-  readonly reason?: string
 }
 
 export function utterancesOf(
@@ -79,10 +77,14 @@ export function utterancesOf(
   }
   const rows: UtteranceRow[] = []
   histories.forEach((history, name) => {
-    if (!history) return
-    const latest = history[history.length - 1]
-    const reason = records.reason[latest]
-    rows.push({ key: names[name], history, latest, reason: Number.isNaN(reason) ? undefined : names[reason] })
+    if (history) rows.push({ key: names[name], history, latest: history[history.length - 1] })
   })
   return rows
+}
+
+/** "epoch 3", or "epochs 3 to 5". */
+export function epochSpan(epochs: readonly number[]): string {
+  const first = epochs.reduce((a, b) => Math.min(a, b), Infinity)
+  const last = epochs.reduce((a, b) => Math.max(a, b), 0)
+  return first === last ? `epoch ${first}` : `epochs ${first} to ${last}`
 }

@@ -17,11 +17,15 @@ export interface Stage {
   readonly utterances: readonly UtteranceRow[]
 }
 
-/** The stage of that name or else the one that the run has reached. */
-export function stageConfigOf({ job, status }: Run, name: string | undefined): StageConfig {
+/** The stage of that name or else the newest that has something to show. */
+export function stageConfigOf(
+  { job, status, names, records, steps }: Run,
+  name: string | undefined,
+): StageConfig {
   const named = (wanted?: string): StageConfig | undefined =>
     job.stages.find((stage) => stage.name === wanted)
-  return named(name) ?? named(status.stage) ?? job.stages[0]
+  const newest = names[steps.stage.at(-1) ?? records.stage.at(-1) ?? -1]
+  return named(name) ?? named(newest) ?? named(status.stage) ?? job.stages[0]
 }
 
 export function useStage(

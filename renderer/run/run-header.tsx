@@ -21,7 +21,7 @@ type Action = Payload<'run/control'>['action']
 function Controls({ run: { folder, status, isOurs } }: { run: Run }): ReactNode {
   const [asked, setAsked] = useState<Action>()
   const { state } = status
-  if (state === 'finished') return null
+  if (state === 'finished' || state === 'lost') return null
   if (isAlive(state) && !isOurs) return <span className="muted">Following another process</span>
 
   const button = (action: Action, icon: typeof Play, label: string): ReactNode => (

@@ -6,15 +6,16 @@ import { EmptyState, Notice } from '../controls/empty-state.tsx'
 import { Split } from '../controls/split.tsx'
 import { countOf } from '../drawing/format.ts'
 import { RunInspector } from '../inspector/run-inspector.tsx'
+import { runCommand } from '../platform/commands.ts'
 import { goTo } from '../platform/navigation.ts'
 import { attempt } from '../platform/toasts.ts'
 import { loadCorrections } from '../run-state/corrections-store.ts'
-import { matching, sorted, suspectRows } from './listed-rows.ts'
+import { rowsOf, sorted, suspectRows } from './listed-rows.ts'
 import { ObjectivePlot } from './plot/objective-plot.tsx'
 import { type Run, useRunFeed } from '../run-state/run-feed.ts'
 import { RunHeader } from './run-header.tsx'
 import './run.css'
-import { forgetRecord, selectRun, useSelection } from '../run-state/selection-store.ts'
+import { followSession, selectRun, useSelection } from '../run-state/selection-store.ts'
 import { StatusBar } from './status-bar.tsx'
 import { stageConfigOf, useStage } from '../run-state/use-stage.ts'
 import { useSuspects } from './use-suspects.ts'
@@ -37,11 +38,12 @@ function NothingOpen(): ReactNode {
 }
 
 function Workbench({ run, error }: { run: Run; error?: string }): ReactNode {
-  const { stageName, metric, search, brushed, sort, list, opened } = useSelection(
-    useShallow(({ stage, metric, search, brushed, sort, list, opened }) => ({
+  const { stageName, metric, search, epoch, brushed, sort, list, opened } = useSelection(
+    useShallow(({ stage, metric, search, epoch, brushed, sort, list, opened }) => ({
       stageName: stage,
       metric,
       search,
+      epoch,
       brushed,
       sort,
       list,
@@ -49,23 +51,42 @@ function Workbench({ run, error }: { run: Run; error?: string }): ReactNode {
     })),
   )
   const stage = useStage(run, stageConfigOf(run, stageName), metric)
-  const { byKey: suspects, caveat } = useSuspects(run, list === 'suspects')
+  const suspects = useSuspects(run)
+  const { records, names } = run
+  const { ranking, flagged } = suspects
   const lists = useMemo(() => {
-    const all = sorted(matching(stage.utterances, search, brushed), sort, run.records, stage.values)
+    const filter = { search, epoch, brushed }
+    const all = sorted(rowsOf({ records, names }, stage.utterances, filter), sort, records, stage.values)
     return {
       all,
-      suspects: suspectRows(all, suspects),
+      suspects: suspectRows(all, ranking, filter),
       skipped: all.filter((row) => row.reason !== undefined),
     }
-  }, [stage, search, brushed, sort, run.records, suspects])
+  }, [stage, search, epoch, brushed, sort, records, names, ranking])
+  const highlighted = useMemo(() => {
+    const rows = list === 'suspects' ? lists.suspects.filter(({ key }) => flagged.has(key)) : lists[list]
+    if (brushed) return rows.flatMap(({ history }) => history.filter((record) => brushed.has(record)))
+    if (epoch !== undefined) return rows.flatMap(({ record }) => record ?? [])
+    return rows.length < stage.utterances.length ? rows.flatMap(({ history }) => history) : undefined
+  }, [lists, list, flagged, brushed, epoch, stage])
   useEffect(() => attempt(loadCorrections(run.folder)), [run.folder])
-  useEffect(() => forgetRecord, [run.cursor.reading])
-  const listed = lists[list].length < stage.utterances.length ? lists[list] : undefined
+  useLayoutEffect(() => followSession(run.status.session), [run.status.session])
 
   return (
     <>
       <RunHeader run={run} stage={stage.config.name} />
-      {error && <Notice kind="error">{error}</Notice>}
+      {error && (
+        <Notice
+          kind="error"
+          actions={
+            <Button look="quiet" onPress={() => runCommand('open-run')}>
+              Find it…
+            </Button>
+          }
+        >
+          This run can no longer be read, and is shown as it last was. {error}
+        </Notice>
+      )}
       {run.status.error && <Notice kind="error">{run.status.error}</Notice>}
       {run.status.state === 'queued' && (
         <Notice kind="note">
@@ -84,12 +105,12 @@ function Workbench({ run, error }: { run: Run; error?: string }): ReactNode {
           Left out: {countOf(run.damagedLines, 'damaged line')} in this run’s logs.
         </Notice>
       )}
-      <Split id="run" orientation="horizontal" size="24%">
-        <UtteranceList run={run} stage={stage} lists={lists} suspects={suspects} caveat={caveat} />
+      <Split id="run" orientation="horizontal" size="28%">
+        <UtteranceList run={run} stage={stage} lists={lists} suspects={suspects} />
         <Split id="plot" orientation="vertical" size="30%">
-          <ObjectivePlot key={stage.config.name} run={run} stage={stage} listed={listed} />
+          <ObjectivePlot key={stage.config.name} run={run} stage={stage} highlighted={highlighted} />
           {opened ? (
-            <RunInspector key={opened.stage} run={run} opened={opened} suspect={suspects.get(opened.key)} />
+            <RunInspector key={opened.stage} run={run} opened={opened} suspect={flagged.get(opened.key)} />
           ) : (
             <NothingOpen />
           )}

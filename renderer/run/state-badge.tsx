@@ -10,6 +10,7 @@ const tones: Record<ShownState, string> = {
   finished: 'good',
   failed: 'danger',
   interrupted: 'warning',
+  lost: 'danger',
 }
 
 export function StateBadge({ state }: { state: ShownState }): ReactNode {

@@ -1,10 +1,10 @@
 import { loadJob } from '../../engine/jobs/load-job.ts'
 import type { Job } from '../../engine/schema/job/job.ts'
-import { CorpusChecks } from '../corpus-checks.ts'
+import { CorpusChecks } from '../jobs/corpus-checks.ts'
 import { pickFileToSave } from '../dialogs.ts'
 import type { HandlersOf } from '../ipc.ts'
 import { describeForm, jobOfDraft, openDraft, reviewDraft, saveDraft } from '../drafts/job-drafts.ts'
-import type { JobHost } from '../job-host.ts'
+import type { JobHost } from '../jobs/job-host.ts'
 import type { RunLibrary } from '../run-library.ts'
 import { inOwnThread } from '../workers/client.ts'
 

@@ -1,6 +1,6 @@
 import path from 'node:path'
 import { shell } from 'electron'
-import { runFile } from '../../engine/runs/run-folder.ts'
+import { readJob, runFile } from '../../engine/runs/run-folder.ts'
 import {
   correctionsFile,
   correctionsOfRun,
@@ -8,16 +8,17 @@ import {
 } from '../../engine/runs/view/corrections-file.ts'
 import { saveAs } from '../dialogs.ts'
 import type { HandlersOf } from '../ipc.ts'
-import type { JobHost } from '../job-host.ts'
+import type { JobHost } from '../jobs/job-host.ts'
 import type { RunLibrary } from '../run-library.ts'
+import { RunSuspects } from '../run-suspects.ts'
 import { inOwnThread, type WorkerClient } from '../workers/client.ts'
 
 export function runHandlers(
   jobs: JobHost,
   library: RunLibrary,
   runs: WorkerClient<'runs'>,
-  ranker: WorkerClient<'runs'>,
 ): HandlersOf<'run' | 'runs' | 'corrections'> {
+  const suspects = new RunSuspects()
   return {
     async 'runs/list'() {
       const listed = await runs.call('listings', library.folders())
@@ -27,6 +28,11 @@ export function runHandlers(
       }
     },
     'runs/move-home': ({ folder }) => library.moveHome(folder),
+    'runs/add'({ folder }) {
+      const job = readJob(folder)
+      library.remember(folder)
+      return job
+    },
     async 'run/update'({ folder, cursor }) {
       const wasOurs = jobs.has(folder)
       const update = await runs.call('update', folder, cursor)
@@ -36,7 +42,8 @@ export function runHandlers(
     'run/control': ({ folder, action }) => jobs[action](folder),
     'run/checkpoint': ({ folder }) => jobs.checkpoint(folder),
     'run/reveal': ({ folder }) => shell.showItemInFolder(runFile(folder, 'records')),
-    'run/suspects': ({ folder, rehear }) => ranker.call('suspects', folder, rehear),
+    'run/suspects': ({ folder, rehear }) =>
+      rehear ? suspects.byListening(folder) : suspects.byRecords(folder),
     'run/export': ({ folder }) =>
       saveAs(path.basename(folder), 'csv', (file) =>
         inOwnThread('runs', (worker) => worker.call('exportRecords', folder, file)),

@@ -1,14 +1,13 @@
 import { Worker } from 'node:worker_threads'
+import { type BirpcReturn, createBirpc } from 'birpc'
 import { InputError, messageOf } from '../../engine/schema/errors.ts'
-import type { Call, Result, Services } from './messages.ts'
+import type { Services } from './entry.ts'
 
-type ArgumentsOf<Function> = Function extends (...args: infer Arguments) => unknown ? Arguments : never
-type ValueOf<Function> = Function extends (...args: never[]) => infer Value ? Awaited<Value> : never
+type Calls<Service extends keyof Services> = BirpcReturn<Services[Service], object, false>
 
 /** A service in a worker thread. If the thread dies, its calls fail and the next call starts another. */
 export class WorkerClient<Service extends keyof Services> {
-  private thread?: { worker: Worker; waiting: Map<number, (result: Result) => void> }
-  private calls = 0
+  private thread?: { worker: Worker; calls: Calls<Service> }
 
   constructor(private readonly service: Service) {}
 
@@ -17,21 +16,13 @@ export class WorkerClient<Service extends keyof Services> {
     this.running()
   }
 
-  async call<Name extends keyof Services[Service] & string>(
-    name: Name,
-    ...args: ArgumentsOf<Services[Service][Name]>
-  ): Promise<ValueOf<Services[Service][Name]>> {
-    const { worker, waiting } = this.running()
-    const id = this.calls++
-    const result = await new Promise<Result>((resolve) => {
-      waiting.set(id, resolve)
-      worker.postMessage({ id, name, args } satisfies Call)
-    })
-    waiting.delete(id)
-    // The worker has already logged the stack of any fault that is not the user's to mend.
-    if (!result.ok) throw new InputError(result.message)
-    return result.value as ValueOf<Services[Service][Name]>
-  }
+  readonly call: Calls<Service>['$call'] = (name, ...args) =>
+    this.running()
+      .$call(name, ...args)
+      .catch((error: unknown) => {
+        // The worker has already logged the stack of any fault that is not the user's to mend.
+        throw new InputError(messageOf(error))
+      })
 
   /** Ends the thread, and with it frees all that the service held. */
   async close(): Promise<void> {
@@ -40,18 +31,25 @@ export class WorkerClient<Service extends keyof Services> {
     await worker?.terminate()
   }
 
-  private running(): NonNullable<typeof this.thread> {
-    if (this.thread) return this.thread
+  private running(): Calls<Service> {
+    if (this.thread) return this.thread.calls
     const worker = new Worker(new URL('./entry.js', import.meta.url), { workerData: this.service })
-    const waiting = new Map<number, (result: Result) => void>()
-    let message = 'A worker thread ended before it had answered.'
-    worker.on('message', (result: Result) => waiting.get(result.id)?.(result))
-    worker.on('error', (error) => (message = `A worker thread failed: ${messageOf(error)}`))
+    const calls: Calls<Service> = createBirpc(
+      {},
+      {
+        post: (message) => worker.postMessage(message),
+        on: (listener) => worker.on('message', listener),
+        proxify: false,
+        timeout: -1,
+      },
+    )
+    worker.on('error', (error) => calls.$close(new Error(`A worker thread failed: ${messageOf(error)}`)))
     worker.on('exit', () => {
       if (this.thread?.worker === worker) this.thread = undefined
-      for (const [id, settle] of waiting) settle({ id, ok: false, message })
+      calls.$close(new Error('A worker thread ended before it had answered.'))
     })
-    return (this.thread = { worker, waiting })
+    this.thread = { worker, calls }
+    return calls
   }
 }
 

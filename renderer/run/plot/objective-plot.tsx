@@ -15,7 +15,7 @@ import type { PlotContent } from './plot-option.ts'
 import { PlotSurface } from './plot-surface.tsx'
 import { isAlive, type Run } from '../../run-state/run-feed.ts'
 import { select, useSelection } from '../../run-state/selection-store.ts'
-import { epochPositions, type Points, type UtteranceRow } from '../../run-state/stage-data.ts'
+import { epochPositions, type Points } from '../../run-state/stage-data.ts'
 import { extentOf } from './thinning.ts'
 import type { Stage } from '../../run-state/use-stage.ts'
 import { logHeight } from './value-axis.ts'
@@ -23,8 +23,8 @@ import { logHeight } from './value-axis.ts'
 interface Props {
   readonly run: Run
   readonly stage: Stage
-  /** The rows of the list, when they are fewer than all. */
-  readonly listed?: readonly UtteranceRow[]
+  /** The records that the list picks out, when it does not show everything. */
+  readonly highlighted?: readonly number[]
 }
 
 const everything: Viewport = { start: 0, end: Infinity }
@@ -33,7 +33,7 @@ function lastEpochOf(points: Points | undefined): number {
   return Math.ceil(points?.x.findLast(Number.isFinite) ?? 1)
 }
 
-function usePlotContent({ run, stage, listed }: Props, isLog: boolean): PlotContent {
+function usePlotContent({ run, stage, highlighted }: Props, isLog: boolean): PlotContent {
   const { records, steps, status } = run
   const { config, nameIndex, values, means, metric, utterances } = stage
   const opened = useSelection((state) => state.opened)
@@ -61,7 +61,6 @@ function usePlotContent({ run, stage, listed }: Props, isLog: boolean): PlotCont
         : undefined,
     [shufflesFrames, metric, steps, nameIndex, progress, isLog],
   )
-  const highlighted = useMemo(() => listed?.flatMap((row) => row.history), [listed])
   return useMemo(
     () => ({
       utterances: points,
@@ -157,7 +156,12 @@ export function ObjectivePlot(props: Props): ReactNode {
           />
         </span>
       </div>
-      <div className="chart-frame" data-testid="objective-plot" data-points={points}>
+      <div
+        className="chart-frame"
+        data-testid="objective-plot"
+        data-points={points}
+        data-opened={content.opened}
+      >
         {points > 0 || hasMinibatches ? (
           <PlotSurface
             content={content}
@@ -167,9 +171,7 @@ export function ObjectivePlot(props: Props): ReactNode {
             onViewChange={changeView}
             describe={describe}
             onOpen={(record) => select({ stage: name, opened: { stage: name, key: keyOf(record), record } })}
-            onBrush={(records) =>
-              select({ brushed: records.length > 0 ? new Set(records.map(keyOf)) : undefined })
-            }
+            onBrush={(records) => select({ brushed: records.length > 0 ? new Set(records) : undefined })}
           />
         ) : run.status.state === 'running' && (run.status.stage ?? name) === name ? (
           <EmptyState

@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import { findSuspects } from '../../../engine/diagnosis/suspects/find.ts'
 import { RunFollower } from '../../../engine/runs/view/run-follower.ts'
-import type { Suspect } from '../../../engine/schema/view/view.ts'
+import type { Suspect } from '../../../engine/schema/view/suspects.ts'
 import { addComputeCommand, type ComputeOptions, integerFrom, trustModuleOption } from '../../options.ts'
 import { formatTable, printResult } from '../../output.ts'
 

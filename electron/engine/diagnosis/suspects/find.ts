@@ -4,7 +4,7 @@ import { listCheckpoints, readManifest } from '../../runs/run-folder.ts'
 import { readStageSetup } from '../../runs/stage-setup.ts'
 import type { Reading } from '../../runs/view/run-follower.ts'
 import { factsOf } from '../../schema/job/criterion.ts'
-import type { Suspect } from '../../schema/view/view.ts'
+import type { Suspect } from '../../schema/view/suspects.ts'
 import { canRecognize } from '../../stages/models/stage-model.ts'
 import { rehear, type RehearOptions } from './rehear.ts'
 

@@ -4,7 +4,7 @@ import { scratchFolders } from '../../../../e2e/support/scratch.ts'
 import { RunFollower } from '../../runs/view/run-follower.ts'
 import { newRun, scored } from '../../runs/view/testing/written-run.ts'
 import { durationFindings } from './duration-signal.ts'
-import { leastSuspectScore, rankUtterances } from './ranking.ts'
+import { rankUtterances } from './ranking.ts'
 import { describeRehearing } from './rehearing-signal.ts'
 
 const scratch = scratchFolders()
@@ -33,7 +33,7 @@ function madeUpRun() {
 test('a short utterance that is later learnt by heart still comes first, once, and alone is flagged', () => {
   const ranked = rankUtterances(madeUpRun())
   expect(ranked).toHaveLength(keys.length)
-  expect(ranked.filter(({ score }) => score >= leastSuspectScore)).toMatchObject([
+  expect(ranked.filter(({ standsOut }) => standsOut)).toMatchObject([
     { key: 'u7', reasons: [expect.stringContaining('Fits its transcript badly')] },
   ])
 })

@@ -6,7 +6,7 @@ import { factsOf } from '../../schema/job/criterion.ts'
 import { isUserError } from '../../schema/errors.ts'
 import { framesPerSecond } from '../../schema/job/features.ts'
 import type { StageConfig } from '../../schema/job/stage.ts'
-import type { Suspect } from '../../schema/view/view.ts'
+import { leastSuspectScore, type Suspect } from '../../schema/view/suspects.ts'
 import { costFindings } from './cost-signals.ts'
 import { durationFindings } from './duration-signal.ts'
 import { describeRehearing, marginUnit, type Rehearing } from './rehearing-signal.ts'
@@ -23,8 +23,6 @@ interface Clue {
 const weights = { words: 3, loss: 1, errors: 0.5, durations: 0.1, dropped: 0.25 }
 /** A clue weaker than this is not given as a reason, unless it is the strongest. */
 const leastToMention = 2
-/** From this score up, the window flags an utterance. */
-export const leastSuspectScore = 3
 
 /** More would only take longer. */
 const mostEpochs = 16
@@ -146,9 +144,11 @@ function suspectOf(key: string, clues: readonly Clue[]): Suspect {
     .toSorted((a, b) => b.weight * b.mean - a.weight * a.mean)
     .filter(({ mean }, rank) => mean >= (rank === 0 ? 0 : leastToMention))
     .flatMap(({ speaker }) => speaker?.reason() ?? [])
+  const score = total(({ weight, mean }) => weight * mean) / total(({ weight }) => weight)
   return {
     key,
-    score: total(({ weight, mean }) => weight * mean) / total(({ weight }) => weight),
+    score,
+    standsOut: score >= leastSuspectScore,
     reasons: reasons.length > 0 ? reasons : ['Nothing stands out'],
   }
 }

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto'
+import { InputError } from '../../schema/errors.ts'
 import type { Job } from '../../schema/job/job.ts'
 import type { EpochRecord, RunStatus, UtteranceRecord } from '../../schema/run/run.ts'
 import type { CheckpointMoment, RunCursor, RunListing, RunUpdate } from '../../schema/view/view.ts'
 import { readEpochs } from '../logs.ts'
-import { listCheckpoints, readJob, readManifest, readStatus } from '../run-folder.ts'
+import { isRunFolder, listCheckpoints, readJob, readManifest, readStatus } from '../run-folder.ts'
 import { RunIndex } from './run-index.ts'
 
 export interface Reading {
@@ -31,6 +32,8 @@ export class RunFollower {
 
   /** The run as it is now. A writer that resumes cuts the logs back, and then they are read afresh. */
   read(): Reading {
+    if (this.reading && !isRunFolder(this.folder))
+      throw new InputError('has been moved or deleted.', { file: this.folder })
     readManifest(this.folder)
     const status = readStatus(this.folder)
     const old = this.reading

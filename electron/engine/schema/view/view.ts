@@ -62,10 +62,3 @@ export interface RunListing {
   readonly createdAt: string
   readonly epochs: readonly EpochRecord[]
 }
-
-export interface Suspect {
-  readonly key: string
-  /** How unusual the utterance is, in robust standard deviations of the corpus. */
-  readonly score: number
-  readonly reasons: readonly string[]
-}

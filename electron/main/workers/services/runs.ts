@@ -1,15 +1,19 @@
-import { leastSuspectScore, rankUtterances } from '../../../engine/diagnosis/suspects/ranking.ts'
+import { LRUCache } from 'lru-cache'
+import { rankUtterances } from '../../../engine/diagnosis/suspects/ranking.ts'
 import { writeFileAtomically } from '../../../engine/formats/io/write.ts'
 import { readRecords } from '../../../engine/runs/logs.ts'
 import { csvOf } from '../../../engine/runs/records-csv.ts'
-import { RecentlyUsed } from '../../../engine/runs/view/recently-used.ts'
 import { RunFollower, listingOf } from '../../../engine/runs/view/run-follower.ts'
 import { isUserError } from '../../../engine/schema/errors.ts'
 import type { UtteranceRecord } from '../../../engine/schema/run/run.ts'
-import type { RunCursor, RunListing, RunUpdate, Suspect } from '../../../engine/schema/view/view.ts'
+import type { Ranking } from '../../../engine/schema/view/suspects.ts'
+import type { RunCursor, RunListing, RunUpdate } from '../../../engine/schema/view/view.ts'
 
-const followers = new RecentlyUsed<RunFollower>(3)
-const followerOf = (folder: string): RunFollower => followers.get(folder, () => new RunFollower(folder))
+const followers = new LRUCache<string, RunFollower>({
+  max: 3,
+  memoMethod: (folder) => new RunFollower(folder),
+})
+const followerOf = (folder: string): RunFollower => followers.memo(folder)
 
 export function update(folder: string, cursor: RunCursor | undefined): RunUpdate {
   return followerOf(folder).updateSince(cursor)
@@ -19,19 +23,9 @@ export function record(folder: string, row: number): UtteranceRecord {
   return followerOf(folder).recordAt(row)
 }
 
-const reheard = new RecentlyUsed<Promise<Suspect[]>>(3)
-
-/** With `rehear`, the corpus is also recognised anew, which takes seconds. */
-export async function suspects(folder: string, rehear: boolean): Promise<Suspect[]> {
-  const reading = followerOf(folder).read()
-  const ranked = rehear
-    ? await reheard.getAwaited(`${reading.id} ${reading.status.step}`, async () => {
-        // Loaded late, since following a run needs no model.
-        const { findSuspects } = await import('../../../engine/diagnosis/suspects/find.ts')
-        return findSuspects(reading, { device: 'cpu', threads: 1 })
-      })
-    : rankUtterances(reading)
-  return ranked.filter(({ score }) => score >= leastSuspectScore)
+/** By the records alone. */
+export function suspects(folder: string): Ranking {
+  return { utterances: rankUtterances(followerOf(folder).read()) }
 }
 
 export function exportRecords(folder: string, file: string): void {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { matching, sorted } from '../run/listed-rows.ts'
-import { epochMeans, epochPositions, metricValues, utterancesOf } from './stage-data.ts'
+import { rowsOf, sorted } from './listed-rows.ts'
+import { epochMeans, epochPositions, metricValues, utterancesOf } from '../run-state/stage-data.ts'
 
 const names = ['ce', 'mmi', 'b', 'Café', '__proto__', 'too short']
 const records = {
@@ -30,14 +30,16 @@ test('an epoch’s mean is over frames, not utterances', () => {
   ])
 })
 
+const listed = (filter) => rowsOf({ records, names }, rows, { search: '', ...filter })
+
 test('rows hold their histories, and skipped ones sort last either way', () => {
   expect(rows[0]).toMatchObject({ key: 'b', history: [1, 4], latest: 4 })
-  expect(keysOf(sorted(rows, { column: 'value', descending: false }, records, values))).toEqual([
+  expect(keysOf(sorted(listed({}), { column: 'value', descending: false }, records, values))).toEqual([
     'Café',
     'b',
     '__proto__',
   ])
-  expect(keysOf(sorted(rows, { column: 'value', descending: true }, records, values))).toEqual([
+  expect(keysOf(sorted(listed({}), { column: 'value', descending: true }, records, values))).toEqual([
     'b',
     'Café',
     '__proto__',
@@ -45,5 +47,11 @@ test('rows hold their histories, and skipped ones sort last either way', () => {
 })
 
 test('search ignores case and Unicode form', () => {
-  expect(keysOf(matching(rows, 'CAFE\u0301'))).toEqual(['Café'])
+  expect(keysOf(listed({ search: 'CAFE\u0301' }))).toEqual(['Café'])
+})
+
+test('a row stands for the record of the chosen epoch, or for the brushed one', () => {
+  expect(listed({})[0]).toMatchObject({ key: 'b', record: 4 })
+  expect(listed({ epoch: 1 })[0]).toMatchObject({ key: 'b', record: 1 })
+  expect(listed({ epoch: 2, brushed: new Set([1]) })).toMatchObject([{ key: 'b', record: 1 }])
 })

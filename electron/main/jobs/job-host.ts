@@ -1,27 +1,33 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { runJobInThread } from '../engine/jobs/job-thread.ts'
-import { explained } from '../engine/runs/failure.ts'
-import { listCheckpoints, readJob } from '../engine/runs/run-folder.ts'
-import { RunWriter } from '../engine/runs/run-writer.ts'
-import { InputError, isUserError, messageOf } from '../engine/schema/errors.ts'
-import type { Job } from '../engine/schema/job/job.ts'
-import type { RunStatus } from '../engine/schema/run/run.ts'
-import { JobControl } from '../engine/runs/session/control.ts'
-import type { ShownStatus } from '../protocol/requests.ts'
-import type { ModuleTrust } from './module-trust.ts'
+import { explained } from '../../engine/runs/failure.ts'
+import { listCheckpoints, readJob } from '../../engine/runs/run-folder.ts'
+import { RunWriter } from '../../engine/runs/run-writer.ts'
+import { InputError, isUserError, messageOf } from '../../engine/schema/errors.ts'
+import type { Job } from '../../engine/schema/job/job.ts'
+import type { RunStatus } from '../../engine/schema/run/run.ts'
+import type { ShownStatus } from '../../protocol/requests.ts'
+import type { ModuleTrust } from '../module-trust.ts'
+import { type JobRunner, type RunningJob, runnerFor } from './job-runners.ts'
 
 interface HostedJob {
-  readonly control: JobControl
+  readonly tell: RunningJob['tell']
+  isStopping?: boolean
   /** Never rejects. */
   readonly ended: Promise<void>
   readonly status: () => RunStatus | undefined
   readonly wasQueued: boolean
 }
 
-interface Launch {
+/** How a job will run once its turn has come. */
+interface Plan {
+  readonly runner: JobRunner
+  /** The module that the user has trusted. */
+  readonly trustModule?: string
+}
+
+interface Launch extends Plan {
   /** Without one, the run in the folder is resumed. */
   readonly job?: Job
-  readonly trustModule?: string
   readonly wasQueued?: boolean
 }
 
@@ -40,15 +46,18 @@ function createUnbegunRun(folder: string, job: Job): void {
   }
 }
 
-/** This app's jobs, by run folder. They take turns, since each would use every core, and each runs in a thread. */
+/** This app's jobs, by run folder. They take turns, since each would use every core. */
 export class JobHost {
   private readonly jobs = new Map<string, HostedJob>()
-  /** First come, first served. The value is the module that the user has trusted. */
-  private readonly queue = new Map<string, string | undefined>()
+  /** First come, first served. */
+  private readonly queue = new Map<string, Plan>()
   /** A full disk may keep a job from writing why it failed. `session` tells whether anyone has written the run since. */
   private readonly failures = new Map<string, { error: string; session?: string }>()
 
-  constructor(private readonly trust: Pick<ModuleTrust, 'ask'>) {}
+  constructor(
+    private readonly trust: Pick<ModuleTrust, 'ask'>,
+    private readonly runnerOf = runnerFor,
+  ) {}
 
   get isBusy(): boolean {
     return this.jobs.size > 0
@@ -79,39 +88,43 @@ export class JobHost {
 
   /** Resolves as soon as the new run can be opened. */
   async start(folder: string, job: Job): Promise<void> {
-    const trustModule = await this.trust.ask(job)
-    if (!this.isBusy) return this.launch(folder, { job, trustModule })
+    const plan = await this.planFor(job)
+    if (!this.isBusy) return this.launch(folder, { ...plan, job })
     createUnbegunRun(folder, job)
-    this.queue.set(folder, trustModule)
+    this.queue.set(folder, plan)
   }
 
   /** A paused job keeps its turn, as it keeps its memory. */
   pause(folder: string): void {
-    this.jobs.get(folder)?.control.pause()
+    this.jobs.get(folder)?.tell('pause')
   }
 
   /** Stops a job at a checkpoint, or takes it out of the queue. */
   stop(folder: string): void {
     this.queue.delete(folder)
-    this.jobs.get(folder)?.control.stop()
+    const hosted = this.jobs.get(folder)
+    if (!hosted) return
+    hosted.isStopping = true
+    hosted.tell('stop')
   }
 
   /** Goes on with a paused job or, in its turn, with a run that has stopped, failed or lost its writer. */
   async resume(folder: string): Promise<void> {
     const hosted = this.jobs.get(folder)
-    if (hosted?.status()?.state === 'paused' && !hosted.control.isStopped) return hosted.control.resume()
-    if (hosted?.control.isStopped || hosted?.status()?.state === 'failed') await hosted.ended
-    const trustModule = await this.trust.ask(readJob(folder))
+    if (hosted?.status()?.state === 'paused' && !hosted.isStopping) return hosted.tell('resume')
+    if (hosted?.isStopping || hosted?.status()?.state === 'failed') await hosted.ended
+    const plan = await this.planFor(readJob(folder))
     if (this.has(folder)) return
-    if (this.isBusy) this.queue.set(folder, trustModule)
-    else await this.launch(folder, { trustModule })
+    if (this.isBusy) this.queue.set(folder, plan)
+    else await this.launch(folder, plan)
   }
 
   /** Starts a queued job now, beside any that are running. */
   startNow(folder: string): void {
-    const trustModule = this.queue.get(folder)
-    if (!this.queue.delete(folder)) return
-    this.launch(folder, { trustModule, wasQueued: true }).catch((error: unknown) => {
+    const plan = this.queue.get(folder)
+    if (!plan) return
+    this.queue.delete(folder)
+    this.launch(folder, { ...plan, wasQueued: true }).catch((error: unknown) => {
       // Nobody is waiting to hear why it could not begin.
       if (!this.failures.has(folder)) this.failures.set(folder, { error: messageOf(error) })
     })
@@ -122,7 +135,7 @@ export class JobHost {
     const hosted = this.jobs.get(folder)
     const wanted = hosted?.status()?.step ?? 0
     const newest = (): number => listCheckpoints(folder).at(-1)?.step ?? -1
-    if (newest() < wanted) hosted?.control.requestCheckpoint()
+    if (newest() < wanted) hosted?.tell('requestCheckpoint')
     while (newest() < wanted && this.jobs.has(folder) && hosted?.status()?.state === 'running')
       await sleep(checkpointPollMs)
     if (newest() < 0) throw new InputError('Training has not begun, so there are no weights yet.')
@@ -138,17 +151,21 @@ export class JobHost {
     }
   }
 
+  private async planFor(job: Job): Promise<Plan> {
+    return { trustModule: await this.trust.ask(job), runner: this.runnerOf(job) }
+  }
+
   /** Resolves at the job's first status. */
-  private launch(folder: string, { job, trustModule, wasQueued = false }: Launch): Promise<void> {
+  private launch(folder: string, { job, runner, trustModule, wasQueued = false }: Launch): Promise<void> {
     this.failures.delete(folder)
     return new Promise((started, failed) => {
-      const control = new JobControl()
       let latest: RunStatus | undefined
       const onStatus = (status: RunStatus): void => {
         latest = status
         started()
       }
-      const ended = runJobInThread({ job, folder, resume: !job, trustModule }, { control, onStatus })
+      const { tell, done } = runner({ job, folder, resume: !job, trustModule }, onStatus)
+      const ended = done
         .then(() => started())
         .catch((error: Error) => {
           if (!isUserError(error)) console.error(error)
@@ -160,7 +177,7 @@ export class JobHost {
           const [next] = this.queue.keys()
           if (next !== undefined && !this.isBusy) this.startNow(next)
         })
-      this.jobs.set(folder, { control, ended, status: () => latest, wasQueued })
+      this.jobs.set(folder, { tell, ended, status: () => latest, wasQueued })
     })
   }
 }

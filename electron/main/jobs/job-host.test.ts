@@ -1,11 +1,13 @@
+import { subscribe, unsubscribe } from 'node:diagnostics_channel'
 import fs from 'node:fs'
 import { afterEach, expect, it, vi } from 'vitest'
-import { resultOf } from '../../e2e/support/run-result.ts'
-import { scratchFolders } from '../../e2e/support/scratch.ts'
-import { resolveJob } from '../engine/jobs/load-job.ts'
-import { smallLatticeJob } from '../engine/jobs/testing/small-jobs.ts'
-import { listCheckpoints, readStatus } from '../engine/runs/run-folder.ts'
+import { resultOf } from '../../../e2e/support/run-result.ts'
+import { scratchFolders } from '../../../e2e/support/scratch.ts'
+import { resolveJob } from '../../engine/jobs/load-job.ts'
+import { smallLatticeJob } from '../../engine/jobs/testing/small-jobs.ts'
+import { listCheckpoints, readStatus } from '../../engine/runs/run-folder.ts'
 import { JobHost } from './job-host.ts'
+import { inProcess, inThread, runnerFor } from './job-runners.ts'
 
 const newFolder = scratchFolders()
 const whole = smallLatticeJob(newFolder())
@@ -60,4 +62,30 @@ it('resuming waits its turn too, and stopping everything starts nothing', async 
   await host.stopAll()
   expect([first, second].map(shown)).toMatchObject([{ state: 'stopped' }, { state: 'stopped', step: 0 }])
   expect([host.isBusy, host.queued]).toEqual([false, 0])
+})
+
+it('a job on the GPU has a process of its own, whose death spoils no other job', async () => {
+  expect([runnerFor({ device: 'cuda' }), runnerFor({ device: 'cpu' })]).toEqual([inProcess, inThread])
+  const children = []
+  const note = (message) => children.push(message.process)
+  subscribe('child_process', note)
+  const apart = new JobHost({ ask: async () => undefined }, () => inProcess)
+  const [doomed, next] = [newFolder(), newFolder()]
+  try {
+    await apart.start(doomed, endless)
+    await apart.start(next, endless)
+    children[0].kill('SIGKILL')
+    await until(() => expect(readStatus(next).step).toBeGreaterThan(0))
+    expect(apart.shown(doomed, readStatus(doomed))).toMatchObject({
+      state: 'failed',
+      error: expect.stringContaining('process ended unexpectedly'),
+    })
+    apart.pause(next)
+    await until(() => expect(readStatus(next).state).toBe('paused'))
+  } finally {
+    await apart.stopAll()
+    unsubscribe('child_process', note)
+  }
+  expect(children).toHaveLength(2)
+  expect(readStatus(next)).toMatchObject({ state: 'stopped', step: listCheckpoints(next).at(-1).step })
 })

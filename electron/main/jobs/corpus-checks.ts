@@ -1,6 +1,6 @@
-import type { CorpusCheck } from '../engine/schema/job/corpus.ts'
-import type { Job } from '../engine/schema/job/job.ts'
-import { inOwnThread } from './workers/client.ts'
+import type { CorpusCheck } from '../../engine/schema/job/corpus.ts'
+import type { Job } from '../../engine/schema/job/job.ts'
+import { inOwnThread } from '../workers/client.ts'
 
 /** The form's corpus checks. One may take hours, so each stops the one before. */
 export class CorpusChecks {
