@@ -1,23 +1,19 @@
 // Where an utterance's scores come from: a checkpoint's model, or a file.
 import type { Device } from '../backend/device.ts'
 import { readPreparedFeatures } from '../corpus/prepared/feature-index.ts'
-import { isFolder } from '../formats/io/paths.ts'
-import { keyMatcher } from '../formats/keys.ts'
 import type { Matrix } from '../formats/matrix.ts'
-import { listCorpus } from '../corpus/layouts/list-corpus.ts'
 import { type Corpus, surveyCorpus } from '../corpus/corpus.ts'
 import { corpusRequestOf } from '../criteria/stage-criterion.ts'
 import { listCheckpoints } from '../runs/run-folder.ts'
 import { readStageSetup } from '../runs/stage-setup.ts'
-import { readStoredScores } from '../runs/stored-scores.ts'
 import type { AudioSource } from '../schema/view/evidence.ts'
 import { framesPerSecond } from '../schema/job/features.ts'
 import type { Job } from '../schema/job/job.ts'
 import { Network } from '../acoustic/network.ts'
 import { findCheckpoint, priorsIn } from '../stages/trained-model.ts'
-import { openScoreSet } from './scores/score-sets.ts'
 import { isSkipped, type Material, materialOf } from './utterance-material.ts'
 import { minibatchOf } from '../batching/whole-minibatch.ts'
+import { openStoredRun } from './scores/stored-run.ts'
 
 export interface Subject extends Material {
   readonly features?: Matrix
@@ -39,31 +35,13 @@ export interface SubjectSource {
   close(): void
 }
 
-export function openStoredSubjects(folder: string, job: Job): SubjectSource {
-  const stored = readStoredScores(folder)
-  const set = openScoreSet(job.corpus, job.stages[0].criterion, stored)
-  const recordings = stored.audio && isFolder(stored.audio) ? listCorpus(stored.audio).utterances : undefined
-  const find = keyMatcher(recordings?.map(({ key }) => key) ?? [])
-  const audioOf = (key: string): AudioSource | undefined => {
-    const recording = recordings
-      ? recordings[find(key) ?? -1]
-      : stored.audio && { file: stored.audio, start: undefined, end: undefined }
-    return recording ? { file: recording.file, start: recording.start, end: recording.end } : undefined
-  }
+export function openStoredSubjects(folder: string, _job: Job): SubjectSource {
+  const run = openStoredRun(folder)
   return {
-    ...set,
+    ...run,
     subsampling: 1,
-    subject(key) {
-      const material = set.load(key)
-      return {
-        ...material,
-        scores: material.matrix,
-        priors: set.priors,
-        audio: audioOf(key),
-        featureSeconds: stored.frameSeconds,
-      }
-    },
-    close: () => set.corpus?.close(),
+    subject: (key) => ({ ...run.load(key), priors: run.priors, featureSeconds: run.clock.shiftSeconds }),
+    close: () => run.close(),
   }
 }
 

@@ -6,10 +6,13 @@ import { decodeBytes, splitFields, splitFirstField, toNumber, withoutUtf16 } fro
 import { fstMagic } from './kaldi/basics.ts'
 import { npyMagic } from './npy.ts'
 import { audioFormatOf } from './speech/audio.ts'
+import { zipMagic } from './io/zip.ts'
 
 export const formatDescriptions = {
   htk: 'HTK features',
   npy: 'NumPy array',
+  npz: 'NumPy archive of arrays',
+  torch: 'PyTorch tensors',
   'kaldi-matrix': 'Kaldi matrix',
   'kaldi-matrices': 'Kaldi archive of matrices',
   'kaldi-int-vectors': 'Kaldi archive of alignments',
@@ -49,6 +52,10 @@ const headBytes = 1 << 16
 /** Formats that say what they are. `head` has one character a byte. */
 function bySignature(head: string): FileFormat | undefined {
   if (head.startsWith(npyMagic)) return 'npy'
+  if (head.startsWith(zipMagic) && head.includes('/data.pkl')) return 'torch'
+  if (head.startsWith(zipMagic) && head.includes('.npy')) return 'npz'
+  // Before PyTorch 1.6: a pickle of its magic number.
+  if (head.startsWith('\x80\x02\x8a\x0al\xfc\x9cF')) return 'torch'
   if (head.startsWith('LAT \x01\0\0\0') || head.startsWith('LAT \x02\0\0\0')) return 'cntk-lattices'
   if (head.startsWith('\0B<TransitionModel>')) return 'kaldi-model'
   if (/^\0B([FD][MV]|CM[23]?) /.test(head)) return 'kaldi-matrix'

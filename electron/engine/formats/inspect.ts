@@ -21,7 +21,7 @@ import { openKaldiLattices } from './kaldi/lattice.ts'
 import { readTransitionModel } from './kaldi/transition-model.ts'
 import { readLabelList } from './label-list.ts'
 import { openWordLattices } from './lattice-files.ts'
-import { openMatrices } from './matrix-files.ts'
+import { isFolderOfArrays, openMatrices } from './matrix-files.ts'
 import { npyHeaderOf } from './npy.ts'
 import { readSafetensors } from './safetensors.ts'
 import { readScp } from './scp.ts'
@@ -151,6 +151,8 @@ function factsOf(file: string, format: FileFormat): Facts {
       return htkFacts(file)
     case 'npy':
       return npyFacts(file)
+    case 'npz':
+    case 'torch':
     case 'kaldi-matrix':
     case 'kaldi-matrices':
       return matrixFacts(file)
@@ -232,6 +234,8 @@ function factsOf(file: string, format: FileFormat): Facts {
 
 /** Tells a file's format by its content. Throws if the file itself is damaged; a list's bad entries are counted. */
 export function inspectFile(file: string): Inspection {
+  if (isFolderOfArrays(file))
+    return { format: 'npy', description: 'Folder of NumPy arrays', ...matrixFacts(file) }
   if (isFolder(file))
     return { format: 'slf-folder', description: 'Folder of HTK lattices', ...wordLatticeFacts(file) }
   const format = detectFormat(file)

@@ -1,20 +1,24 @@
-// Matrices by key, wherever they are kept: one npy, HTK or Kaldi matrix, an HTK or Kaldi list, or a Kaldi archive.
+// Matrices by key, wherever they are kept: one npy, HTK or Kaldi matrix, an HTK or Kaldi list, a Kaldi archive,
+// an npz archive, or a folder of npy files.
+import fs from 'node:fs'
+import path from 'node:path'
 import { InputError, isUserError } from '../schema/errors.ts'
 import { detectFormat, type FileFormat, formatDescriptions, formatOfSource } from './detect.ts'
 import { htkFramesOf, type HtkHeader, htkHeaderOf } from './htk/features.ts'
 import { withSource } from './io/bytes.ts'
-import { keyOfFile } from './io/paths.ts'
+import { isFolder, keyOfFile, keyOfSafeFileName, withForwardSlashes } from './io/paths.ts'
 import { archiveEntries, readObjectAt } from './kaldi/archive.ts'
 import { scanKaldiMatrix } from './kaldi/matrix.ts'
 import type { Matrix, Span } from './matrix.ts'
 import { matrixShapeOf, npyHeaderOf, npyMatrixOf } from './npy.ts'
 import { readScp, type ScpEntry, type ScpOptions } from './scp.ts'
+import { type ZipMember, zipMemberSource, zipMembersOf } from './io/zip.ts'
 
-/** A stored matrix: a whole file, or one object of a Kaldi archive. */
+/** A stored matrix: a whole file, or one member of an archive. */
 export type MatrixStore = { readonly file: string; readonly rows: number; readonly cols: number } & (
   | { readonly format: 'htk'; readonly header: HtkHeader }
   | { readonly format: 'kaldi'; readonly offset: number }
-  | { readonly format: 'npy' }
+  | { readonly format: 'npy'; readonly member?: ZipMember }
 )
 
 /** Plain data, so it can be sent to a worker. */
@@ -61,6 +65,13 @@ function loneStore(file: string): MatrixStore {
 }
 
 function notMatrices(file: string, format: FileFormat): InputError {
+  if (format === 'torch') {
+    return new InputError(
+      'PyTorch saved this as a pickle, which cannot be opened without running code. Save each utterance with ' +
+        'numpy.save(f"{key}.npy", logits.detach().float().cpu().numpy()), or all of them with numpy.savez, by key.',
+      { file },
+    )
+  }
   const found = formatDescriptions[format]
   return new InputError(`expected features or scores as HTK, Kaldi or npy, but this is: ${found}.`, { file })
 }
@@ -95,10 +106,11 @@ function openList(file: string, options?: ScpOptions): MatrixFile {
   const entries: MatrixEntry[] = []
   const unreadable: UnreadableEntry[] = []
   lines.forEach((listed, index) => {
-    const { key, path, offset, line } = listed
+    const { key, path: stored, offset, line } = listed
     try {
-      const store = offset === undefined ? (stores.get(path) ?? loneStore(path)) : kaldiStore(path, offset)
-      if (offset === undefined) stores.set(path, store)
+      const store =
+        offset === undefined ? (stores.get(stored) ?? loneStore(stored)) : kaldiStore(stored, offset)
+      if (offset === undefined) stores.set(stored, store)
       entries.push(entryOf(key, index, store, listed))
     } catch (error) {
       if (!isUserError(error)) throw error
@@ -108,10 +120,70 @@ function openList(file: string, options?: ScpOptions): MatrixFile {
   return { format: `${dialect}-scp`, entries, unreadable }
 }
 
+/** One damaged array leaves the others usable. */
+function openArrays(
+  format: FileFormat,
+  arrays: readonly { name: string; open: () => MatrixStore }[],
+): MatrixFile {
+  const entries: MatrixEntry[] = []
+  const unreadable: UnreadableEntry[] = []
+  arrays.forEach(({ name, open }, index) => {
+    const key = name.replace(/\.npy$/i, '').normalize('NFC')
+    try {
+      entries.push(entryOf(key, index, open()))
+    } catch (error) {
+      if (!isUserError(error)) throw error
+      unreadable.push({ key, index, reason: error.message })
+    }
+  })
+  return { format, entries, unreadable }
+}
+
+function openNpz(file: string): MatrixFile {
+  return withSource(file, (source) => {
+    const arrays = zipMembersOf(source).map((member) => ({
+      name: member.name,
+      open(): MatrixStore {
+        const array = zipMemberSource(source, member)
+        return { file, format: 'npy', member, ...matrixShapeOf(npyHeaderOf(array).shape, array.file) }
+      },
+    }))
+    return openArrays('npz', arrays)
+  })
+}
+
+/** Not those that `score --out` writes, which may lie beside the scores. */
+const isArrayName = (name: string): boolean =>
+  /(?<!\.gamma|\.path)\.(npy|pth?)$/i.test(name) && !/(^|[/\\])\./.test(name)
+
+/** Whether most of the files that lie directly in a folder are arrays. */
+export function isFolderOfArrays(folder: string): boolean {
+  const names = isFolder(folder) ? fs.readdirSync(folder) : []
+  return 2 * names.filter(isArrayName).length >= Math.max(1, names.length)
+}
+
+function openFolder(folder: string): MatrixFile {
+  const names = fs.readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter(isArrayName).sort()
+  const npyNames = names.filter((name) => /\.npy$/i.test(name))
+  if (names.length === 0)
+    throw new InputError('holds no .npy files. Save one for each utterance, named by its key.', {
+      file: folder,
+    })
+  if (npyNames.length === 0) throw notMatrices(path.join(folder, names[0]), 'torch')
+  const arrays = npyNames.map((name) => ({
+    name: keyOfSafeFileName(withForwardSlashes(name)),
+    open: () => loneStore(path.join(folder, name)),
+  }))
+  return openArrays('npy', arrays)
+}
+
 /** Lists a file's matrices from their headers. The key of a lone matrix is its file's name less the extension. */
 export function openMatrices(file: string, options?: ScpOptions): MatrixFile {
+  if (isFolder(file)) return openFolder(file)
   const format = detectFormat(file)
   switch (format) {
+    case 'npz':
+      return openNpz(file)
     case 'htk':
     case 'npy':
     case 'kaldi-matrix':
@@ -148,7 +220,10 @@ function readRows(store: MatrixStore, span: Span, into?: Float32Array): Matrix {
         requireSameSize(scanKaldiMatrix(cursor)).read(span, into),
       )
     case 'npy': {
-      const { data } = requireSameSize(withSource(file, npyMatrixOf))
+      const { member } = store
+      const { data } = requireSameSize(
+        withSource(file, (source) => npyMatrixOf(member ? zipMemberSource(source, member) : source)),
+      )
       return {
         rows: span.last - span.first + 1,
         cols,

@@ -42,10 +42,11 @@ export class TokenSpeller {
   private readonly vocabulary: Vocabulary | undefined
   private readonly spelt = new Map<string, number[][]>()
 
-  /** Phones need `lexicon`. */
+  /** Phones need `lexicon`. If `verbatim`, each field of a transcript is a word, and no pronunciation is guessed. */
   constructor(
     readonly tokens: CtcInventory,
     private readonly lexicon?: Lexicon,
+    private readonly verbatim = false,
   ) {
     const { classNames, blank, unit, sentencePiece } = tokens
     const ids = (this.ids = new Map(
@@ -75,9 +76,10 @@ export class TokenSpeller {
     const given = this.asGivenPieces(typed)
     if (given) return given
     const { noise } = this
-    const isNoise = (word: string): boolean => this.spellingsOf(word).length === 0 && this.isSpokenNoise(word)
+    const isNoise = (word: string): boolean =>
+      !this.verbatim && this.spellingsOf(word).length === 0 && this.isSpokenNoise(word)
     // A noise that has no token is left to the blanks.
-    const words = readWords(typed, this.vocabulary).filter((word) => noise !== undefined || !isNoise(word))
+    const words = this.wordsIn(typed).filter((word) => noise !== undefined || !isNoise(word))
     const unspelt = words.find((word) => this.spellingsOf(word).length === 0 && !isNoise(word))
     if (unspelt !== undefined) return this.whyUnspelt(unspelt)
     const { pieces } = this
@@ -114,6 +116,16 @@ export class TokenSpeller {
     return this.tokens.unit === 'phones' ? this.ids.get(this.lexicon?.noisePhones[0] ?? '') : undefined
   }
 
+  private wordsIn(typed: readonly string[]): readonly string[] {
+    if (!this.verbatim) return readWords(typed, this.vocabulary)
+    // A lexicon finds a word through the punctuation around it.
+    return typed.map((field) =>
+      !this.lexicon || this.lexicon.spellingOf(field)
+        ? field
+        : readWords(field, this.lexicon).join(' ') || field,
+    )
+  }
+
   private isSpokenNoise(word: string): boolean {
     return this.tokens.unit === 'phones'
       ? this.lexicon?.pronounce(word).source === 'noise'
@@ -132,9 +144,11 @@ export class TokenSpeller {
     const { unit } = this.tokens
     if (unit === 'phones') {
       const { source, variants = [] } = this.lexicon?.pronounce(word) ?? {}
-      return source === 'noise' ? [] : variants.map(({ phones }) => phones.map((phone) => this.idOf(phone)))
+      return source === 'noise' || (this.verbatim && source !== 'listed')
+        ? []
+        : variants.map(({ phones }) => phones.map((phone) => this.idOf(phone)))
     }
-    if (unit === 'words' || isNoiseMark(word)) return [[this.idOf(word)]]
+    if (unit === 'words' || (isNoiseMark(word) && !this.verbatim)) return [[this.idOf(word)]]
     if (this.cutAsTrained) return [this.cutAsTrained(this.inCase(word))]
     const characters = this.charactersOf(word)
     if (!this.pieces) return [characters.map((character) => this.idOf(character))]
@@ -166,7 +180,8 @@ export class TokenSpeller {
         : unit === 'words'
           ? [word]
           : [...this.inCase(word)]
-    if (!tokens) return skipped({ kind: 'unknownWord', word })
+    if (!tokens || (unit === 'phones' && !this.lexicon?.spellingOf(word)))
+      return skipped({ kind: 'unknownWord', word })
     return skipped({ kind: 'unknownToken', token: tokens.find((token) => this.idOf(token) < 0) ?? word })
   }
 

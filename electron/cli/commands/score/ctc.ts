@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander'
 import { CriterionConfig } from '../../../engine/schema/job/criterion.ts'
 import { InputError } from '../../../engine/schema/errors.ts'
-import { integer, notNegative, positiveNumber } from '../../options.ts'
+import { integer, notNegative } from '../../options.ts'
 import { addScoresCommand, integerList, scoreAndPrint, type ScoreOptions } from './shared.ts'
 
 interface CtcOptions extends ScoreOptions {
@@ -14,14 +14,12 @@ interface CtcOptions extends ScoreOptions {
   readonly delay: number
   readonly priors?: string
   readonly priorScale?: number
-  readonly frameSeconds?: number
 }
 
 const noDelay = -1
 
 function scoreCtc(options: CtcOptions, command: Command): Promise<void> {
-  const { scores, labels, starts, text, tokens, lexicon, blank, delay, priors, priorScale, frameSeconds } =
-    options
+  const { scores, labels, starts, text, tokens, lexicon, blank, delay, priors, priorScale } = options
   if (!labels && !(text && tokens))
     command.error('error: give the target, as --labels or as --text with --tokens')
   if (delay > noDelay && !starts && labels?.length !== 0)
@@ -43,7 +41,6 @@ function scoreCtc(options: CtcOptions, command: Command): Promise<void> {
     criterion,
     labels,
     starts: starts ?? (labels?.length === 0 ? [] : undefined),
-    frameSeconds,
   }
   return scoreAndPrint(options, request, ({ objective }) => ({ loss: -objective, objective }))
 }
@@ -55,12 +52,12 @@ export function addCtcCommand(score: Command): void {
         .argParser(integerList)
         .conflicts(['text', 'tokens']),
     )
-    .option('--text <file>', 'transcripts: Kaldi text, or an MLF')
-    .option('--tokens <file>', 'the name of each class, one a line')
+    .option('--text <file>', 'transcripts: Kaldi text, an MLF, or a corpus')
+    .option('--tokens <file>', 'the classes: one a line, a tokens.txt, a vocab.json or a SentencePiece model')
     .option('--lexicon <file>', 'pronunciations, if the tokens are phones')
     .option(
       '--blank <class>',
-      'the blank (default: a token named <blank> or <blk>, or the last class)',
+      'the blank (default: the token named as one, or the class that the scores use as one)',
       integer,
     )
     .option(
@@ -72,10 +69,5 @@ export function addCtcCommand(score: Command): void {
     .option('--starts <frames>', 'the first frame of each label, for --delay', integerList)
     .option('--priors <file>', 'label priors to divide by: a probability or count for each class')
     .option('--prior-scale <scale>', 'the weight of the log priors (default: 1)', notNegative)
-    .option(
-      '--frame-seconds <seconds>',
-      'from one row of scores to the next, for the window (default: 0.01)',
-      positiveNumber,
-    )
     .action(scoreCtc)
 }

@@ -1,15 +1,23 @@
-import { type Command, InvalidArgumentError } from 'commander'
+import { type Command, InvalidArgumentError, Option } from 'commander'
 import {
   type ScoredFile,
   scoreFiles,
+  type ScoreReport,
   type ScoreRequest,
 } from '../../../engine/diagnosis/scores/score-files.ts'
 import type { Scored } from '../../../engine/schema/outcome.ts'
 import { withDevice } from '../../device.ts'
-import { addComputeCommand, type ComputeOptions } from '../../options.ts'
-import { formatTable, printResult } from '../../output.ts'
+import {
+  addComputeCommand,
+  type ComputeOptions,
+  forceOption,
+  type OutputOptions,
+  positiveNumber,
+} from '../../options.ts'
+import { formatTable, printResult, warn } from '../../output.ts'
+import { scoreValues, type StoredScores } from '../../../engine/schema/run/stored-scores.ts'
 
-export interface ScoreOptions extends ComputeOptions {
+export interface ScoreOptions extends ComputeOptions, Partial<Pick<StoredScores, 'values' | 'frameSeconds'>> {
   readonly scores: string
   readonly audio?: string
   readonly out?: string
@@ -22,12 +30,27 @@ export function addScoresCommand(
   scores: string,
 ): Command {
   return addComputeCommand(parent, name, description)
-    .requiredOption('--scores <file>', `${scores}: a matrix, list or archive in HTK, Kaldi or npy form`)
+    .requiredOption(
+      '--scores <file>',
+      `${scores}: an npy, HTK or Kaldi matrix, a list or archive of them, an npz, or a folder of npy files`,
+    )
+    .addOption(
+      new Option(
+        '--values <kind>',
+        'what the scores are (default: probabilities if each frame sums to 1)',
+      ).choices(scoreValues),
+    )
     .option(
       '--out <folder>',
       'write <key>.gamma.npy and <key>.path.npy there, as a folder that the window can open',
     )
-    .option('--audio <path>', 'the recording, or a data folder, for the window to play')
+    .option('--audio <path>', 'the recording, or a corpus, for the window to play')
+    .option(
+      '--frame-seconds <seconds>',
+      'from one row of scores to the next (default: what the recordings’ lengths give)',
+      positiveNumber,
+    )
+    .addOption(forceOption())
 }
 
 /** Whole numbers, apart by spaces, commas or colons. */
@@ -42,15 +65,32 @@ export function integerList(text: string): number[] {
     })
 }
 
-/** Scores and prints. `figuresOf` gives the fields to show for a scored utterance. */
+/** The fields to show for a scored utterance. */
+type FiguresOf = (scored: ScoredFile & Scored) => Record<string, number | undefined>
+
 export async function scoreAndPrint(
   options: ScoreOptions,
   request: ScoreRequest,
-  figuresOf: (scored: ScoredFile & Scored) => Record<string, number | undefined>,
+  figuresOf: FiguresOf,
 ): Promise<void> {
-  const results = await withDevice(options, (device) =>
-    scoreFiles(device, { ...request, audio: options.audio, out: options.out }),
+  const report = await withDevice(options, (device) =>
+    scoreFiles(device, {
+      ...request,
+      audio: options.audio,
+      out: options.out,
+      values: options.values,
+      frameSeconds: options.frameSeconds,
+    }),
   )
+  printScores(options, report, figuresOf)
+}
+
+export function printScores(
+  options: OutputOptions,
+  { results, notes }: ScoreReport,
+  figuresOf: FiguresOf,
+): void {
+  for (const note of notes) warn(note)
   const figures = results.map((result) => (result.status === 'scored' ? figuresOf(result) : {}))
   const utterances = results.map((result, index) => {
     const { key, frames, status } = result
@@ -62,7 +102,7 @@ export async function scoreAndPrint(
       ...figures[index],
     }
   })
-  printResult(options, { utterances }, () => {
+  printResult(options, { utterances, notes }, () => {
     const names = [
       ...new Set(figures.flatMap((each) => Object.keys(each).filter((name) => each[name] !== undefined))),
     ]

@@ -63,12 +63,18 @@ export function chooseUnit(
 }
 
 /** The tokens that spell `vocabulary`, with no punctuation and in one case. */
-function tokensUsed(unit: TargetUnit, vocabulary: readonly string[], lexicon?: Lexicon): readonly string[] {
+function tokensUsed(
+  unit: TargetUnit,
+  vocabulary: readonly string[],
+  lexicon?: Lexicon,
+  verbatim = false,
+): readonly string[] {
   if (lexicon) return lexicon.phones
   if (unit === 'pieces')
     throw new InputError(
       'Word pieces need their list. Set corpus.tokens to a tokens.txt or a SentencePiece model.',
     )
+  if (verbatim) return vocabulary.flatMap((word) => (unit === 'words' ? word : [...word]))
   // Whole words may be the names of phones, such as h# or a:, whose marks and case tell them apart.
   if (unit === 'words')
     return vocabulary.flatMap((word) =>
@@ -122,9 +128,10 @@ export function openTokenizer(request: CorpusRequest, vocabulary: readonly strin
   if (unit === 'phones' && !corpus.lexicon)
     throw new InputError('Phone targets need pronunciations. Set corpus.lexicon.')
   const lexicon = unit === 'phones' && corpus.lexicon ? readLexicon(corpus.lexicon) : undefined
-  const stream = given ?? tokenStream(request, unit, list, () => tokensUsed(unit, vocabulary, lexicon))
+  const stream =
+    given ?? tokenStream(request, unit, list, () => tokensUsed(unit, vocabulary, lexicon, corpus.verbatim))
   const { blank = stream.count - 1, separator = null } = stream.ctc ?? {}
   const tokens = { classNames: stream.classNames, blank, separator, unit, sentencePiece: list?.sentencePiece }
-  const speller = new TokenSpeller(tokens, lexicon)
+  const speller = new TokenSpeller(tokens, lexicon, corpus.verbatim)
   return { stream, targetOf: (typed) => speller.targetOf(typed) }
 }

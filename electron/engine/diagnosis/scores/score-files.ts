@@ -3,22 +3,27 @@ import path from 'node:path'
 import type { Device } from '../../backend/device.ts'
 import { scoreAlone, type UtteranceScore } from '../../criteria/score-alone.ts'
 import { unusableScores } from '../../criteria/sequence-criterion.ts'
-import { openScoreSet } from './score-sets.ts'
-import { isSkipped } from '../utterance-material.ts'
 import { keyOfFile, safeFileName } from '../../formats/io/paths.ts'
 import { writeNpy } from '../../formats/npy.ts'
 import { requireHmm } from '../../corpus/lattices/source.ts'
 import { RunWriter } from '../../runs/run-writer.ts'
 import { scoresStage, writeStoredScores } from '../../runs/stored-scores.ts'
 import type { CorpusConfig } from '../../schema/job/corpus.ts'
-import type { CriterionConfig } from '../../schema/job/criterion.ts'
+import { type CriterionConfig, factsOf } from '../../schema/job/criterion.ts'
 import { InputError } from '../../schema/errors.ts'
 import { Job } from '../../schema/job/job.ts'
 import { decodePath, type Outcome } from '../../schema/outcome.ts'
 import { StoredScores } from '../../schema/run/stored-scores.ts'
 import { criterionOf, logPriorsFor } from '../../criteria/stage-criterion.ts'
-import { resolveJobPaths } from '../../jobs/job-paths.ts'
 import type { SkipCause } from '../../schema/skip-cause.ts'
+import { checkOutputs, protectInputs, unguarded } from '../../formats/io/guard.ts'
+import { workOutBlank } from './blank.ts'
+import { type CtcReading, type CtcTargets, openCtcTargets } from './ctc-dumps.ts'
+import { openDumpedSource } from './dumped-source.ts'
+import { Dumps } from './dumps.ts'
+import { audioFinder, workOutClock } from './recordings.ts'
+import { ctcCriterion } from '../../criteria/ctc/operation.ts'
+import { isRunFolder, runFile } from '../../runs/run-folder.ts'
 
 export interface ScoreRequest extends Partial<StoredScores> {
   /** `features` names the scores. CTC takes `transcripts` and `tokens`; the others what they do in a job. */
@@ -26,6 +31,10 @@ export interface ScoreRequest extends Partial<StoredScores> {
   readonly criterion: CriterionConfig
   /** The folder to write. */
   readonly out?: string
+  /** Of the run. Default: that of the scores' file. */
+  readonly name?: string
+  /** Utterances that never got as far as having scores. */
+  readonly leftOut?: readonly ScoredFile[]
 }
 
 export type ScoredFile = Outcome & {
@@ -35,13 +44,43 @@ export type ScoredFile = Outcome & {
   readonly logTotal?: number
 }
 
+export interface ScoreReport {
+  readonly results: readonly ScoredFile[]
+  /** What was worked out from the input, and what looks wrong in it. */
+  readonly notes: readonly string[]
+}
+
+/** Utterances that are enough to tell the blank by. */
+const blankSample = 8
+/** The keys of a corpus that name files. */
+const pathKeys = [
+  'features',
+  'transcripts',
+  'tokens',
+  'lexicon',
+  'priors',
+  'labels',
+  'lattices',
+  'states',
+  'tying',
+  'transitions',
+  'kaldiModel',
+] as const
+
+const runFiles = ['status', 'records', 'steps', 'epochs'] as const
+
+const arrayFile = (folder: string, key: string, kind: string): string =>
+  path.join(folder, `${safeFileName(key)}.${kind}.npy`)
+
 function writeArrays(folder: string, key: string, { outcome, gamma, labels }: UtteranceScore): void {
-  const fileOf = (kind: string): string => path.join(folder, `${safeFileName(key)}.${kind}.npy`)
   if (gamma)
-    writeNpy(fileOf('gamma'), { shape: [gamma.rows, gamma.cols], data: Float32Array.from(gamma.data) })
+    writeNpy(arrayFile(folder, key, 'gamma'), {
+      shape: [gamma.rows, gamma.cols],
+      data: Float32Array.from(gamma.data),
+    })
   if (outcome.status === 'skipped') return
   const states = labels ?? decodePath(outcome.path ?? [])
-  writeNpy(fileOf('path'), { shape: [states.length], data: states })
+  writeNpy(arrayFile(folder, key, 'path'), { shape: [states.length], data: states })
 }
 
 /** What is a reason to skip one utterance of many is an error when it is all there is. */
@@ -83,51 +122,125 @@ function record(writer: RunWriter, results: readonly ScoredFile[], seconds: numb
   })
 }
 
-export function scoreFiles(device: Device, request: ScoreRequest): ScoredFile[] {
-  const started = performance.now()
-  const { criterion: config, out } = request
-  const name = keyOfFile(request.corpus.features ?? '') || scoresStage
-  const job = resolveJobPaths(
-    Job.parse({
-      name,
-      corpus: request.corpus,
-      stages: [{ name: scoresStage, criterion: config, epochs: 1 }],
-    }),
+function settleBlank(
+  device: Device,
+  dumps: Dumps,
+  targets: CtcTargets,
+  asked?: number,
+): { ctc: CtcReading; notes: string[] } {
+  const every = Math.ceil(dumps.listed.length / blankSample)
+  const sample = dumps.listed.flatMap(({ key }, at) => {
+    const scores = at % every === 0 ? dumps.load(key) : undefined
+    return scores && 'rows' in scores ? { key, scores } : []
+  })
+  const { blank, notes } = workOutBlank({
+    classes: dumps.classes,
+    asked,
+    presumed: targets.presumedBlank,
+    isUnlisted: targets.isBlankUnlisted,
+    sample: sample.map(({ scores }) => scores),
+    lossesWith(candidate) {
+      const reading = targets.withBlank(candidate)
+      return sample.map(({ key, scores }) => {
+        const { supervision } = reading.targetsOf(key, scores)
+        if ('reason' in supervision || supervision.target?.labels.includes(candidate)) return Infinity
+        const { outcome } = scoreAlone(device, ctcCriterion({ blank: candidate }), scores, supervision)
+        return outcome.status === 'scored' ? -outcome.objective : Infinity
+      })
+    },
+  })
+  return { ctc: targets.withBlank(blank), notes }
+}
+
+/** The settings as the folder keeps them. Paths are absolute, but for the files inside it, so that it can be moved. */
+function jobOf({ corpus, name }: ScoreRequest, criterion: CriterionConfig, out: string): Job {
+  const kept = (key: (typeof pathKeys)[number], file: string): string => {
+    const relative = path.relative(out, file)
+    const isInside =
+      (key === 'features' || key === 'tokens') && /^[^.]/.test(relative) && !path.isAbsolute(relative)
+    return isInside ? relative : path.resolve(file)
+  }
+  const paths = pathKeys.flatMap((key) =>
+    corpus[key] === undefined ? [] : [[key, kept(key, corpus[key])] as const],
   )
-  const stored = StoredScores.parse({ ...request, audio: request.audio && path.resolve(request.audio) })
-  const set = openScoreSet(request.corpus, config, stored)
+  return Job.parse({
+    name: name ?? (keyOfFile(corpus.features ?? '') || scoresStage),
+    corpus: { ...corpus, ...Object.fromEntries(paths) },
+    stages: [{ name: scoresStage, criterion, epochs: 1 }],
+  })
+}
+
+export function scoreFiles(device: Device, request: ScoreRequest): ScoreReport {
+  const started = performance.now()
+  const { corpus, out, leftOut = [] } = request
+  const dumps = new Dumps(corpus.features ?? '', request.values)
+  const notes =
+    dumps.values === request.values || dumps.values === 'logits'
+      ? []
+      : ['The scores are probabilities, so their logs are taken. --values sets this.']
+  let { criterion: config } = request
+  let ctc: CtcReading | undefined
+  if (factsOf(config).classes === 'tokens') {
+    const settled = settleBlank(
+      device,
+      dumps,
+      openCtcTargets(dumps, corpus, request),
+      'blank' in config ? config.blank : undefined,
+    )
+    ctc = settled.ctc
+    config = Object.assign({}, config, { blank: ctc.blank })
+    notes.push(...settled.notes)
+  }
+  // Sound and time matter only to the window.
+  const audio = out !== undefined && request.audio ? path.resolve(request.audio) : undefined
+  const timing = workOutClock(dumps.listed, audioFinder(audio, dumps.listed, true), request.frameSeconds)
+  if (out !== undefined) notes.push(...timing.notes)
+  const frameSeconds = timing.clock.shiftSeconds
+  const source = openDumpedSource({
+    dumps,
+    corpus,
+    criterion: config,
+    ctc,
+    audioOf: () => undefined,
+    frameSeconds,
+  })
   let writer: RunWriter | undefined
   try {
     const criterion = criterionOf(config, {
       subsampling: 1,
-      blank: set.blank,
-      hmm: () => set.corpus?.hmm ?? requireHmm(job.corpus),
-      logPriors: set.priors && logPriorsFor(config, set.priors),
+      blank: source.blank,
+      hmm: () => source.corpus?.hmm ?? requireHmm(corpus),
+      logPriors: source.priors && logPriorsFor(config, source.priors),
     })
     if (out !== undefined) {
-      writer = RunWriter.create(out, job, 'scores')
-      writeStoredScores(out, stored)
+      protectInputs(pathKeys.flatMap((key) => corpus[key] ?? []))
+      checkOutputs(
+        dumps.listed.flatMap(({ key }) => ['gamma', 'path'].map((kind) => arrayFile(out, key, kind))),
+      )
+      if (!isRunFolder(out)) checkOutputs(runFiles.map((name) => runFile(out, name)))
+      writer = unguarded(() => RunWriter.create(out, jobOf(request, config, out), 'scores'))
+      unguarded(() =>
+        writeStoredScores(out, StoredScores.parse({ ...request, audio, values: dumps.values, frameSeconds })),
+      )
+      for (const note of notes) writer.note(note)
     }
-    const results = set.utterances.map(({ key, frames }): ScoredFile => {
-      const { matrix, supervision } = set.load(key)
-      if (isSkipped(supervision) || !matrix)
-        return { key, frames, ...(isSkipped(supervision) ? supervision : unusableScores) }
-      const score = scoreAlone(device, criterion, matrix, supervision)
+    const results = dumps.listed.map(({ key, frames }): ScoredFile => {
+      const { scores, supervision } = source.load(key)
+      if ('reason' in supervision) return { key, frames, ...supervision }
+      if (!scores) return { key, frames, ...unusableScores }
+      const score = scoreAlone(device, criterion, scores, supervision)
       if (out !== undefined) writeArrays(out, key, score)
-      return {
-        key,
-        frames: matrix.rows,
-        logTotal: score.outcome.status === 'scored' ? score.logTotal : undefined,
-        ...score.outcome,
-      }
+      const logTotal = score.outcome.status === 'scored' ? score.logTotal : undefined
+      return { key, frames: scores.rows, logTotal, ...score.outcome }
     })
     checkWorthwhile(results, request)
-    if (writer) record(writer, results, (performance.now() - started) / 1000)
-    return results
+    results.push(...leftOut)
+    unguarded(() => writer && record(writer, results, (performance.now() - started) / 1000))
+    return { results, notes }
   } catch (error) {
-    writer?.fail((error as Error).message)
+    unguarded(() => writer?.fail((error as Error).message))
     throw error
   } finally {
-    set.corpus?.close()
+    source.close()
   }
 }

@@ -13,6 +13,7 @@ export interface Piece {
 }
 
 export interface SentencePieceModel {
+  readonly file: string
   /** By id. */
   readonly pieces: readonly Piece[]
   readonly algorithm: (typeof algorithms)[number]
@@ -35,7 +36,12 @@ function readPieceField(field: number, piece: Writable<Piece>, pbf: PbfReader): 
 
 export function parseSentencePiece(bytes: Uint8Array, file: string): SentencePieceModel {
   const pieces: Piece[] = []
-  const model: Writable<SentencePieceModel> = { pieces, algorithm: 'unigram', normalization: 'identity' }
+  const model: Writable<SentencePieceModel> = {
+    file,
+    pieces,
+    algorithm: 'unigram',
+    normalization: 'identity',
+  }
   const pbf = new PbfReader(bytes)
   const readTrainerField = (field: number): void => {
     if (field === 3) model.algorithm = algorithms[pbf.readVarint() - 1] ?? 'unigram'

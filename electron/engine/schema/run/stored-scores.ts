@@ -2,12 +2,16 @@
 import { z } from 'zod'
 import { standardClock } from '../frame-clock.ts'
 
+export const scoreValues = ['logits', 'probabilities'] as const
+
 export const StoredScores = z.object({
   /** CTC's target, for a lone matrix, and the first frame of each label. */
   labels: z.array(z.int()).optional(),
   starts: z.array(z.int()).optional(),
-  /** A recording, for a lone matrix, or a data folder. */
+  /** A recording, for a lone matrix, or a corpus. */
   audio: z.string().optional(),
+  /** Probabilities are turned into their logs. */
+  values: z.enum(scoreValues).default('logits'),
   /** From one row of the scores to the next. */
   frameSeconds: z.number().positive().default(standardClock.shiftSeconds),
 })
