@@ -11,6 +11,10 @@ const wordings = {
   noRecording: ({ file }: { file: string }) => `has a transcript in ${file}, but no recording`,
   unlistedRecording: ({ recording, list }: { recording: string; list: string }) =>
     `is cut from ${quote(recording)}, which is not in ${list}`,
+  noSegment: () => 'is in wav.scp, but no segment is cut from it',
+  notInManifest: ({ manifest }: { manifest: string }) =>
+    `is in the folder, but not in ${manifest}. To take only what that file lists, name it as the corpus`,
+  unreadEntry: ({ what }: { what: string }) => `is ${what}, which is not read`,
   badSegment: ({ start, end }: { start: number; end: number }) => `has a segment from ${start} to ${end} s`,
 
   // In its recording.

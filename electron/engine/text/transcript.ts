@@ -15,6 +15,7 @@ const noiseMark = /^(\[[^[\]]+\]|<[^<>]+>|\{[^{}]+\}|\+\+[^+]+\+\+)$/
 const bracketed = String.raw`\[[^[\]]+\]|<[^<>\s][^<>]*>|\{[^{}]+\}|\+\+[^+\s]+\+\+`
 const marksAndRest = new RegExp(`(${bracketed})`, 'u')
 
+const hasLetter = /[\p{L}\p{N}]/u
 /** Signs that are read aloud, such as `&` and `$`, are part of a word. */
 const letter = String.raw`[\p{L}\p{N}\p{Sc}&%@+°][\p{M}\u200c\u200d]*`
 /** Letters, joined by apostrophes, or by the marks inside a number or a time. */
@@ -50,7 +51,8 @@ function wordsOfField(field: string, vocabulary: Vocabulary | undefined): string
   if (silenceMark.test(field)) return []
   if (noiseMark.test(field)) return [vocabulary?.spellingOf(field) ?? field]
   // An entry with marks of its own, such as `a:` or `(UH)`.
-  if (vocabulary?.spellingOf(field) === field && !field.endsWith('.')) return [field]
+  const mayBeEntry = vocabulary?.listsClasses ?? (hasLetter.test(field) && !field.endsWith('.'))
+  if (mayBeEntry && vocabulary?.spellingOf(field) === field) return [field]
   return (field.match(compound) ?? []).flatMap((text) => wordsOfCompound(text, vocabulary))
 }
 
@@ -72,7 +74,7 @@ export function readWords(typed: string | readonly string[], vocabulary?: Vocabu
 
 /** Whether it has no word, nor even a mark that says that nothing was said. */
 export function isEmptyTranscript(typed: readonly string[]): boolean {
-  return !typed.some((field) => /[\p{L}\p{N}]/u.test(field))
+  return !typed.some((field) => hasLetter.test(field))
 }
 
 /** Whether a word of `readWords` stands for a sound that has no spelling, as `[laughter]` and `<unk>` do. */

@@ -16,10 +16,22 @@ import {
 import { uniqueKeys } from '../../formats/keys.ts'
 import { refuseShellPipe } from '../../formats/scp.ts'
 import { InputError } from '../../schema/errors.ts'
+import { withoutTimes } from '../../text/timed-lines.ts'
+import { countOf, someOf } from '../../schema/quantities.ts'
 import { explain } from '../../schema/skip-cause.ts'
 import type { SoundSource } from '../../schema/utterance-id.ts'
 import type { SkippedUtterance } from '../corpus-types.ts'
-import type { CorpusLayout, CorpusListing, SpokenUtterance } from './layout.ts'
+import {
+  type CorpusEdits,
+  type CorpusLayout,
+  type CorpusListing,
+  editedLines,
+  editedTranscripts,
+  type FileChanges,
+  firstFieldOf,
+  isRecordingName,
+  type SpokenUtterance,
+} from './layout.ts'
 
 /** Each line's rest, by its first field. An absent file gives an empty table. */
 function readTable(file: string, asWritten = false): Map<string, TextLine> {
@@ -59,11 +71,16 @@ function parseSegment(line: TextLine): Omit<SoundSource, 'file'> {
   }
 }
 
+function resolverIn(folder: string): (written: string) => string {
+  return listedPathResolver(path.join(folder, 'wav.scp'), {
+    folders: [process.cwd(), folder, path.dirname(folder)],
+  })
+}
+
 function readRecordings(folder: string): Map<string, string> {
-  const list = path.join(folder, 'wav.scp')
-  const resolve = listedPathResolver(list, { folders: [process.cwd(), folder, path.dirname(folder)] })
+  const resolve = resolverIn(folder)
   return new Map(
-    Array.from(readTable(list, true), ([key, line]) => {
+    Array.from(readTable(path.join(folder, 'wav.scp'), true), ([key, line]) => {
       if (line.text === '') throw expected('a key and a path', key, line)
       refuseShellPipe(line.text, line)
       return [key, resolve(line.text)]
@@ -71,8 +88,18 @@ function readRecordings(folder: string): Map<string, string> {
   )
 }
 
-function readKaldiFolder(folder: string): CorpusListing {
-  const recordings = readRecordings(folder)
+/** Each key's words. Numbers before them are times only if every line has them. */
+function wordsByKey(transcripts: ReadonlyMap<string, TextLine>): (key: string) => string[] | undefined {
+  const isTimed = [...transcripts.values()].every(
+    ({ text }) => text === '' || withoutTimes([text]).length < splitWords(text).length,
+  )
+  return (key) => {
+    const text = transcripts.get(key)?.text
+    return text === undefined ? text : isTimed ? withoutTimes([text]) : splitWords(text)
+  }
+}
+
+function readKaldiFolder(folder: string, recordings: ReadonlyMap<string, string>): CorpusListing {
   const [segmentLines, transcripts, speakers] = ['segments', 'text', 'utt2spk'].map((name) =>
     readTable(path.join(folder, name)),
   )
@@ -84,11 +111,11 @@ function readKaldiFolder(folder: string): CorpusListing {
   )
   for (const table of [transcripts, speakers]) requireSomeMatch(table, [...segments.keys()], keysFile)
 
+  const wordsOf = wordsByKey(transcripts)
   const utterances: SpokenUtterance[] = []
   const skipped: SkippedUtterance[] = []
   for (const [key, { recording, ...span }] of segments) {
     const file = recordings.get(recording)
-    const transcript = transcripts.get(key)
     const { start = 0, end = Infinity } = span
     if (file === undefined)
       skipped.push({ key, ...explain({ kind: 'unlistedRecording', recording, list: 'wav.scp' }) })
@@ -101,17 +128,77 @@ function readKaldiFolder(folder: string): CorpusListing {
         recording,
         file,
         ...span,
-        words: transcript && splitWords(transcript.text),
+        words: wordsOf(key),
       })
     }
   }
   for (const key of transcripts.keys()) {
     if (!segments.has(key)) skipped.push({ key, ...explain({ kind: 'noRecording', file: 'text' }) })
   }
+  const cut = new Set(Array.from(segments.values(), ({ recording }) => recording))
+  for (const key of recordings.keys())
+    if (!cut.has(key)) skipped.push({ key, ...explain({ kind: 'noSegment' }) })
   return { utterances, skipped }
 }
 
-export const kaldi: CorpusLayout = {
-  fits: ({ folder }) => isFile(path.join(folder, 'wav.scp')),
-  read: ({ folder }) => readKaldiFolder(folder),
+/** Kaldi's tables, by what their first field names. */
+const tables = {
+  key: /^(segments|utt2\w+|feats\.scp|vad\.scp)$/,
+  recording: /^(wav\.scp|reco2\w+|stm)$/,
+  speaker: /^(spk2\w+|cmvn\.scp)$/,
+} as const
+
+function changesIn(
+  folder: string,
+  names: readonly string[],
+  all: readonly SpokenUtterance[],
+  edits: CorpusEdits,
+  out: string,
+): FileChanges {
+  const kept = all.filter(({ key }) => edits.get(key) !== null)
+  const [resolve, resolveInCopy] = [folder, out].map(resolverIn)
+  const changes: FileChanges = new Map()
+  if (names.includes('text')) {
+    const said = new Set(all.flatMap(({ key, words }) => (words ? key : [])))
+    const added = kept
+      .filter(({ key }) => edits.has(key) && !said.has(key))
+      .map(({ key }) => `${key} ${edits.get(key)}\n`)
+    changes.set('text', editedTranscripts(path.join(folder, 'text'), edits) + added.join(''))
+  }
+  for (const field of ['key', 'recording', 'speaker'] as const) {
+    const gone = new Set(all.map((utterance) => utterance[field]))
+    for (const utterance of kept) gone.delete(utterance[field])
+    for (const name of names.filter((name) => tables[field].test(name))) {
+      const edited = editedLines(path.join(folder, name), (text) => {
+        const [first, rest] = [firstFieldOf(text), splitFirstField(text.trim())[1]]
+        if (gone.has(first)) return null
+        if (name === 'spk2utt')
+          return [first, ...splitFields(rest).filter((key) => edits.get(key) !== null)].join(' ')
+        return name === 'wav.scp' && resolveInCopy(rest) !== resolve(rest)
+          ? `${first} ${resolve(rest)}`
+          : text
+      })
+      changes.set(name, edited)
+    }
+  }
+  return changes
+}
+
+export const kaldi: CorpusLayout = ({ folder, manifest, files }) => {
+  const isOwnList =
+    manifest === undefined || ['wav.scp', 'text', 'segments'].includes(path.basename(manifest))
+  if (!isOwnList || !isFile(path.join(folder, 'wav.scp'))) return undefined
+  const recordings = readRecordings(folder)
+  const listing = readKaldiFolder(folder, recordings)
+  const listed = new Set(recordings.values())
+  const others = files().filter((name) => isRecordingName(name) && !listed.has(path.join(folder, name)))
+  return {
+    ...listing,
+    notes:
+      others.length > 0
+        ? [`wav.scp leaves out ${countOf(others.length, 'recording')} of its folder: ${someOf(others)}.`]
+        : [],
+    isOnlyLists: true,
+    changesFor: (edits, out) => changesIn(folder, files(), listing.utterances, edits, out),
+  }
 }

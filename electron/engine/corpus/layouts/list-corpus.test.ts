@@ -26,6 +26,7 @@ test('a Kaldi folder finds recordings in itself and in its parent', () => {
       },
       { key: 'b', speaker: 'b', recording: 'b', file: path.join(root, 'audio/b.wav'), words: [] },
     ],
+    notes: [],
     skipped: [{ key: 'c', reason: expect.any(String), cause: { kind: 'noRecording', file: 'text' } }],
   })
 })

@@ -4,6 +4,7 @@ import os from 'node:os'
 import path from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { Tinypool } from 'tinypool'
+import { z } from 'zod'
 import { featureAddon } from '../../backend/feature-kernels.ts'
 import { installedFile } from '../../backend/installation.ts'
 import { featureDimension } from '../../features/mel.ts'
@@ -16,7 +17,7 @@ import type { FeatureConfig } from '../../schema/job/features.ts'
 import type { SkipCause } from '../../schema/skip-cause.ts'
 import type { SpokenUtterance } from '../layouts/layout.ts'
 import { computeCopies, type CopyKind, type CopyResult, type CopyTask, type Sound } from './copies.ts'
-import { readJsonLines, writeJsonLines } from './json-lines.ts'
+import { readJsonLines, writeJsonLines } from '../json-lines.ts'
 
 export interface ArchiveRequest {
   readonly utterances: readonly SpokenUtterance[]
@@ -178,7 +179,7 @@ export async function writeArchive(folder: string, request: ArchiveRequest): Pro
 export function readOutcomes(folder: string, config: FeatureConfig): ArchiveOutcome[] | undefined {
   const [archive, outcomesFile] = archiveNames.map((name) => path.join(folder, name))
   if (!isFile(archive) || !isFile(outcomesFile)) return undefined
-  const outcomes = [...readJsonLines(outcomesFile)] as ArchiveOutcome[]
+  const outcomes = [...readJsonLines(outcomesFile, z.custom<ArchiveOutcome>())]
   let frames = 0
   for (const outcome of outcomes)
     if ('copies' in outcome) for (const copy of outcome.copies) frames += copy.frames

@@ -2,7 +2,7 @@
 import path from 'node:path'
 import { quoted } from '../../formats/io/text.ts'
 import type { FeatureConfig } from '../../schema/job/features.ts'
-import { countOf } from '../../schema/quantities.ts'
+import { countOf, someOf } from '../../schema/quantities.ts'
 import { explain } from '../../schema/skip-cause.ts'
 import { isEmptyTranscript } from '../../text/transcript.ts'
 import type { CorpusListing } from '../layouts/layout.ts'
@@ -10,8 +10,6 @@ import type { ArchiveOutcome } from './archive.ts'
 import type { CopyKind } from './copies.ts'
 import type { FeatureIndex, PreparedUtterance } from './feature-index.ts'
 import { overlapFinder } from './overlap.ts'
-
-const mostNamed = 5
 
 /** Gives each copy a key that a list can hold. A user's own key is never taken by a copy, whatever it looks like. */
 function keyMaker(sourceKeys: readonly string[]): (sourceKey: string, kind: CopyKind) => string {
@@ -39,9 +37,8 @@ function rateNotes(outcomes: readonly ArchiveOutcome[], { sampleRate }: FeatureC
 
 function emptyNotes(names: readonly string[]): string[] {
   if (names.length === 0) return []
-  const rest = names.length > mostNamed ? ` and ${names.length - mostNamed} more` : ''
   return [
-    `An empty transcript over speech counts as none, in ${countOf(names.length, 'utterance')}: ${names.slice(0, mostNamed).join(', ')}${rest}. Write <sil> where nothing is said.`,
+    `An empty transcript over speech counts as none, in ${countOf(names.length, 'utterance')}: ${someOf(names)}. Write <sil> where nothing is said.`,
   ]
 }
 

@@ -4,6 +4,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { cacheFolder } from '../../formats/io/cache.ts'
 import { archiveNames } from './archive.ts'
+import { linkOrCopy } from '../../formats/io/link.ts'
 
 const mostBytes = (): number => 1e9 * Number(process.env.LATTICEWORK_CACHE_GB ?? 20)
 /** Another command may still be reading an entry that was used this recently. */
@@ -28,16 +29,8 @@ export async function makeWhole(
   }
 }
 
-/** By hard links, which take no room, where both folders are on one disk. */
 export function shareArchive(from: string, to: string): void {
-  for (const name of archiveNames) {
-    const [source, target] = [path.join(from, name), path.join(to, name)]
-    try {
-      fs.linkSync(source, target)
-    } catch {
-      fs.copyFileSync(source, target, fs.constants.COPYFILE_EXCL)
-    }
-  }
+  for (const name of archiveNames) linkOrCopy(path.join(from, name), path.join(to, name))
 }
 
 /** Keeps a run's archive for later commands, if it fits. */

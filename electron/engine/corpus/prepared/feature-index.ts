@@ -9,7 +9,7 @@ import { InputError, messageOf } from '../../schema/errors.ts'
 import { Skipped } from '../../schema/outcome.ts'
 import { SoundSource } from '../../schema/utterance-id.ts'
 import type { SkippedUtterance } from '../corpus-types.ts'
-import { readJsonLines, writeJsonLines, writeLines } from './json-lines.ts'
+import { readJsonLines, writeJsonLines, writeLines } from '../json-lines.ts'
 
 const PreparedUtterance = SoundSource.extend({
   /** As in the feature list. It tells the copies apart, and means nothing more. */
@@ -95,8 +95,8 @@ function readIndex(folder: string): FeatureIndex {
   return {
     ...stored,
     archive: named(stored.archive),
-    utterances: Array.from(readJsonLines(named('utterances.jsonl')), (line) => PreparedUtterance.parse(line)),
-    skipped: Array.from(readJsonLines(named('skipped.jsonl')), (line) => SkippedLine.parse(line)),
+    utterances: [...readJsonLines(named('utterances.jsonl'), PreparedUtterance)],
+    skipped: [...readJsonLines(named('skipped.jsonl'), SkippedLine)],
   }
 }
 

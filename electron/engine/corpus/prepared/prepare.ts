@@ -19,10 +19,13 @@ import {
 } from './feature-index.ts'
 import { protectInputs, unguarded } from '../../formats/io/guard.ts'
 import type { CorpusListing } from '../layouts/layout.ts'
+import type { SetName } from '../../schema/utterance-id.ts'
 
 export interface FeatureRequest {
   /** A corpus in any layout. */
   readonly data: string
+  /** Picks among the manifests of a folder that has several. */
+  readonly set?: SetName
   /** For anything but training, pass it through `withoutAugmentation`. */
   readonly config: FeatureConfig
   /** A folder that is to hold the features for good. Without it they are only in the cache. */
@@ -110,7 +113,7 @@ async function archiveInFolder(out: string, signature: string, request: ArchiveR
 
 /** Computes and normalises a corpus's features, unless `out` or the cache holds those of the same recordings. */
 export async function prepareFeatures(request: FeatureRequest): Promise<PreparedFeatures> {
-  const listing = listCorpus(request.data)
+  const listing = listCorpus(request.data, request.set)
   // Worker threads open the recordings, or nobody does.
   protectInputs(listing.utterances.map(({ file }) => file))
   return unguarded(() => prepareListed(listing, request))

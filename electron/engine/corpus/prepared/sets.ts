@@ -29,7 +29,14 @@ export async function prepareSets(
     const kept = keep && out ? readPreparedFeatures(out) : undefined
     return (
       kept ??
-      prepareFeatures({ ...request, data, out, threads, onProgress: (share) => onProgress?.(set, share) })
+      prepareFeatures({
+        ...request,
+        data,
+        set,
+        out,
+        threads,
+        onProgress: (share) => onProgress?.(set, share),
+      })
     )
   }
   const dev = await prepare('dev', { config: withoutAugmentation(features) })
