@@ -6,6 +6,7 @@ import { resolveJob, runJob } from '../../electron/engine/index.ts'
 import { smallHybridJob, smallLatticeJob } from '../../electron/engine/jobs/testing/small-jobs.ts'
 import { readRecords } from '../../electron/engine/runs/logs.ts'
 import { listCheckpoints, readStatus } from '../../electron/engine/runs/run-folder.ts'
+import { latticework } from '../support/cli.ts'
 import { canEmulateGpu, emulatedGpu, requireEmulatedGpu } from '../support/emulated-gpu.ts'
 import { hasMpirun, ranksJson, startRanks } from '../support/mpirun.ts'
 import { resultOf } from '../support/run-result.ts'
@@ -140,6 +141,14 @@ describe.skipIf(!hasMpirun)('two ranks under mpirun', () => {
     const result = await startRanks(twice([...command(latticeJob, newFolder()), ...more])).ended
     expect(result).toMatchObject({ status, stdout: '' })
     expect(sentences(result.stderr, message)).toHaveLength(1)
+  })
+
+  it('refuse to train apart under the launcher of another MPI', () => {
+    const folder = path.join(newFolder(), 'run')
+    const env = { ...process.env, PMI_RANK: '0', PMI_SIZE: '2' }
+    const { status, stderr } = latticework(command(latticeJob, folder), { env })
+    expect([status, fs.existsSync(folder)]).toEqual([1, false])
+    expect(stderr).toMatch(/mpirun started 2 processes, but the MPI library sees 1/)
   })
 })
 

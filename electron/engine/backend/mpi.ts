@@ -15,8 +15,23 @@ export function mpiCalls(): MpiCalls {
   return loadAddon<MpiCalls>()
 }
 
-/** This process's place among those that `mpirun` started, in all and on this machine; undefined if it is alone. */
-export function mpiLaunch(): { rank: number; localRanks: number } | undefined {
-  const numberOf = (name: string): number => Number(process.env[`OMPI_COMM_WORLD_${name}`])
-  return numberOf('SIZE') > 1 ? { rank: numberOf('RANK'), localRanks: numberOf('LOCAL_SIZE') } : undefined
+export interface MpiLaunch {
+  readonly rank: number
+  readonly ranks: number
+  /** On this machine. */
+  readonly localRanks: number
+}
+
+/** Where a launcher puts the rank, the count and the local count: Open MPI's, then MPICH's and Intel's. */
+const launchers = [
+  ['OMPI_COMM_WORLD_RANK', 'OMPI_COMM_WORLD_SIZE', 'OMPI_COMM_WORLD_LOCAL_SIZE'],
+  ['PMI_RANK', 'PMI_SIZE', 'MPI_LOCALNRANKS'],
+]
+
+/** This process's place among those that `mpirun` started; undefined if it is alone. */
+export function mpiLaunch(): MpiLaunch | undefined {
+  return launchers
+    .map((names) => names.map((name) => Number(process.env[name])))
+    .map(([rank, ranks, localRanks]) => ({ rank, ranks, localRanks: localRanks || 1 }))
+    .find(({ ranks }) => ranks > 1)
 }

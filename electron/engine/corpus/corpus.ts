@@ -1,7 +1,7 @@
 import { quoted } from '../formats/io/text.ts'
 import { CorpusConfig } from '../schema/job/corpus.ts'
 import { InputError } from '../schema/errors.ts'
-import { countOf } from '../schema/quantities.ts'
+import { whyTooFewAreLeft } from './skipped-share.ts'
 import { ReaderConfig } from '../schema/job/reader.ts'
 import { type CorpusIndex, indexCorpus, type IndexedCorpus } from './index/corpus-index.ts'
 import {
@@ -144,19 +144,6 @@ export function surveyCorpus(request: CorpusRequest): { corpus: Corpus; unreadab
   }
 }
 
-/** Why a corpus with these losses cannot be trained on; undefined if it can. */
-export function whyTooFewAreLeft(
-  listed: number,
-  skipped: readonly SkippedUtterance[],
-  maxSkippedShare: number,
-): string | undefined {
-  if (skipped.length < listed && skipped.length <= maxSkippedShare * listed) return undefined
-  const example = `${quoted(skipped[0].key)} ${skipped[0].reason}`
-  return skipped.length === listed
-    ? `None of the ${countOf(listed, 'utterance')} can be used; for one, ${example}. "latticework check" lists them all.`
-    : `${skipped.length} of ${listed} utterances cannot be used; for one, ${example}. Mend them, or raise reader.maxSkippedShare.`
-}
-
 /** Reads the lists, labels and headers. Throws an `InputError` for a broken file, or if too little is usable. */
 export function openCorpus(options: CorpusOptions): Corpus {
   const request = {
@@ -165,10 +152,7 @@ export function openCorpus(options: CorpusOptions): Corpus {
     reader: parseSettings('reader', ReaderConfig, options.reader ?? {}),
   }
   const { corpus, unreadable } = surveyCorpus(request)
-  const { utterances, skipped } = corpus
-  const refusal =
-    unreadable.at(0) ??
-    whyTooFewAreLeft(utterances.length + skipped.length, skipped, request.reader.maxSkippedShare)
+  const refusal = unreadable.at(0) ?? whyTooFewAreLeft(corpus)
   if (refusal === undefined) return corpus
   corpus.close()
   throw new InputError(refusal)

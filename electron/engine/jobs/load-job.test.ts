@@ -2,7 +2,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { scratchFolders } from '../../../e2e/support/scratch.ts'
-import { loadJob } from './load-job.ts'
+import { loadJob, resolveJob } from './load-job.ts'
 
 const newFolder = scratchFolders()
 const plain =
@@ -100,5 +100,26 @@ describe('loading a job', () => {
     [['features=x', 'labels=y'], /--set lattices=PATH/],
   ])('refuses the settings %j', (settings, message) => {
     expect(() => loadJob('htk-mmi', settings)).toThrow(message)
+  })
+})
+
+it('sets a key inside a section or list that the job leaves to its default', () => {
+  const stages = ['a', 'b'].map((name) => ({ name, criterion: { kind: 'cross-entropy' } }))
+  const job = resolveJob({ corpus: { features: 'f', labels: 'l' }, stages }, [
+    ...['stages.a.optimizer.rate=0.01', 'stages.*.minibatch.frames=99', 'features.speeds.0=0.9'],
+    ...[
+      'stages.b.optimizer.momentum=0.5',
+      'stages.b.optimizer.kind=sgd',
+      'model.layers=7',
+      'stages.b.model.width=8',
+    ],
+  ])
+  expect(job).toMatchObject({
+    features: { speeds: [0.9] },
+    model: { kind: 'dnn', layers: 7, width: 512 },
+    stages: [
+      { optimizer: { kind: 'adam', rate: [0.01] }, minibatch: { mode: 'utterances', frames: [99] } },
+      { optimizer: { kind: 'sgd', momentum: [0.5] }, model: { kind: 'dnn', layers: 7, width: 8 } },
+    ],
   })
 })

@@ -1,7 +1,9 @@
 import path from 'node:path'
 import type { Device } from '../backend/device.ts'
-import { type Checkpoint, rewindToCheckpoint } from '../runs/checkpoints.ts'
+import type { Checkpoint } from '../runs/checkpoints.ts'
+import { type Rewound, rewindToCheckpoint } from '../runs/resuming/rewind.ts'
 import { explained } from '../runs/failure.ts'
+import { requireSameInputs } from '../runs/inputs/input-ledger.ts'
 import { isRunFolder, readJob, readManifest } from '../runs/run-folder.ts'
 import { emptyLogs, RunWriter, silentSink, type StatusListener } from '../runs/run-writer.ts'
 import { type RunSummary, summarizeRun } from '../runs/summary.ts'
@@ -47,21 +49,20 @@ interface OpenedRun {
 function reopenRun(folder: string, onStatus?: StatusListener): OpenedRun {
   if (readManifest(folder).kind !== 'training')
     throw new InputError('holds stored scores, so there is no training to resume.', { file: folder })
-  let found: ReturnType<typeof rewindToCheckpoint> = { setAside: [] }
-  const writer = RunWriter.reopen(
-    folder,
-    () => (found = rewindToCheckpoint(folder)).checkpoint?.state.logs ?? emptyLogs,
-    onStatus,
-  )
-  for (const name of found.setAside)
-    writer.note(`The checkpoint ${name} or its records are damaged, so the run went on from the one before.`)
+  let found: Rewound = { logs: emptyLogs, notes: [] }
+  const writer = RunWriter.reopen(folder, () => (found = rewindToCheckpoint(folder)).logs, onStatus)
+  for (const note of found.notes) writer.note(note)
   return { writer, checkpoint: found.checkpoint }
 }
 
 async function runStages(session: Session, checkpoint?: Checkpoint): Promise<void> {
   let state = checkpoint?.state ?? stateAtStartOfStage([], 0)
   for (let saved = checkpoint?.tensors; state.stage < session.job.stages.length; saved = undefined) {
-    if (!state.progress.finished) await trainStage(session, state, saved)
+    const { stage, progress } = state
+    const hasTrainingLeft = !progress.finished || stage + 1 < session.job.stages.length
+    if (hasTrainingLeft)
+      await onFirstRank(session, () => requireSameInputs(session, stage, saved !== undefined))
+    if (!progress.finished) await trainStage(session, state, saved)
     const result = await onFirstRank(session, () => settleResult(session, state))
     state = stateAtStartOfStage([...state.results, result], state.step)
   }

@@ -36,18 +36,39 @@ function keysAt(parent: Tree, step: string, setting: string): string[] {
   )
 }
 
-function assign(parent: Tree, [step, ...rest]: readonly string[], value: unknown, setting: string): void {
-  if (step === '__proto__') throw new InputError(`In ${quoted(setting)}, "__proto__" is no key of a job.`)
-  for (const key of keysAt(parent, step, setting)) {
-    if (rest.length > 0) {
-      const child = Object.hasOwn(parent, key) ? parent[key] : undefined
-      assign((parent[key] = isTree(child) ? child : {}), rest, value, setting)
-    } else if (value === null) {
-      delete parent[key]
-    } else {
-      parent[key] = structuredClone(value)
+const selectors = ['kind', 'mode']
+
+/**
+ * What a key that the job leaves out must hold before something can be set inside it. That is a default list whole, but
+ * of a section only what selects its variant, since a later setting may select another.
+ */
+function startOf(job: Tree, path: readonly string[]): unknown {
+  const isStageModel = path.length === 3 && path[0] === 'stages' && path[2] === 'model'
+  if (isStageModel) return structuredClone(job.model) ?? startOf(job, ['model'])
+  const filled = Job.safeParse({ ...job, corpus: {} }).data
+  const value = path.reduce<unknown>((parent, key) => (isTree(parent) ? parent[key] : undefined), filled)
+  if (Array.isArray(value)) return value
+  return Object.fromEntries(
+    Object.entries(isTree(value) ? value : {}).filter(([key]) => selectors.includes(key)),
+  )
+}
+
+function assign(job: Tree, steps: readonly string[], value: unknown, setting: string): void {
+  const descend = (parent: Tree, path: readonly string[]): void => {
+    const step = steps[path.length]
+    if (step === '__proto__') throw new InputError(`In ${quoted(setting)}, "__proto__" is no key of a job.`)
+    for (const key of keysAt(parent, step, setting)) {
+      if (path.length + 1 < steps.length) {
+        if (!Object.hasOwn(parent, key) || !isTree(parent[key])) parent[key] = startOf(job, [...path, key])
+        descend(parent[key] as Tree, [...path, key])
+      } else if (value === null) {
+        delete parent[key]
+      } else {
+        parent[key] = structuredClone(value)
+      }
     }
   }
+  descend(job, [])
 }
 
 /** Names and the corpus's paths, which may well look like numbers. */

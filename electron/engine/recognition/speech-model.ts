@@ -20,4 +20,6 @@ export interface SpeechModel<Acoustic extends AcousticModel = AcousticModel> {
   /** The scale of the priors that CTC was trained with, which suits greedy decoding. Default: 0. */
   readonly greedyPriorScale?: number
   readonly tunedWeights?: DecodingWeights
+  /** What the user should know of how it was opened. */
+  readonly notes?: readonly string[]
 }

@@ -1,12 +1,11 @@
 // Checkpoints are safetensors files. The state is JSON in the metadata, beside a digest of state and tensors.
 import { createHash } from 'node:crypto'
 import fs from 'node:fs'
-import path from 'node:path'
 import { bytesOf } from '../formats/io/bytes.ts'
 import { readSafetensors, type StoredTensor, writeSafetensors } from '../formats/safetensors.ts'
 import { CheckpointState } from '../schema/run/checkpoint.ts'
-import { InputError, isUnreachableFile } from '../schema/errors.ts'
-import { type CheckpointEntry, checkpointEntry, listCheckpoints, runFile } from './run-folder.ts'
+import { InputError } from '../schema/errors.ts'
+import { checkpointEntry, listCheckpoints } from './run-folder.ts'
 import { checkpointsToDrop } from './thinning.ts'
 
 export type Tensors = ReadonlyMap<string, StoredTensor>
@@ -67,49 +66,4 @@ export function saveCheckpoint(folder: string, { state, tensors }: Checkpoint, k
   const steps = entries.map(({ step }) => step)
   for (const index of checkpointsToDrop(steps, isProtected, keep))
     fs.rmSync(entries[index].file, { force: true })
-}
-
-function readIfResumable(folder: string, { file }: CheckpointEntry): Checkpoint | undefined {
-  try {
-    const checkpoint = readCheckpoint(file)
-    const sizeOf = (log: 'records' | 'steps' | 'epochs'): number =>
-      fs.statSync(runFile(folder, log), { throwIfNoEntry: false })?.size ?? 0
-    const { records, steps, epochs } = checkpoint.state.logs
-    return sizeOf('records') >= records && sizeOf('steps') >= steps && sizeOf('epochs') >= epochs
-      ? checkpoint
-      : undefined
-  } catch (error) {
-    // One that cannot be opened just now may be whole.
-    if (error instanceof InputError && !isUnreachableFile(error)) return undefined
-    throw error
-  }
-}
-
-/** What a killed writer had half written. */
-function removeUnfinishedFiles(folder: string): void {
-  if (!fs.existsSync(folder)) return
-  for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
-    const file = path.join(folder, entry.name)
-    if (entry.isDirectory()) removeUnfinishedFiles(file)
-    else if (entry.name.endsWith('.tmp')) fs.rmSync(file)
-  }
-}
-
-/**
- * The newest checkpoint that is whole and whose records are all in the logs. Newer ones are set aside, and their
- * names returned. Only the holder of the run's lock may call this.
- */
-export function rewindToCheckpoint(folder: string): { checkpoint?: Checkpoint; setAside: string[] } {
-  for (const part of ['checkpoints', 'features', 'hmm', 'stages'])
-    removeUnfinishedFiles(path.join(folder, part))
-  const setAside: string[] = []
-  for (const entry of listCheckpoints(folder).toReversed()) {
-    const checkpoint = readIfResumable(folder, entry)
-    if (checkpoint) return { checkpoint, setAside }
-    fs.renameSync(entry.file, `${entry.file}.damaged`)
-    setAside.push(path.basename(entry.file))
-  }
-  // The run starts over, on a corpus that may have been mended since, so nothing derived from it can stay.
-  for (const part of ['hmm', 'stages']) fs.rmSync(path.join(folder, part), { recursive: true, force: true })
-  return { setAside }
 }

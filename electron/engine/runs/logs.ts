@@ -1,6 +1,5 @@
 // A run's append-only logs: one JSON object a line.
 import fs from 'node:fs'
-import { StringDecoder } from 'node:string_decoder'
 import type { z } from 'zod'
 import { InputError } from '../schema/errors.ts'
 import { EpochRecord, UtteranceRecord } from '../schema/run/run.ts'
@@ -69,22 +68,26 @@ export class LogWriter<Entry> {
   }
 }
 
-/** A last line with no line ending is still being written, or was torn, and is left out. */
-function* readLog<Entry>(file: string, schema: z.ZodType<Entry>): Generator<Entry, void> {
+/** Each with its line ending. A last line that has none is still being written, or was torn, and is left out. */
+export function* linesOfLog(file: string): Generator<Buffer, void> {
   const descriptor = fs.openSync(file, 'r')
   try {
     const block = Buffer.alloc(blockBytes)
-    const decoder = new StringDecoder('utf8')
-    let unfinished = ''
-    let line = 0
+    let bytes = Buffer.alloc(0)
     for (let size; (size = fs.readSync(descriptor, block)) > 0;) {
-      const lines = (unfinished + decoder.write(block.subarray(0, size))).split('\n')
-      unfinished = lines.pop() ?? ''
-      for (const text of lines) yield parseEntry(text, schema, file, ++line)
+      bytes = Buffer.concat([bytes, block.subarray(0, size)])
+      let start = 0
+      for (let end; (end = bytes.indexOf(10, start) + 1) > 0; start = end) yield bytes.subarray(start, end)
+      bytes = bytes.subarray(start)
     }
   } finally {
     fs.closeSync(descriptor)
   }
+}
+
+export function* readLog<Entry>(file: string, schema: z.ZodType<Entry>): Generator<Entry, void> {
+  let line = 0
+  for (const bytes of linesOfLog(file)) yield parseEntry(bytes.toString(), schema, file, ++line)
 }
 
 function parseEntry<Entry>(text: string, schema: z.ZodType<Entry>, file: string, line: number): Entry {

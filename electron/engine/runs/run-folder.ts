@@ -17,6 +17,8 @@ const fileNames = {
   steps: 'steps.jsonl',
   epochs: 'epochs.jsonl',
   checkpoints: 'checkpoints',
+  inputs: 'inputs.jsonl',
+  lexicon: 'lexicon.txt',
 } as const
 
 export function runFile(folder: string, name: keyof typeof fileNames): string {

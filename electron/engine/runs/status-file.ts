@@ -1,5 +1,6 @@
 // Writing status.json. It is not synced: that would stall training, and a status lost with the power misleads nobody.
 import fs from 'node:fs'
+import { renameOver } from '../formats/io/write.ts'
 import type { RunStatus } from '../schema/run/run.ts'
 import { runFile } from './run-folder.ts'
 
@@ -9,7 +10,7 @@ const spareBytes = 1024
 export function writeStatus(folder: string, status: RunStatus): void {
   const file = runFile(folder, 'status')
   fs.writeFileSync(`${file}.tmp`, JSON.stringify(status) + ' '.repeat(spareBytes))
-  fs.renameSync(`${file}.tmp`, file)
+  renameOver(`${file}.tmp`, file)
 }
 
 /** Writes over the file where it lies, which a full disk still allows. Does nothing if the status does not fit. */

@@ -2,9 +2,11 @@
 import type { Device } from '../backend/device.ts'
 import { quoted } from '../formats/io/text.ts'
 import { type Checkpoint, readCheckpoint, resultStepOf } from '../runs/checkpoints.ts'
+import { trainedLexicon } from '../runs/inputs/own-lexicon.ts'
 import { listCheckpoints, readJob } from '../runs/run-folder.ts'
 import { readStageSetup } from '../runs/stage-setup.ts'
 import { InputError } from '../schema/errors.ts'
+import type { CorpusConfig } from '../schema/job/corpus.ts'
 import type { Job } from '../schema/job/job.ts'
 import { priorsTensor } from './class-priors.ts'
 import { Network } from '../acoustic/network.ts'
@@ -20,7 +22,8 @@ export interface CheckpointChoice {
   readonly step?: number
 }
 
-export interface ModelChoice extends CheckpointChoice {
+/** `lexicon` is one that the user names in place of the model's. */
+export interface ModelChoice extends CheckpointChoice, Pick<CorpusConfig, 'lexicon'> {
   /** Default: the stage that did best on the run's held-out data or, with none, the last that has begun. */
   readonly stage?: string
   /** Whether the default stage is to have HMMs, if any has. */
@@ -97,9 +100,12 @@ export async function openTrainedModel(
   const runStage = { folder, job, stage, setup: readStageSetup(folder, stage.name) }
   const network = await Network.build(device, runStage.setup, { precision: job.precision, trustModule })
   network.restore(checkpoint.tensors)
+  const lexicon = job.corpus.lexicon === undefined ? undefined : trainedLexicon(folder, job.corpus.lexicon)
+  const asTrained = { ...runStage, job: { ...job, corpus: { ...job.corpus, lexicon: lexicon?.file } } }
   return {
-    ...runStage,
-    ...stageModelOf(runStage, network, priorsIn(checkpoint)),
+    ...asTrained,
+    ...stageModelOf(asTrained, network, priorsIn(checkpoint)),
+    notes: lexicon?.note && !choice.lexicon ? [lexicon.note] : [],
     step: checkpoint.state.step,
     tunedWeights: readStageDecoding(folder, stage.name)?.weights,
   }

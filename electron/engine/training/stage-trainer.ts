@@ -11,7 +11,7 @@ import { valueInEpoch } from '../schema/job/fields.ts'
 import { type Outcome, skipped } from '../schema/outcome.ts'
 import { type EpochRecord, runFormatVersion } from '../schema/run/run.ts'
 import type { StageConfig } from '../schema/job/stage.ts'
-import { countOf } from '../schema/quantities.ts'
+import { countOf, formatCount } from '../schema/quantities.ts'
 import { JobStopped } from '../runs/session/control.ts'
 import type { Learner, Share } from './learner.ts'
 import { describeDivergence, watchStep } from './divergence.ts'
@@ -62,6 +62,8 @@ export class StageTrainer {
   private readonly stage: StageConfig
   private readonly progress: StageProgress
   private readonly pace: Pace
+  /** An example for a message, as a clause. */
+  private lastSkip = ''
   private savedAt = performance.now()
 
   /** `state` is updated in place. */
@@ -199,8 +201,12 @@ export class StageTrainer {
   }
 
   private record(utterance: UtteranceInfo & Outcome): void {
-    if (utterance.status === 'skipped') this.progress.totals.skipped++
-    else if (utterance.path) this.work.learner.priors.observe(utterance.path)
+    if (utterance.status === 'skipped') {
+      this.progress.totals.skipped++
+      this.lastSkip = `; for one, ${quoted(utterance.key)} ${utterance.reason}`
+    } else if (utterance.path) {
+      this.work.learner.priors.observe(utterance.path)
+    }
     this.session.sink.record({ ...this.moment, ...utterance })
   }
 
@@ -262,15 +268,16 @@ export class StageTrainer {
 
   private async endEpoch(): Promise<void> {
     const { progress, stage, work } = this
-    const { sink } = this.session
-    const { frames, seconds } = progress.totals
+    const { job, sink } = this.session
+    const { frames, framesRead, seconds } = progress.totals
     // A short stage can end before `mostFailedSteps` have been tried.
     const isLast = progress.epoch === stage.epochs
     if (progress.failedSteps > (frames === 0 ? 0 : isLast ? 1 : Infinity))
       throw this.notFinite(learningRate(stage, progress, 1))
-    if (frames === 0) {
+    if (frames === 0 || frames < (1 - job.reader.maxSkippedShare) * framesRead) {
       throw new InputError(
-        `Stage "${stage.name}" could score no utterance in epoch ${progress.epoch}; the records say why.`,
+        `Stage "${stage.name}" could score only ${formatCount(frames)} of ${countOf(framesRead, 'frame')} in epoch ${progress.epoch}` +
+          `${this.lastSkip}. The records have every reason. Mend them, or raise reader.maxSkippedShare.`,
       )
     }
     const start = performance.now()

@@ -1,6 +1,7 @@
 import { InvalidArgumentError } from 'commander'
 import { writeFileAtomically } from '../../../engine/formats/io/write.ts'
 import { formatImportedJob, importCntkConfig } from '../../../engine/import/cntk/job.ts'
+import { untranslated } from '../../../engine/schema/job/problems.ts'
 import { type AddCommand, addCommand, type OutputOptions } from '../../options.ts'
 import { printResult } from '../../output.ts'
 
@@ -22,12 +23,20 @@ export const addImportCommand: AddCommand = (program) => {
       writeFileAtomically(options.out, formatImportedJob(imported))
       const { job, leftOut, missingFiles } = imported
       const stages = job.stages.map(({ name }) => name)
-      printResult(options, { out: options.out, stages, leftOut, missingFiles }, () =>
+      const unchosen = [
+        { key: 'model', model: job.model },
+        ...job.stages.map(({ name, model }) => ({ key: `stages.${name}.model`, model })),
+      ].flatMap(({ key, model }) => (model?.kind === untranslated ? key : []))
+      printResult(options, { out: options.out, stages, leftOut, missingFiles, unchosen }, () =>
         [
           `Wrote ${options.out}, with stages: ${stages.join(', ')}`,
           ...section(
             'Not carried over:',
             leftOut.map(({ item, reason }) => `${item}: ${reason}`),
+          ),
+          ...section(
+            'Before it can train:',
+            unchosen.map((key) => `${key}: choose a network, in the file or with --set ${key}.kind=dnn`),
           ),
           ...section('Files that are not here:', missingFiles),
         ].join('\n'),

@@ -44,6 +44,7 @@ test('each problem is listed once, with the stages that it costs', async () => {
       lattices,
     },
     [stage('ce', 'cross-entropy'), stage('mmi', 'mmi', { realign: true })],
+    { reader: { maxSkippedShare: 0.8 } },
   )
   expect(rows(result)).toEqual([
     'u1 [ce,mmi] has NaN or infinity in frame 0 of its features',

@@ -1,6 +1,7 @@
 // Reads a job's whole corpus as training would, and reports what training would skip or refuse.
 import { prepareSets } from '../../corpus/prepared/sets.ts'
-import { type Corpus, surveyCorpus, whyTooFewAreLeft } from '../../corpus/corpus.ts'
+import { type Corpus, surveyCorpus } from '../../corpus/corpus.ts'
+import { whyTooFewAreLeft } from '../../corpus/skipped-share.ts'
 import type { CorpusRequest, SkippedUtterance } from '../../corpus/corpus-types.ts'
 import { heldOutRequest } from '../../corpus/requests.ts'
 import type { CorpusCheck, CorpusConfig, CorpusProblem } from '../../schema/job/corpus.ts'
@@ -118,9 +119,7 @@ function readCorpus(
       }
       for (const one of skipped) findings.skipped.push(one)
       findings.notes.push(...corpus.notes)
-      const refusal =
-        unreadable.at(0) ??
-        whyTooFewAreLeft(usable.length + skipped.length, skipped, request.reader.maxSkippedShare)
+      const refusal = unreadable.at(0) ?? whyTooFewAreLeft(corpus, findings.skipped)
       if (refusal) findings.errors.push(refusal)
       else checkSideFiles(corpus, stage, findings)
     } finally {
@@ -158,8 +157,7 @@ function checkSideFiles(corpus: Corpus, stage: StageConfig, findings: Findings):
     const { corpus: heldOut, unreadable } = surveyCorpus(request)
     try {
       const skipped = loadAll(heldOut, stage)
-      const listed = heldOut.utterances.length + heldOut.skipped.length
-      const refusal = unreadable.at(0) ?? whyTooFewAreLeft(listed, skipped, request.reader.maxSkippedShare)
+      const refusal = unreadable.at(0) ?? whyTooFewAreLeft(heldOut, skipped)
       if (refusal) findings.errors.push(heldOutNote + refusal)
       else for (const { key, reason } of skipped) findings.notes.push(`${heldOutNote}${key} ${reason}`)
     } finally {

@@ -6,6 +6,7 @@ import { damagedCopies, fuzzing, valueOrRefusal } from '../../formats/testing/da
 import { testFolders } from '../../formats/testing/files.ts'
 import { configText } from '../../formats/testing/samples.ts'
 import { Job } from '../../schema/job/job.ts'
+import { resolveJob } from '../../jobs/load-job.ts'
 import { formatImportedJob, importCntkConfig } from './job.ts'
 
 const { at, put } = testFolders()()
@@ -106,6 +107,19 @@ describe('importing a CNTK config', () => {
     expect(job.stages.map(({ model }) => model)).toEqual([undefined, { ...job.model, dropout: 0.1 }])
   })
 
+  it.each([
+    ['a network in NDL', configText.replace('SimpleNetworkBuilder', 'NDLNetworkBuilder'), []],
+    [
+      'a recurrence that is not offered',
+      configText,
+      ['speech=[SimpleNetworkBuilder=[layerSizes=39:8:10; rnnType=CLASSLSTM]]'],
+    ],
+  ])('gives a job that does not load until a model is chosen, for %s', (_, text, overrides) => {
+    const job = parse(formatImportedJob(importCntkConfig(put('other.cntk', text), overrides)))
+    expect(() => resolveJob(job)).toThrow(/^model.kind: .*could not be translated, so choose one: dnn, /)
+    expect(resolveJob(job, ['model.kind=lstm']).model).toMatchObject({ kind: 'lstm', layers: 3 })
+  })
+
   it('reads the form with deserializers', () => {
     const streams = [
       '[ type=HTKFeatureDeserializer; input=[ f=[ dim=33; contextWindow=11; scpFile=a ] ] ]',
@@ -149,7 +163,14 @@ describe('importing a CNTK config', () => {
   it('gives a valid job or an InputError for any damaged config', () => {
     const importsOrRefuses = (content) =>
       valueOrRefusal(() =>
-        Job.parse(parse(formatImportedJob(importCntkConfig(put('damaged.cntk', content))))),
+        Job.parse(
+          parse(
+            formatImportedJob(importCntkConfig(put('damaged.cntk', content))).replaceAll(
+              'kind: untranslated',
+              'kind: dnn',
+            ),
+          ),
+        ),
       )
     fc.assert(fc.property(damagedCopies(Buffer.from(configText)), importsOrRefuses), fuzzing)
   }, 600_000)

@@ -7,15 +7,18 @@ import { keyOfFile } from '../../formats/io/paths.ts'
 import { quoted } from '../../formats/io/text.ts'
 import { InputError } from '../../schema/errors.ts'
 import { Job, jobFormatVersion, type JobInput } from '../../schema/job/job.ts'
-import type { ModelConfigInput } from '../../schema/job/model.ts'
-import { importModel } from './model.ts'
+import { untranslated } from '../../schema/job/problems.ts'
+import { type ImportedModel, importModel } from './model.ts'
 import { ImportNotes, type LeftOut } from './notes.ts'
 import { importReader } from './reader.ts'
 import { importStage } from './stage.ts'
 
+type WithModel<Holder> = Omit<Holder, 'model'> & { model?: ImportedModel }
+type ImportedStage = WithModel<JobInput['stages'][number]>
+
 export interface ImportedJob {
   /** Holds only what the config set, or what CNTK defaults differently. Paths are absolute. */
-  readonly job: JobInput
+  readonly job: WithModel<Omit<JobInput, 'stages'>> & { stages: ImportedStage[] }
   readonly leftOut: readonly LeftOut[]
   /** Data files that the config names and that are not on this machine. */
   readonly missingFiles: readonly string[]
@@ -106,17 +109,25 @@ function stageName(command: string, taken: readonly { name: string }[]): string 
 }
 
 interface Network {
-  /** Undefined if the action's network is in another language. */
-  readonly model: ModelConfigInput | undefined
+  /** Undefined if the action builds none. */
+  readonly model: ImportedModel | undefined
   readonly dropout: number
 }
 
-/** One model a stage. A stage with none of its own keeps the one before; a stand-in starts the line. */
-function modelsOf(networks: readonly Network[], recurrent: boolean): ModelConfigInput[] {
-  const standIn: ModelConfigInput = recurrent ? { kind: 'lstm' } : { kind: 'dnn', activation: 'sigmoid' }
-  let current = networks.find(({ model }) => model)?.model ?? standIn
+/** One model a stage. A stage that builds none keeps the one before. */
+function modelsOf(networks: readonly Network[], notes: ImportNotes): ImportedModel[] {
+  let current: ImportedModel = { kind: untranslated }
+  const firstDropout = networks[0].dropout
   return networks.map(({ model, dropout }) => {
     current = model ?? current
+    // Stages that differ only in this would each need their model chosen.
+    if (current.kind === untranslated && dropout !== firstDropout) {
+      notes.leave(
+        'dropoutRate',
+        `Stages share the model that you choose, so ${dropout} gave way to ${firstDropout}.`,
+      )
+      dropout = firstDropout
+    }
     return { ...current, ...(dropout > 0 && { dropout }) }
   })
 }
@@ -134,7 +145,7 @@ export function importCntkConfig(file: string, overrides: readonly string[] = []
   const networks: Network[] = []
   const corpus: JobInput['corpus'] = {}
   const reader: NonNullable<JobInput['reader']> = {}
-  const stages: JobInput['stages'] = []
+  const stages: ImportedStage[] = []
 
   for (const command of commands) {
     const action = command.block()
@@ -151,13 +162,12 @@ export function importCntkConfig(file: string, overrides: readonly string[] = []
   }
   notes.leaveUnread(config)
 
-  const recurrent = stages.some(({ minibatch }) => minibatch?.mode === 'truncated')
-  const models = modelsOf(networks, recurrent)
+  const models = modelsOf(networks, notes)
   const [model] = models
   stages.forEach((stage, index) => {
     if (!isDeepStrictEqual(models[index], model)) stage.model = models[index]
   })
-  const job: JobInput = {
+  const job: ImportedJob['job'] = {
     version: jobFormatVersion,
     name: keyOfFile(file),
     ...machine,
@@ -166,7 +176,9 @@ export function importCntkConfig(file: string, overrides: readonly string[] = []
     model,
     stages,
   }
-  const issue = Job.safeParse(job).error?.issues[0]
+  const issue = Job.safeParse(job).error?.issues.find(
+    ({ path: key }) => key.at(-2) !== 'model' || key.at(-1) !== 'kind',
+  )
   if (issue)
     throw new InputError(
       `gives a job whose ${issue.path.join('.')} is wrong: ${issue.message}. Correct that setting.`,

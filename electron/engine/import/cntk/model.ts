@@ -1,7 +1,10 @@
 // CNTK's SimpleNetworkBuilder as a job's model.
 import type { ConfigBlock, ConfigItem } from '../../formats/cntk/config.ts'
 import type { ModelConfigInput } from '../../schema/job/model.ts'
+import { untranslated } from '../../schema/job/problems.ts'
 import type { ImportNotes } from './notes.ts'
+
+export type ImportedModel = ModelConfigInput | { readonly kind: typeof untranslated }
 
 const activations = new Map<string, 'sigmoid' | 'tanh' | 'relu'>([
   ['sigmoid', 'sigmoid'],
@@ -12,12 +15,12 @@ const activations = new Map<string, 'sigmoid' | 'tanh' | 'relu'>([
 function hiddenSizesOf(
   item: ConfigItem | undefined,
   notes: ImportNotes,
-): { layers?: number; width?: number } {
-  if (!item) return {}
+): { layers: number; width: number } | undefined {
+  if (!item) return undefined
   const hidden = item.schedule().slice(1, -1)
   if (hidden.length === 0) {
-    notes.leave(item, 'A built-in model needs a hidden layer, so the job has the default ones.')
-    return {}
+    notes.leave(item, 'A built-in model needs a hidden layer, so choose the job’s model.')
+    return undefined
   }
   const width = hidden.reduce((widest, size) => Math.max(widest, size))
   if (hidden.some((size) => size !== width))
@@ -25,7 +28,7 @@ function hiddenSizesOf(
   return { layers: hidden.length, width }
 }
 
-function simpleModelOf(builder: ConfigBlock, notes: ImportNotes): ModelConfigInput {
+function simpleModelOf(builder: ConfigBlock, notes: ImportNotes): ImportedModel {
   const sizes = hiddenSizesOf(builder.find('layerSizes'), notes)
   const leaveUnless = (name: string, kept: RegExp, reason: string): void => {
     const item = builder.find(name)
@@ -48,8 +51,11 @@ function simpleModelOf(builder: ConfigBlock, notes: ImportNotes): ModelConfigInp
       'It is off in this config, but a job always normalises its inputs.',
     )
   }
-  leaveUnless('rnnType', /^(SIMPLENET|LSTM)$/i, 'Not offered; the job has the nearest built-in model.')
-  if (/lstm|rnn/i.test(builder.find('rnnType')?.text() ?? '')) return { kind: 'lstm', ...sizes }
+  const offered = /^(SIMPLENET|LSTM)$/i
+  leaveUnless('rnnType', offered, 'Not offered; choose the job’s model.')
+  const recurrence = builder.find('rnnType')?.text() ?? 'SIMPLENET'
+  if (!sizes || !offered.test(recurrence)) return { kind: untranslated }
+  if (/lstm/i.test(recurrence)) return { kind: 'lstm', ...sizes }
 
   const types = builder.find('layerTypes')
   const names = [...new Set(types?.list().map((name) => name.toLowerCase()) ?? ['sigmoid'])]
@@ -59,8 +65,8 @@ function simpleModelOf(builder: ConfigBlock, notes: ImportNotes): ModelConfigInp
   return { kind: 'dnn', ...sizes, activation }
 }
 
-/** The model of a training action, if a SimpleNetworkBuilder gives it. */
-export function importModel(action: ConfigBlock, notes: ImportNotes): ModelConfigInput | undefined {
+/** Undefined if the action builds no network, and so goes on with the one before. */
+export function importModel(action: ConfigBlock, notes: ImportNotes): ImportedModel | undefined {
   const builder = action.find('SimpleNetworkBuilder')
   if (builder) return simpleModelOf(builder.block(), notes)
   const languages = {
@@ -70,11 +76,12 @@ export function importModel(action: ConfigBlock, notes: ImportNotes): ModelConfi
   }
   for (const [name, language] of Object.entries(languages)) {
     const item = action.find(name)
-    if (item)
-      notes.leave(
-        item,
-        `A network in ${language} is not translated. Set model, and check the stage’s criterion.`,
-      )
+    if (!item) continue
+    notes.leave(
+      item,
+      `A network in ${language} is not translated. Choose the job’s model, and check the stage’s criterion.`,
+    )
+    return { kind: untranslated }
   }
   return undefined
 }

@@ -1,8 +1,9 @@
 import os from 'node:os'
 import v8 from 'node:v8'
 import { hostMirror } from '../../backend/host-mirror.ts'
-import { type MpiCalls, mpiCalls } from '../../backend/mpi.ts'
+import { type MpiCalls, mpiCalls, mpiLaunch } from '../../backend/mpi.ts'
 import type { Tensor } from '../../backend/tensor.ts'
+import { InputError } from '../../schema/errors.ts'
 import { errorOf, type Failure, failureOf } from '../failure.ts'
 import { JobStopped } from './control.ts'
 import type { Group } from './group.ts'
@@ -69,6 +70,16 @@ class MpiGroup implements Group {
   }
 }
 
+/** Under another MPI's launcher, the library starts each process as a world of its own. */
+function requireAllJoined({ ranks }: Group): void {
+  const launched = mpiLaunch()?.ranks ?? ranks
+  if (launched === ranks) return
+  throw new InputError(
+    `mpirun started ${launched} processes, but the MPI library sees ${ranks}, so they would train apart. ` +
+      'Use the mpirun of the Open MPI whose libmpi.so.40 is on the library path.',
+  )
+}
+
 /**
  * Does `work` as one of the ranks that `mpirun` started. If it throws in any, all throw the same error. A rank that dies
  * instead leaves MPI unfinished, and `mpirun` then ends the others.
@@ -78,6 +89,7 @@ export async function withMpiGroup<Result>(work: (group: Group) => Promise<Resul
   const group = new MpiGroup(mpi)
   let result: Result
   try {
+    requireAllJoined(group)
     result = await work(group)
   } catch (error) {
     const agreed = group.agreeOn(error)

@@ -2,10 +2,14 @@
 import { z } from 'zod'
 import { factsOf } from './criterion.ts'
 import { Job } from './job.ts'
+import { ModelConfig } from './model.ts'
 import type { StageConfig } from './stage.ts'
 
 /** The keys that lead to a value of a job, such as `['stages', 0, 'epochs']`. */
 export type KeyPath = readonly (string | number)[]
+
+/** The `kind` of a model that an import could not translate. No job with it is valid, so the user has to choose. */
+export const untranslated = 'untranslated'
 
 export interface JobProblem {
   readonly path: KeyPath
@@ -61,6 +65,10 @@ function describeWrongType(expected: string, input: unknown): string {
 
 /** zod's own wording, but for a value of the wrong type and an unknown key. */
 const wording: z.core.$ZodErrorMap = (issue) => {
+  if (issue.code === 'invalid_union' && (issue.input as { kind?: unknown } | null)?.kind === untranslated) {
+    const kinds = ModelConfig.options.map(({ shape }) => shape.kind.value).join(', ')
+    return `The imported config’s network could not be translated, so choose one: ${kinds}. For example, --set model.kind=dnn`
+  }
   if (issue.code === 'invalid_type') return describeWrongType(issue.expected, issue.input)
   if (issue.code !== 'unrecognized_keys' || !(issue.inst instanceof z.ZodObject)) return undefined
   const known = Object.keys(issue.inst.shape)

@@ -38,8 +38,10 @@ export const ReaderConfig = z.strictObject({
     .number()
     .min(0)
     .max(1)
-    .default(1)
-    .describe('Refuse a corpus in which a greater share of the utterances cannot be used'),
+    .default(0.5)
+    .describe(
+      'Refuse a corpus in which a greater share of the utterances cannot be used; exclusions do not count',
+    ),
   markBoundaries: z
     .boolean()
     .default(false)

@@ -38,7 +38,7 @@ export function withModelAtWork<Result>(
     const report = (): UseReport => ({
       stage: model.name,
       skipped: hearing.skipped,
-      notes: [...notes, ...hearing.notes],
+      notes: [...notes, ...(model.notes ?? []), ...hearing.notes],
     })
     return work({ recognizer, threads, batches: hearing.batches, report })
   })
