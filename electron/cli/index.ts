@@ -1,6 +1,6 @@
 import { CommanderError } from 'commander'
-import { guardOutputs } from '../engine/formats/io/guard.ts'
 import { isUserError } from '../engine/schema/errors.ts'
+import { runWithFileFlags } from './file-flags.ts'
 import { programFor } from './program.ts'
 
 const exitStatus = { failed: 1, wrongUsage: 2 }
@@ -12,13 +12,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 })
 
 try {
-  const program = await programFor(process.argv[2])
-  const guard = { force: false }
-  program.hook('preAction', (_, command) => {
-    guard.force = command.opts<{ force?: boolean }>().force === true
-  })
-  // Left to guess, commander takes the packed app's Node for Electron proper, whose arguments start sooner.
-  await guardOutputs(guard, () => program.parseAsync(process.argv, { from: 'node' }))
+  await runWithFileFlags(await programFor(process.argv[2]), process.argv)
 } catch (error) {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : exitStatus.wrongUsage

@@ -1,5 +1,6 @@
 import { Command } from 'commander'
 import { packageVersion } from '../engine/backend/installation.ts'
+import { addFileFlags } from './file-flags.ts'
 import type { AddCommand } from './options.ts'
 
 /** In the order that `--help` lists them. Loading them all takes longer than many a command's work. */
@@ -31,5 +32,6 @@ export async function programFor(commandName = ''): Promise<Command> {
     .exitOverride()
   const named = commands.get(commandName)
   for (const load of named ? [named] : commands.values()) (await load())(program)
+  program.commands.forEach(addFileFlags)
   return program
 }

@@ -2,15 +2,17 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { InputError } from '../schema/errors.ts'
-import { readCtm } from './ctm.ts'
+import { standardClock } from '../schema/frame-clock.ts'
+import { type CtmUtterance, readCtm } from './ctm.ts'
 import { detectFormat, formatDescriptions } from './detect.ts'
 import { type MlfEntry, mlfEntries, type MlfSegment, type MlfTranscript, readLabelFile } from './htk/mlf.ts'
+import type { TimeOptions } from './htk/time-unit.ts'
 import { type Interval, roundSeconds, tidyIntervals, withPauses } from './intervals.ts'
 import { extensionOf, isFolder, keyOfFile, keyOfSafeFileName } from './io/paths.ts'
 import { quoted } from './io/text.ts'
 import { readTextGrid, type TextGrid, type Tier } from './textgrid.ts'
 
-const frameSeconds = 0.01
+const frameSeconds = standardClock.shiftSeconds
 /** The tiers that an MLF can hold together, finest first. */
 const levels = ['states', 'phones', 'words']
 
@@ -60,36 +62,56 @@ function alignmentsOfCtm(file: string): Alignment[] {
   }))
 }
 
-/** The TextGrid and `.lab` files of a folder. */
+/** The TextGrid and label files of a folder. */
 export function alignmentFilesIn(folder: string): string[] {
-  const names = fs.readdirSync(folder).filter((name) => ['.textgrid', '.lab'].includes(extensionOf(name)))
+  const names = fs
+    .readdirSync(folder)
+    .filter((name) => ['.textgrid', '.lab', '.phn'].includes(extensionOf(name)))
   return names.sort().map((name) => path.join(folder, name))
 }
 
 /** Reads an MLF, `.lab`, CTM or TextGrid file, or a folder of TextGrid and `.lab` files. */
-export function* readAlignments(file: string): Generator<Alignment, void> {
+export function* readAlignments(
+  file: string,
+  times: Omit<TimeOptions, 'period'> = {},
+): Generator<Alignment, void> {
   if (isFolder(file)) {
-    for (const member of alignmentFilesIn(file)) yield* readAlignments(member)
+    for (const member of alignmentFilesIn(file)) yield* readAlignments(member, times)
     return
   }
   const format = detectFormat(file)
   const key = keyOfSafeFileName(keyOfFile(file))
   if (format === 'mlf')
-    for (const entry of mlfEntries(file, { exactTimes: true })) yield alignmentOfMlf(entry)
+    for (const entry of mlfEntries(file, { ...times, exactTimes: true })) yield alignmentOfMlf(entry)
   else if (format === 'textgrid') yield { key, ...readTextGrid(file) }
-  else if (format === 'lab') yield alignmentOfMlf(readLabelFile(file, { exactTimes: true }, key))
+  else if (format === 'lab') yield alignmentOfMlf(readLabelFile(file, { ...times, exactTimes: true }, key))
   else if (format === 'ctm' || extensionOf(file) === '.ctm') yield* alignmentsOfCtm(file)
   else
-    throw new InputError(`expected an MLF, CTM or TextGrid, but this is: ${formatDescriptions[format]}.`, {
-      file,
-    })
+    throw new InputError(
+      `expected an MLF, a label file, a CTM or a TextGrid, but this is: ${formatDescriptions[format]}.`,
+      {
+        file,
+      },
+    )
 }
 
-/** The tier of this name; with no name, `words` or else the first interval tier. */
-export function tierOf({ key, tiers }: Alignment, name?: string): Tier {
-  const named = tiers.find(
-    (tier) => !tier.points && tier.name.toLowerCase() === (name ?? 'words').toLowerCase(),
-  )
+/** Aligners name their tiers `words`, `Word` or `Ann - words`, and the like for phones and states. */
+function roleOf({ name }: Tier): { speaker: string; level?: string } {
+  const named = /^(?:(.*?) ?[-_ ] ?)?(state|phone|word)s?$/is.exec(name.trim())
+  return { speaker: named?.[1] ?? '', level: named ? `${named[2].toLowerCase()}s` : undefined }
+}
+
+function tiersOfLevel({ tiers }: TextGrid, level: string): Tier[] {
+  return tiers.filter((tier) => !tier.points && roleOf(tier).level === level.toLowerCase())
+}
+
+/** The tier of this name or level; with no name, the words or else the first interval tier. */
+export function tierOf(alignment: Alignment, name?: string): Tier {
+  const { key, tiers } = alignment
+  const wanted = (name ?? 'words').toLowerCase()
+  const named =
+    tiers.find((tier) => !tier.points && tier.name.toLowerCase() === wanted) ??
+    tiersOfLevel(alignment, wanted).at(0)
   const tier = name === undefined ? (named ?? tiers.find(({ points }) => !points)) : named
   if (tier || tiers.length === 0) return tier ?? { name: name ?? 'words', intervals: [] }
   const present = tiers.map((other) => quoted(other.name)).join(', ')
@@ -108,13 +130,39 @@ export interface MlfTierOptions {
 const spokenIntervals = ({ intervals }: Tier): Interval[] =>
   tidyIntervals(intervals.filter(({ text }) => text.trim() !== ''))
 
+/** The tier `name` alone, or else those of one speaker that nest, finest first. */
+export function mlfTiersOf(alignment: Alignment, name?: string): Tier[] {
+  const main = tierOf(alignment, name)
+  const { speaker } = roleOf(main)
+  const nested =
+    name === undefined
+      ? levels.flatMap(
+          (level) => tiersOfLevel(alignment, level).find((tier) => roleOf(tier).speaker === speaker) ?? [],
+        )
+      : []
+  return nested.length > 0 ? nested : [main]
+}
+
+/** The tier `name` alone, or else every speaker's words. */
+export function ctmTiersOf(alignment: Alignment, name?: string): Tier[] {
+  const spoken = tiersOfLevel(alignment, name ?? 'words')
+  return spoken.length > 0 ? spoken : [tierOf(alignment, name)]
+}
+
+/** With several tiers, each speaker is a channel. */
+export function ctmOfAlignment(alignment: Alignment, name?: string): CtmUtterance[] {
+  const { key, duration } = alignment
+  return ctmTiersOf(alignment, name).map((tier, index, { length }) => ({
+    key,
+    duration,
+    channel: length > 1 ? roleOf(tier).speaker || String(index + 1) : undefined,
+    words: tier.intervals,
+  }))
+}
+
 /** The finest of the tiers states, phones and words gives the segments, and the others mark where they begin. */
 export function mlfOfAlignment(alignment: Alignment, { tier, pause }: MlfTierOptions = {}): MlfTranscript {
-  const nested = levels.flatMap(
-    (level) => alignment.tiers.find(({ name, points }) => !points && name.toLowerCase() === level) ?? [],
-  )
-  const chosen = tier === undefined && nested.length > 0 ? nested : [tierOf(alignment, tier)]
-  const [finest, ...coarser] = chosen.map(spokenIntervals)
+  const [finest, ...coarser] = mlfTiersOf(alignment, tier).map(spokenIntervals)
   const [units, words] = coarser.map(
     (intervals) => new Map(intervals.map(({ start, text }) => [start, text])),
   )

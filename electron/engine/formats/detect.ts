@@ -2,11 +2,22 @@
 import { fillsFile, guessHtkHeader } from './htk/features.ts'
 import { type ByteSource, readHead, withSource } from './io/bytes.ts'
 import { isFile, resolveListedPath } from './io/paths.ts'
-import { decodeBytes, splitFields, splitFirstField, toNumber, withoutUtf16 } from './io/text.ts'
+import { asByteText, isDecimal, splitFields, splitFirstField, toNumber } from './io/text.ts'
 import { fstMagic } from './kaldi/basics.ts'
 import { npyMagic } from './npy.ts'
 import { audioFormatOf } from './speech/audio.ts'
 import { zipMagic } from './io/zip.ts'
+import { binarySignature } from './praat/values.ts'
+
+export const audioDescriptions = {
+  wav: 'WAV audio',
+  flac: 'FLAC audio',
+  sphere: 'SPHERE audio',
+  aiff: 'AIFF audio',
+  mp3: 'MP3 audio',
+  opus: 'Ogg Opus audio',
+  vorbis: 'Ogg Vorbis audio',
+} as const
 
 export const formatDescriptions = {
   htk: 'HTK features',
@@ -21,7 +32,7 @@ export const formatDescriptions = {
   'htk-scp': 'HTK feature list',
   'kaldi-scp': 'Kaldi script file',
   mlf: 'HTK master label file',
-  lab: 'HTK label file',
+  lab: 'Label file',
   slf: 'HTK lattice',
   'cntk-lattices': 'CNTK lattice archive',
   'cntk-toc': 'CNTK lattice table of contents',
@@ -34,13 +45,7 @@ export const formatDescriptions = {
   ctm: 'CTM alignment',
   textgrid: 'Praat TextGrid',
   safetensors: 'Safetensors weights',
-  wav: 'WAV audio',
-  flac: 'FLAC audio',
-  sphere: 'SPHERE audio',
-  aiff: 'AIFF audio',
-  mp3: 'MP3 audio',
-  opus: 'Ogg Opus audio',
-  vorbis: 'Ogg Vorbis audio',
+  ...audioDescriptions,
   text: 'Text of no known format',
   empty: 'Empty file',
   unknown: 'Binary data of no known format',
@@ -56,6 +61,7 @@ function bySignature(head: string): FileFormat | undefined {
   if (head.startsWith(zipMagic) && head.includes('.npy')) return 'npz'
   // Before PyTorch 1.6: a pickle of its magic number.
   if (head.startsWith('\x80\x02\x8a\x0al\xfc\x9cF')) return 'torch'
+  if (head.startsWith(`${binarySignature}\x08TextGrid`)) return 'textgrid'
   if (head.startsWith('LAT \x01\0\0\0') || head.startsWith('LAT \x02\0\0\0')) return 'cntk-lattices'
   if (head.startsWith('\0B<TransitionModel>')) return 'kaldi-model'
   if (/^\0B([FD][MV]|CM[23]?) /.test(head)) return 'kaldi-matrix'
@@ -98,9 +104,20 @@ function byFields(rows: readonly string[][]): FileFormat {
   if (all((fields) => wholes(fields.slice(1)))) return 'kaldi-int-vectors'
   // "0 100000 12 -3.5 a" is a label line whose state is a number.
   const isWord = (fields: string[]): boolean =>
-    fields.length >= 5 && fields.length <= 8 && numbers(fields.slice(2, 4))
+    fields.length >= 5 && fields.length <= 8 && (fields[2] === '*' || numbers(fields.slice(2, 4)))
   if (all(isWord) && !all((fields) => wholes(fields.slice(0, 3)))) return 'ctm'
   return all((fields) => fields.length >= 3 && wholes(fields.slice(0, 2))) ? 'lab' : 'text'
+}
+
+/** "start end name" a line, in any unit; or Festival's "end colour name" under a line "#". */
+function isLabelFile(lines: readonly string[]): boolean {
+  const rows = lines.slice(lines.indexOf('#') + 1).map(splitFields)
+  const isLabel = ([, , name = '*']: string[]): boolean => name !== '*' && toNumber(name) === undefined
+  // A pause may have no name in Audacity's files, and a digit may be a word.
+  return (
+    rows.filter(isLabel).length > rows.length / 2 &&
+    rows.every(([start, end = '']) => isDecimal(start) && isDecimal(end))
+  )
 }
 
 function byText(text: string, whole: boolean, file: string): FileFormat {
@@ -111,11 +128,12 @@ function byText(text: string, whole: boolean, file: string): FileFormat {
   if (lines.length === 0) return 'empty'
   const [first, second = ''] = lines
   if (first === '#!MLF!#' || /^".*\.(lab|rec)"$/.test(first)) return 'mlf'
-  if (first.includes('"ooTextFile')) return 'textgrid'
+  if (/"(ooTextFile|Praat chronological)/.test(first)) return 'textgrid'
   if (first.startsWith('<TransitionModel>')) return 'kaldi-model'
   if (/^VERSION=\d/.test(first) || has(/^J=\d+\s+S=/)) return 'slf'
   if (has(/^\\data\\$/)) return 'arpa'
   if (has(/(^|\s)(N|NODES)=\d+(\s|$)/) && has(/(^|\s)(L|LINKS)=\d+(\s|$)/)) return 'slf'
+  if (isLabelFile(lines)) return 'lab'
   if (has(/^(command|action|configFile|include)\s*=[^[]*$/i) || has(/^\w+\s*=\s*[[{](?!\d+\]$)/))
     return 'cntk-config'
   if (/^\[(\s|$)/.test(first)) return 'kaldi-matrix'
@@ -135,7 +153,7 @@ export function formatOfSource(source: ByteSource): FileFormat {
   // MP3 has no signature, and steady features can pass for its frames.
   const audio = audioFormatOf(source)
   if (audio) return audio
-  const text = withoutUtf16(source)
+  const { source: text, encoding } = asByteText(source)
   const head = readHead(text, headBytes)
   const zero = head.indexOf(0)
   // An HTK header always holds a zero byte. This file is truncated or padded, which reading it will say.
@@ -145,7 +163,8 @@ export function formatOfSource(source: ByteSource): FileFormat {
   const end =
     zero >= 0 ? zero : head.length === text.size ? head.length : head.lastIndexOf(10) + 1 || head.length
   const format = byText(
-    decodeBytes(head.subarray(0, end), { asWritten: true }),
+    // Only the shape counts here. Bytes that are not valid are the reader's to refuse, with their line.
+    new TextDecoder(encoding).decode(head.subarray(0, end)),
     end === text.size,
     source.file,
   )

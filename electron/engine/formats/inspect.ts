@@ -8,9 +8,10 @@ import { readLatticeRecord } from './cntk/lattice-record.ts'
 import { readStatistics } from './cntk/statistics.ts'
 import { textLabelSequences } from './cntk/text-labels.ts'
 import { readCtm } from './ctm.ts'
-import { detectFormat, type FileFormat, formatDescriptions } from './detect.ts'
+import { audioDescriptions, detectFormat, type FileFormat, formatDescriptions } from './detect.ts'
 import { htkChecksumHolds, htkHeaderOf } from './htk/features.ts'
-import { type MlfEntry, mlfEntries, readLabelFile } from './htk/mlf.ts'
+import { type MlfEntry, mlfEntries, type MlfOptions, readLabelFile } from './htk/mlf.ts'
+import type { TimeOptions } from './htk/time-unit.ts'
 import { readSlf } from './htk/slf.ts'
 import { withSource } from './io/bytes.ts'
 import { ByteCursor } from './io/cursor.ts'
@@ -25,7 +26,7 @@ import { isFolderOfArrays, openMatrices } from './matrix-files.ts'
 import { npyHeaderOf } from './npy.ts'
 import { readSafetensors } from './safetensors.ts'
 import { readScp } from './scp.ts'
-import { readAudioInfo } from './speech/audio.ts'
+import { audioReader, readAudioInfo } from './speech/audio.ts'
 import { readTextGrid } from './textgrid.ts'
 import { latticeFrames } from './word-lattice.ts'
 
@@ -39,9 +40,12 @@ export type Inspection = Facts & {
   readonly unreadable?: number
   /** The first few reasons. */
   readonly problems?: readonly string[]
+  /** The unit of time that was assumed. */
+  readonly note?: string
 }
 
 const shownProblems = 5
+const audioBlockSeconds = 60
 
 function problemFacts(reasons: readonly string[]): Facts {
   return reasons.length === 0 ? {} : { unreadable: reasons.length, problems: reasons.slice(0, shownProblems) }
@@ -93,7 +97,10 @@ function listFacts(file: string): Facts {
   const { entries } = readScp(file, { folders })
   const present = entries.find((entry) => isFile(entry.path))
   const lists = present && detectFormat(present.path)
-  if (lists && ['wav', 'flac', 'sphere', 'kaldi-int-vectors', 'kaldi-lattices', 'slf'].includes(lists)) {
+  if (
+    lists &&
+    (lists in audioDescriptions || ['kaldi-int-vectors', 'kaldi-lattices', 'slf'].includes(lists))
+  ) {
     const missing = entries.filter((entry) => !isFile(entry.path))
     const reasons = missing.map((entry) => `${file}:${entry.line}: ${entry.path}: no such file.`)
     return { utterances: entries.length, lists, ...problemFacts(reasons) }
@@ -103,13 +110,15 @@ function listFacts(file: string): Facts {
   return { ...facts, frames: sum(entries.map(({ rows }) => rows!.last - rows!.first + 1)) }
 }
 
-function labelFacts(entries: Iterable<MlfEntry>): Facts {
+function labelFacts(read: (options: MlfOptions) => Iterable<MlfEntry>, times: TimeOptions): Facts {
+  let note: string | undefined
+  const entries = read({ ...times, note: (text) => (note = text) })
   const names = new Set<string>()
   const sums = totals(entries, ({ segments }) => {
     for (const { name } of segments) names.add(name)
     return { segments: segments.length, frames: segments.at(-1)?.end ?? 0 }
   })
-  return { ...sums, distinctLabels: names.size }
+  return { ...sums, distinctLabels: names.size, note }
 }
 
 function wordLatticeFacts(file: string): Facts {
@@ -145,7 +154,17 @@ function latticeArchiveFacts(file: string): Facts {
   )
 }
 
-function factsOf(file: string, format: FileFormat): Facts {
+/** Decodes it all, as only that finds damage inside. */
+function audioFacts(file: string): Facts {
+  const info = readAudioInfo(file)
+  const seconds = info.samples / info.sampleRate
+  const readAudio = audioReader()
+  for (let start = 0; start < seconds; start += audioBlockSeconds)
+    readAudio(file, { start, end: start + audioBlockSeconds })
+  return { ...info, seconds }
+}
+
+function factsOf(file: string, format: FileFormat, times: TimeOptions): Facts {
   switch (format) {
     case 'htk':
       return htkFacts(file)
@@ -171,9 +190,9 @@ function factsOf(file: string, format: FileFormat): Facts {
       return { phones: phones.length, pdfs, transitionIds: pdfOf.length - 1 }
     }
     case 'mlf':
-      return labelFacts(mlfEntries(file))
+      return labelFacts((options) => mlfEntries(file, options), times)
     case 'lab':
-      return labelFacts([readLabelFile(file)])
+      return labelFacts((options) => [readLabelFile(file, options)], times)
     case 'slf': {
       const lattice = readSlf(file)
       const { nodeFrames, arcFrom, wordNames, unitNames } = lattice
@@ -219,7 +238,7 @@ function factsOf(file: string, format: FileFormat): Facts {
     case 'mp3':
     case 'opus':
     case 'vorbis':
-      return { ...readAudioInfo(file) }
+      return audioFacts(file)
     case 'text':
       return { lines: totals(readLines(file), () => ({})).utterances }
     case 'empty':
@@ -233,11 +252,11 @@ function factsOf(file: string, format: FileFormat): Facts {
 }
 
 /** Tells a file's format by its content. Throws if the file itself is damaged; a list's bad entries are counted. */
-export function inspectFile(file: string): Inspection {
+export function inspectFile(file: string, times: TimeOptions = {}): Inspection {
   if (isFolderOfArrays(file))
     return { format: 'npy', description: 'Folder of NumPy arrays', ...matrixFacts(file) }
   if (isFolder(file))
     return { format: 'slf-folder', description: 'Folder of HTK lattices', ...wordLatticeFacts(file) }
   const format = detectFormat(file)
-  return { format, description: formatDescriptions[format], ...factsOf(file, format) }
+  return { format, description: formatDescriptions[format], ...factsOf(file, format, times) }
 }

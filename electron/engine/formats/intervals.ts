@@ -10,12 +10,13 @@ export function roundSeconds(seconds: number): number {
   return Math.round(seconds * 1e7) / 1e7
 }
 
-/** The intervals in order, cut to lie in [0, duration] without overlap. Any left with no length are dropped. */
+/** The intervals in order, cut to lie in [from, duration] without overlap. Any left with no length are dropped. */
 export function tidyIntervals<Item extends Interval>(
   intervals: readonly Item[],
   duration = Infinity,
+  from = 0,
 ): Item[] {
-  let covered = 0
+  let covered = from
   return intervals
     .toSorted((a, b) => a.start - b.start)
     .flatMap((interval) => {
@@ -27,14 +28,19 @@ export function tidyIntervals<Item extends Interval>(
     })
 }
 
-/** Tidy intervals that cover [0, duration]: each gap becomes one with the text `pause`. */
-export function withPauses(intervals: readonly Interval[], duration: number, pause = ''): Interval[] {
+/** Tidy intervals that cover [from, duration]: each gap becomes one with the text `pause`. */
+export function withPauses(
+  intervals: readonly Interval[],
+  duration: number,
+  pause = '',
+  from = 0,
+): Interval[] {
   const filled: Interval[] = []
   const pauseUntil = (end: number): void => {
-    const start = filled.at(-1)?.end ?? 0
+    const start = filled.at(-1)?.end ?? from
     if (start < end) filled.push({ start, end, text: pause })
   }
-  for (const interval of tidyIntervals(intervals, duration)) {
+  for (const interval of tidyIntervals(intervals, duration, from)) {
     pauseUntil(interval.start)
     filled.push(interval)
   }

@@ -1,6 +1,12 @@
 // Utterance keys: how they are made from names, kept unique, and matched between files.
 import { InputError, type Place } from '../schema/errors.ts'
-import { withForwardSlashes, withoutExtension } from './io/paths.ts'
+import {
+  isCutName,
+  keyOfSafeFileName,
+  safeFileName,
+  withForwardSlashes,
+  withoutExtension,
+} from './io/paths.ts'
 import { detached, quoted } from './io/text.ts'
 
 /** The key of a name in an HTK list or MLF: folders stay, the extension goes. */
@@ -56,7 +62,7 @@ function* shorterKeys(key: string): Generator<string> {
 
 /**
  * Gives a search for the index in `keys` that belongs to a key from another file, or undefined. In order: the same key;
- * the key with fewer folders; the only one that adds folders to it; the first MLF pattern that covers it.
+ * what is left of it in a file's name; the key with fewer folders; the only one that adds folders to it; the first MLF pattern that covers it.
  */
 export function keyMatcher(keys: readonly string[]): (key: string) => number | undefined {
   const exact = new Map<string, number>()
@@ -65,9 +71,12 @@ export function keyMatcher(keys: readonly string[]): (key: string) => number | u
   keys.forEach((key, index) => {
     if (!exact.has(key)) exact.set(key, index)
     if (/[*?]/.test(key)) patterns.push(index)
-    for (const ending of shorterKeys(key)) byEnding.set(ending, byEnding.has(ending) ? undefined : index)
+    for (const ending of isCutName(key) ? [] : shorterKeys(key))
+      byEnding.set(ending, byEnding.has(ending) ? undefined : index)
   })
   return (key) => {
+    const same = exact.get(key) ?? exact.get(keyOfSafeFileName(safeFileName(key)))
+    if (same !== undefined) return same
     const forms = [key, ...shorterKeys(key)]
     for (const form of forms) if (exact.has(form)) return exact.get(form)
     return (

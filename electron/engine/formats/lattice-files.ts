@@ -3,9 +3,9 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { InputError } from '../schema/errors.ts'
 import { archiveLatticeLoader, readToc } from './cntk/lattice-archive.ts'
-import { readSlf } from './htk/slf.ts'
+import { readSlf, readSlfKey } from './htk/slf.ts'
 import { readHead, withSource } from './io/bytes.ts'
-import { extensionOf, isFile, isFolder, keyOfFile, keyOfSafeFileName } from './io/paths.ts'
+import { extensionOf, isCutName, isFile, isFolder, keyOfFile, keyOfSafeFileName } from './io/paths.ts'
 import { readLines } from './io/text.ts'
 import { matchesWildcards, uniqueKeys } from './keys.ts'
 import type { WordLattice } from './word-lattice.ts'
@@ -17,11 +17,11 @@ export interface LatticeEntry {
   load(): WordLattice
 }
 
-const slfEntry = (file: string): LatticeEntry => ({
-  key: keyOfSafeFileName(keyOfFile(file)),
-  file,
-  load: () => readSlf(file),
-})
+function slfEntry(file: string): LatticeEntry {
+  const name = keyOfFile(file)
+  const whole = isCutName(name) ? readSlfKey(file) : undefined
+  return { key: whole ?? keyOfSafeFileName(name), file, load: () => readSlf(file) }
+}
 
 function openFolder(folder: string): LatticeEntry[] {
   const names = fs.readdirSync(folder).filter((name) => ['.lat', '.slf'].includes(extensionOf(name)))

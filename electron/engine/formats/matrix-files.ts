@@ -7,6 +7,7 @@ import { detectFormat, type FileFormat, formatDescriptions, formatOfSource } fro
 import { htkFramesOf, type HtkHeader, htkHeaderOf } from './htk/features.ts'
 import { withSource } from './io/bytes.ts'
 import { isFolder, keyOfFile, keyOfSafeFileName, withForwardSlashes } from './io/paths.ts'
+import { limits } from './io/limits.ts'
 import { archiveEntries, readObjectAt } from './kaldi/archive.ts'
 import { scanKaldiMatrix } from './kaldi/matrix.ts'
 import type { Matrix, Span } from './matrix.ts'
@@ -83,6 +84,13 @@ function entryOf(key: string, index: number, store: MatrixStore, listed?: ScpEnt
     throw new InputError(
       `${what} [${span.first},${span.last}] were asked for, but there are ${size}. ` +
         'They count from 0 and the last is included; correct the range.',
+      { file: store.file },
+    )
+  }
+  // A header can promise any number of empty frames, or of values in no frame, without a byte to show for them.
+  if (store.cols === 0 ? store.rows > 0 : store.rows === 0 && store.cols > limits.utteranceFrames) {
+    throw new InputError(
+      `the matrix is ${store.rows} by ${store.cols}, and holds no values. Make it again.`,
       { file: store.file },
     )
   }

@@ -3,6 +3,7 @@ import path from 'node:path'
 import { InputError } from '../schema/errors.ts'
 import { encodeHtkFrames, encodeHtkHeader, type HtkWriteOptions, writeHtkFeatures } from './htk/features.ts'
 import { bytesOf } from './io/bytes.ts'
+import { checkOutputs } from './io/guard.ts'
 import { safeFileName } from './io/paths.ts'
 import { AtomicFile, writeFileAtomically } from './io/write.ts'
 import { withoutSpaces } from './kaldi/basics.ts'
@@ -26,6 +27,7 @@ export interface KaldiWriteOptions {
 }
 
 export function kaldiArchiveWriter(file: string, { scp, text }: KaldiWriteOptions = {}): MatrixWriter {
+  if (scp) checkOutputs([scp])
   const archive = new AtomicFile(file)
   const lines: string[] = []
   return {

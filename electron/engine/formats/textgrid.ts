@@ -1,9 +1,10 @@
-// Praat's TextGrid. The long and short forms are one run of values: numbers, "strings" with doubled quotes, <flags>.
-// All else (names, = signs, [indices], ! comments) is decoration.
+// Praat's TextGrid: tiers of labelled intervals or points. Its long, short, chronological and binary forms are read.
+import { InputError } from '../schema/errors.ts'
 import { type Interval, withPauses } from './intervals.ts'
-import { InputError, type Place } from '../schema/errors.ts'
-import { expected, isDecimal, parseCount, parseNumber, readText } from './io/text.ts'
+import { readHead, withSource } from './io/bytes.ts'
+import { expected, parseCount, readText } from './io/text.ts'
 import { writeFileAtomically } from './io/write.ts'
+import { binarySignature, BinaryValues, TextValues, type Values } from './praat/values.ts'
 
 export interface Tier {
   readonly name: string
@@ -11,102 +12,109 @@ export interface Tier {
   readonly points?: boolean
   /** Pauses are intervals with no text. They may be left out when writing. */
   readonly intervals: readonly Interval[]
+  /** The tier's own stretch of time, where that is not the grid's. */
+  readonly domain?: { readonly start: number; readonly end: number }
 }
 
 export interface TextGrid {
+  /** In seconds, where it is not 0. It may be negative. */
+  readonly start?: number
   /** The end time, in seconds. */
   readonly duration: number
   readonly tiers: readonly Tier[]
 }
 
-class Values {
-  private readonly token = /"|![^\n]*|\[[^\]\n[]*\]|[^\s"=[]+|\n/g
-  private line = 1
+type Domain = NonNullable<Tier['domain']>
+type OpenTier = Tier & { readonly intervals: Interval[] }
 
-  constructor(
-    private readonly text: string,
-    private readonly file: string,
-  ) {}
+const readDomain = (values: Values): Domain => ({ start: values.time(), end: values.time() })
 
-  get place(): Place {
-    return { file: this.file, line: this.line }
-  }
-
-  /** A string keeps its opening quote, to tell it from the other kinds. */
-  next(): string | undefined {
-    for (let match = this.token.exec(this.text); match; match = this.token.exec(this.text)) {
-      const [token] = match
-      if (token === '\n') this.line++
-      else if (token === '"') return this.restOfString(match.index)
-      else if (token.startsWith('<') || isDecimal(token)) return token
-    }
-    this.token.lastIndex = this.text.length
-    return undefined
-  }
-
-  private restOfString(start: number): string {
-    let end = this.text.indexOf('"', start + 1)
-    while (end >= 0 && this.text[end + 1] === '"') end = this.text.indexOf('"', end + 2)
-    if (end < 0) throw expected('a closing quote', undefined, this.place)
-    const content = this.text.slice(start + 1, end)
-    this.token.lastIndex = end + 1
-    this.line += content.split('\n').length - 1
-    return `"${content.replaceAll('""', '"')}`
-  }
-
-  string(what: string): string {
-    const value = this.next()
-    if (!value?.startsWith('"')) throw expected(what, value, this.place)
-    return value.slice(1)
-  }
-
-  time(): number {
-    return parseNumber(this.next(), 'a time', this.place)
-  }
-
-  list<Item>(read: () => Item): Item[] {
-    const items: Item[] = []
-    for (let left = parseCount(this.next(), 'a count', this.place); left > 0; left--) items.push(read())
-    return items
-  }
+/** Never allocates by the count, which may be damaged. */
+function repeat<Item>(count: number, read: () => Item): Item[] {
+  const items: Item[] = []
+  while (items.length < count) items.push(read())
+  return items
 }
 
-function readTier(values: Values): Tier {
-  const kind = values.string("a tier's class")
+function readTierHead(values: Values, grid: Domain): OpenTier {
+  const kind = values.className()
   if (kind !== 'IntervalTier' && kind !== 'TextTier')
     throw expected('IntervalTier or TextTier', kind, values.place)
-  const points = kind === 'TextTier'
   const name = values.string("a tier's name")
-  values.time()
-  values.time()
-  const intervals = values.list(() => {
-    const start = values.time()
-    const end = points ? start : values.time()
-    if (end < start) throw expected(`an end time after ${start}`, String(end), values.place)
-    return { start, end, text: values.string('a label in quotes') }
+  const domain = readDomain(values)
+  const isOwn = domain.start !== grid.start || domain.end !== grid.end
+  return { name, points: kind === 'TextTier', intervals: [], ...(isOwn && { domain }) }
+}
+
+function readInterval(values: Values, { points }: Tier): Interval {
+  const start = values.time()
+  const end = points ? start : values.time()
+  if (end < start) throw expected(`an end time after ${start}`, String(end), values.place)
+  return { start, end, text: values.string('a label in quotes') }
+}
+
+const gridOf = ({ start, end }: Domain, tiers: Tier[]): TextGrid => ({
+  ...(start !== 0 && { start }),
+  duration: end,
+  tiers,
+})
+
+const notTextGrid = (file: string): InputError =>
+  new InputError('this is not a TextGrid. In Praat, select one alone and save it.', { file })
+
+function readByTier(values: Values): TextGrid {
+  if (values.className() !== 'TextGrid') throw notTextGrid(values.place.file)
+  const domain = readDomain(values)
+  const tiers = repeat(values.exists() ? values.count() : 0, () => {
+    const tier = readTierHead(values, domain)
+    return { ...tier, intervals: repeat(values.count(), () => readInterval(values, tier)) }
   })
-  return { name, points, intervals }
+  return gridOf(domain, tiers)
+}
+
+/** The tiers' heads, then all intervals in order of time, each after its tier's number. */
+function readChronological(values: TextValues): TextGrid {
+  const domain = readDomain(values)
+  const tiers = repeat(values.count(), () => readTierHead(values, domain))
+  for (let number = values.next(); number !== undefined; number = values.next()) {
+    const tier = tiers[parseCount(number, "a tier's number", values.place) - 1] as OpenTier | undefined
+    if (!tier) throw expected(`a tier's number from 1 to ${tiers.length}`, number, values.place)
+    tier.intervals.push(readInterval(values, tier))
+  }
+  return gridOf(domain, tiers)
 }
 
 export function readTextGrid(file: string): TextGrid {
-  const values = new Values(readText(file), file)
-  if (!values.next()?.startsWith('"ooTextFile') || values.next() !== '"TextGrid') {
-    throw new InputError('this is not a TextGrid. In Praat, choose "Save as text file".', { file, line: 1 })
-  }
-  values.time()
-  const duration = values.time()
-  const flag = values.next()
-  if (flag !== '<exists>' && flag !== '<absent>') throw expected('<exists>', flag, values.place)
-  return { duration, tiers: flag === '<exists>' ? values.list(() => readTier(values)) : [] }
+  const binary = withSource(file, (source) =>
+    readHead(source, binarySignature.length).toString('latin1') === binarySignature
+      ? readByTier(new BinaryValues(source))
+      : undefined,
+  )
+  if (binary) return binary
+  const values = new TextValues(readText(file), file)
+  const form = values.next() ?? ''
+  if (form.startsWith('"Praat chronological')) return readChronological(values)
+  if (form.startsWith('"ooTextFile')) return readByTier(values)
+  throw notTextGrid(file)
 }
 
 const quote = (text: string): string => `"${text.replaceAll('"', '""')}"`
 
-function formatTier({ name, points, intervals }: Tier, index: number, duration: number): string {
+/** Intervals that Praat would take as they are keep every digit of their times. */
+function covering(intervals: readonly Interval[], { start, end }: Domain): readonly Interval[] {
+  const follows = (interval: Interval, index: number): boolean =>
+    interval.start === (intervals[index - 1]?.end ?? start) && interval.start < interval.end
+  return intervals.at(-1)?.end === end && intervals.every(follows)
+    ? intervals
+    : withPauses(intervals, end, '', start)
+}
+
+function formatTier({ name, points, intervals, domain: own }: Tier, index: number, grid: Domain): string {
+  const domain = own ?? grid
   const list = points ? 'points' : 'intervals'
   const items = points
-    ? intervals.map(({ start, text }) => [`number = ${Math.min(start, duration)}`, `mark = ${quote(text)}`])
-    : withPauses(intervals, duration).map(({ start, end, text }) => [
+    ? intervals.map(({ start, text }) => [`number = ${Math.min(start, domain.end)}`, `mark = ${quote(text)}`])
+    : covering(intervals, domain).map(({ start, end, text }) => [
         `xmin = ${start}`,
         `xmax = ${end}`,
         `text = ${quote(text)}`,
@@ -114,8 +122,8 @@ function formatTier({ name, points, intervals }: Tier, index: number, duration: 
   const lines = [
     `class = "${points ? 'TextTier' : 'IntervalTier'}"`,
     `name = ${quote(name)}`,
-    'xmin = 0',
-    `xmax = ${duration}`,
+    `xmin = ${domain.start}`,
+    `xmax = ${domain.end}`,
     `${list}: size = ${items.length}`,
     ...items.flatMap((fields, item) => [`${list} [${item + 1}]:`, ...fields.map((field) => `    ${field}`)]),
   ]
@@ -123,11 +131,11 @@ function formatTier({ name, points, intervals }: Tier, index: number, duration: 
 }
 
 /** The long form. Intervals are cut to end by `duration`, empty ones are dropped, and gaps become pauses. */
-export function formatTextGrid({ duration, tiers }: TextGrid): string {
-  if (!(duration > 0 && duration < Infinity))
-    throw new InputError(`A TextGrid cannot last ${duration} seconds.`)
-  const head = `File type = "ooTextFile"\nObject class = "TextGrid"\n\nxmin = 0\nxmax = ${duration}\n`
-  const body = tiers.map((tier, index) => formatTier(tier, index, duration)).join('')
+export function formatTextGrid({ start = 0, duration, tiers }: TextGrid): string {
+  if (!(duration > start && duration < Infinity))
+    throw new InputError(`A TextGrid cannot last ${duration - start} seconds.`)
+  const head = `File type = "ooTextFile"\nObject class = "TextGrid"\n\nxmin = ${start}\nxmax = ${duration}\n`
+  const body = tiers.map((tier, index) => formatTier(tier, index, { start, end: duration })).join('')
   return `${head}tiers? <exists>\nsize = ${tiers.length}\nitem []:\n${body}`
 }
 

@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { type Document, isNode, LineCounter, parseDocument } from 'yaml'
 import { installedFile } from '../backend/installation.ts'
+import { declareCorpusEncoding, declareEncoding } from '../formats/io/encoding.ts'
 import { isFile } from '../formats/io/paths.ts'
 import { quoted, readText } from '../formats/io/text.ts'
 import { InputError, messageOf } from '../schema/errors.ts'
@@ -48,6 +49,8 @@ export function readJobFile(source: string): JobFile {
     )
   }
   const file = isRecipe ? path.join(recipeFolder, `${source}.yaml`) : source
+  // It may lie in a corpus's folder, and is UTF-8 whatever that is in.
+  declareEncoding([file], 'own')
   const text = readText(file)
   if (text.length > mostCharacters)
     throw new InputError('is over 1 MiB, too large for a job. Name a YAML job file.', { file })
@@ -86,7 +89,9 @@ export function resolveJob(input: unknown, settings: readonly string[] = [], sou
   const { job, problems } = checkJob(applySettings(resolveJobPaths(input, folder), settings))
   if (!job) throw new InputError(problems.map((problem) => describeProblem(problem, source)).join('\n'))
   // A path among the settings was typed in the working folder.
-  return resolveJobPaths(job, folder, ['.', folder ?? '.'])
+  const resolved = resolveJobPaths(job, folder, ['.', folder ?? '.'])
+  declareCorpusEncoding(resolved.corpus)
+  return resolved
 }
 
 /** Reads a YAML job or a built-in recipe, with `key=value` settings laid over it. */

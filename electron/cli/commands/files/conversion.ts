@@ -1,7 +1,7 @@
 // What the three families of conversion share: options, result, and the choice of an output format.
 import { extensionOf, isFolder } from '../../../engine/formats/io/paths.ts'
 import { InputError } from '../../../engine/schema/errors.ts'
-import type { OutputOptions } from '../../options.ts'
+import type { OutputOptions, TimeFlags } from '../../options.ts'
 
 export const outputExtensions = {
   htk: ['.htk', '.mfc', '.mfcc', '.fbank', '.fbk', '.plp', '.fea', '.feat', '.llk', '.chunk'],
@@ -16,7 +16,7 @@ export const outputExtensions = {
 } as const satisfies Record<string, readonly string[]>
 export type OutputFormat = keyof typeof outputExtensions
 
-export interface ConvertOptions extends OutputOptions {
+export interface ConvertOptions extends OutputOptions, TimeFlags {
   readonly to?: OutputFormat
   readonly key?: string
   readonly context?: number
@@ -34,6 +34,8 @@ export interface Conversion {
   readonly written: readonly string[]
   readonly frames?: number
   readonly dim?: number
+  /** Choices that were made for the user. */
+  readonly notes?: readonly string[]
   readonly skipped?: readonly { readonly key: string; readonly reason: string }[]
 }
 

@@ -2,6 +2,7 @@ import path from 'node:path'
 import { readSymlist } from '../../../engine/formats/cntk/lattice-archive.ts'
 import { LatticeArchiveWriter } from '../../../engine/formats/cntk/lattice-writer.ts'
 import { writeSlf } from '../../../engine/formats/htk/slf.ts'
+import { checkOutputs, protectInputs } from '../../../engine/formats/io/guard.ts'
 import { safeFileName } from '../../../engine/formats/io/paths.ts'
 import { type LatticeEntry, openWordLattices } from '../../../engine/formats/lattice-files.ts'
 import type { WordLattice } from '../../../engine/formats/word-lattice.ts'
@@ -26,7 +27,8 @@ function copyEach(
     try {
       write(entry.key, entry.load())
     } catch (error) {
-      if (!(error instanceof InputError)) throw error
+      // A failed write is not the lattice's fault.
+      if (!(error instanceof InputError) || 'syscall' in error) throw error
       skipped.push({ key: entry.key, reason: error.message })
     }
   }
@@ -36,7 +38,10 @@ function copyEach(
 
 function writeArchive(entries: readonly LatticeEntry[], output: string, symlist?: string): Conversion {
   const archive = output.replace(/\.toc$/i, '')
-  const writer = new LatticeArchiveWriter(archive, symlist === undefined ? undefined : readSymlist(symlist))
+  const written = [archive, `${archive}.toc`, `${archive}.symlist`]
+  const units = symlist === undefined ? undefined : readSymlist(symlist)
+  checkOutputs(written)
+  const writer = new LatticeArchiveWriter(archive, units)
   let withoutUnits = 0
   try {
     const counts = copyEach(entries, (key, lattice) => {
@@ -46,7 +51,7 @@ function writeArchive(entries: readonly LatticeEntry[], output: string, symlist?
     writer.commit()
     if (withoutUnits > 0)
       warn(`${withoutUnits} of the lattices have no phone alignments (d=), which training needs.`)
-    return { format: 'cntk', ...counts, written: [archive, `${archive}.toc`, `${archive}.symlist`] }
+    return { format: 'cntk', ...counts, written }
   } finally {
     writer.discard()
   }
@@ -55,11 +60,13 @@ function writeArchive(entries: readonly LatticeEntry[], output: string, symlist?
 export function convertLattices(input: string, output: string, options: ConvertOptions): Conversion {
   const format = outputFormatOf(output, options, 'lattices', ['slf', 'cntk'])
   const entries = selectByKey(openWordLattices(input), input, options.key)
+  protectInputs(entries.map(({ file }) => file))
   if (format === 'cntk') return writeArchive(entries, output, options.symlist)
   const intoFolder = namesFolder(output)
   if (!intoFolder) requireOne(entries.length, output)
-  const counts = copyEach(entries, (key, lattice) =>
-    writeSlf(intoFolder ? path.join(output, `${safeFileName(key)}.lat`) : output, lattice, key),
-  )
+  const fileOf = (key: string): string =>
+    intoFolder ? path.join(output, `${safeFileName(key)}.lat`) : output
+  checkOutputs(entries.map(({ key }) => fileOf(key)))
+  const counts = copyEach(entries, (key, lattice) => writeSlf(fileOf(key), lattice, key))
   return { format, ...counts, written: [output] }
 }

@@ -1,7 +1,8 @@
 import path from 'node:path'
 import { writeHtkFeatures } from '../../../engine/formats/htk/features.ts'
 import { requireRoom } from '../../../engine/formats/io/bytes.ts'
-import { extensionOf, withoutExtension } from '../../../engine/formats/io/paths.ts'
+import { checkOutputs } from '../../../engine/formats/io/guard.ts'
+import { extensionOf, safeFileName, withoutExtension } from '../../../engine/formats/io/paths.ts'
 import { writeFileAtomically } from '../../../engine/formats/io/write.ts'
 import { encodeKaldiMatrix, formatKaldiMatrix } from '../../../engine/formats/kaldi/matrix.ts'
 import type { Matrix } from '../../../engine/formats/matrix.ts'
@@ -124,15 +125,11 @@ export function convertMatrices(input: string, output: string, options: ConvertO
         ? npyOutput(output, { rows, cols }, options)
         : kaldiOutput(output, entries.length, format === 'kaldi-text')
   try {
-    // A list's archive is named after it, and could be the very one that is being read.
-    const sources = new Set(
-      [input, ...entries.map(({ store }) => store.file)].map((file) => path.resolve(file)),
-    )
-    const clash = written.find((file) => file !== output && sources.has(path.resolve(file)))
-    if (clash)
-      throw new InputError('is an input, and would be overwritten. Choose another name for the output.', {
-        file: clash,
-      })
+    const ownFiles =
+      format.startsWith('kaldi') || !namesFolder(output)
+        ? []
+        : entries.map(({ key }) => path.join(output, `${safeFileName(key)}.${format}`))
+    checkOutputs([...written.filter((file) => !namesFolder(output) || file !== output), ...ownFiles])
     for (const entry of entries) writer.add(entry.key, loadStacked(entry, options))
     writer.commit()
   } finally {

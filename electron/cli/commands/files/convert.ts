@@ -3,7 +3,7 @@ import { alignmentFilesIn } from '../../../engine/formats/alignments.ts'
 import { detectFormat, formatDescriptions } from '../../../engine/formats/detect.ts'
 import { extensionOf, isFolder } from '../../../engine/formats/io/paths.ts'
 import { InputError } from '../../../engine/schema/errors.ts'
-import { type AddCommand, addCommand, integerFrom } from '../../options.ts'
+import { type AddCommand, addCommand, addTimeFlags, integerFrom } from '../../options.ts'
 import { printResult, warn } from '../../output.ts'
 import { type Conversion, type ConvertOptions, outputExtensions } from './conversion.ts'
 import { convertAlignments } from './convert-alignments.ts'
@@ -12,7 +12,7 @@ import { convertMatrices } from './convert-matrices.ts'
 
 const families = {
   matrices: { convert: convertMatrices, flags: ['context', 'double', 'compress'] },
-  alignments: { convert: convertAlignments, flags: ['tier', 'pause'] },
+  alignments: { convert: convertAlignments, flags: ['tier', 'pause', 'timeUnit', 'sampleRate'] },
   lattices: { convert: convertLattices, flags: ['symlist'] },
 } as const
 
@@ -56,14 +56,18 @@ export const addConvertCommand: AddCommand = (program) => {
     .option('--pause <label>', 'alignments: in an MLF, fill gaps with this label')
     .option('--symlist <file>', 'lattices: number the units of a CNTK archive as this file does')
 
-  command.action((input: string, output: string, options: ConvertOptions) => {
+  addTimeFlags(command).action((input: string, output: string, options: ConvertOptions) => {
     const family = familyOf(input)
     for (const [name, { flags }] of Object.entries(families)) {
       const stray = name === family ? undefined : flags.find((flag) => options[flag] !== undefined)
-      if (stray) command.error(`error: --${stray} is for ${name}, and ${input} holds ${family}`)
+      if (stray)
+        command.error(
+          `error: --${stray.replace(/[A-Z]/, '-$&').toLowerCase()} is for ${name}, and ${input} holds ${family}`,
+        )
     }
     const conversion = families[family].convert(input, output, options)
     for (const { key, reason } of conversion.skipped ?? []) warn(`Skipped ${key}: ${reason}`)
+    for (const note of conversion.notes ?? []) warn(note)
     printResult(options, conversion, describe)
   })
 }

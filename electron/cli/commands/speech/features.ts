@@ -8,7 +8,6 @@ import {
   type AddCommand,
   addComputeCommand,
   type ComputeOptions,
-  forceOption,
   integer,
   integerFrom,
 } from '../../options.ts'
@@ -32,7 +31,6 @@ export const addFeaturesCommand: AddCommand = (program) => {
         .choices(['fbank', 'mfcc'])
         .default('fbank'),
     )
-    .addOption(forceOption())
     .option('--channel <number>', 'one channel, counted from 0 (default: their mean)', integerFrom(0))
     .option('--bins <count>', 'mel filters (default: 23)', integer)
     .option('--cepstra <count>', 'MFCC coefficients (default: 13)', integer)

@@ -1,4 +1,5 @@
 // Writes version 2 lattice archives. lattice-record.ts describes the layout.
+import { standardClock } from '../../schema/frame-clock.ts'
 import path from 'node:path'
 import { InputError } from '../../schema/errors.ts'
 import { bytesOf } from '../io/bytes.ts'
@@ -89,7 +90,7 @@ function encodeRecord(key: string, lattice: WordLattice, units: Int32Array, impl
     Buffer.from('LAT '),
     bytesOf(Int32Array.of(2, nodeFrames.length, arcs.length)),
     bytesOf(Float32Array.of(lattice.lmScale, lattice.wordPenalty)),
-    bytesOf(Float64Array.of(0.01)),
+    bytesOf(Float64Array.of(standardClock.shiftSeconds)),
     bytesOf(Int32Array.of(latticeFrames(lattice), flags)),
     ...section(nodeTag, nodeFrames.length, new Uint16Array(nodeFrames)),
     ...section(edgeTag, arcs.length, edges),

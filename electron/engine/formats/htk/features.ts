@@ -1,8 +1,10 @@
 // HTK parameter files: int32 frames, int32 period, uint16 bytes a frame, uint16 kind, then the frames.
+import { LRUCache } from 'lru-cache'
 import { InputError } from '../../schema/errors.ts'
 import {
   type ByteSource,
   bytesOf,
+  fileIdentity,
   readFloats,
   readRange,
   requireBytes,
@@ -11,6 +13,7 @@ import {
 } from '../io/bytes.ts'
 import { writeFileAtomically } from '../io/write.ts'
 import type { FloatMatrix, Matrix, Span } from '../matrix.ts'
+import { standardPeriod } from './time-unit.ts'
 
 const headerBytes = 12
 const baseKinds =
@@ -21,6 +24,7 @@ const storageBits = { compressed: 0x400, checksum: 0x1000, vectorQuantised: 0x40
 /** The scales and offsets of a compressed file count as this many frames in its header. */
 const compressionFrames = 4
 const int16Range = 32767
+const checksumBlockBytes = 1 << 20
 
 export interface HtkHeader {
   readonly frames: number
@@ -107,22 +111,42 @@ export function htkHeaderOf(source: ByteSource): HtkHeader {
 }
 
 /** Over 16-bit words in the file's byte order. */
-function checksumOf(bytes: Buffer, byteOrder: 'big' | 'little'): number {
+function checksumOf(bytes: Buffer, byteOrder: 'big' | 'little', sum = 0): number {
   const view = new DataView(bytes.buffer, bytes.byteOffset)
   const modulus = 36897
-  let sum = 0
   for (let at = 0; at < bytes.length; at += 2) {
     sum = (sum * (65536 % modulus) + view.getUint16(at, byteOrder === 'little')) % modulus
   }
   return sum
 }
 
-/** Whether a `_K` file's checksum is right. Reading does not check it, as it covers the whole archive. */
+/** Whether a `_K` file's checksum is right. */
 export function htkChecksumHolds(source: ByteSource, header: HtkHeader): boolean {
   const end = dataEnd(header)
   const stored = readRange(source, end, 2)
-  const sum = checksumOf(readRange(source, headerBytes, end - headerBytes), header.byteOrder)
+  let sum = 0
+  for (let offset = headerBytes; offset < end; offset += checksumBlockBytes)
+    sum = checksumOf(
+      readRange(source, offset, Math.min(checksumBlockBytes, end - offset)),
+      header.byteOrder,
+      sum,
+    )
   return sum === (header.byteOrder === 'big' ? stored.readUInt16BE() : stored.readUInt16LE())
+}
+
+/** A checksum covers a whole archive, so it is checked at the first read only. */
+const verdicts = new LRUCache<string, boolean>({ max: 10_000 })
+
+function requireChecksum(source: ByteSource, header: HtkHeader): void {
+  // Some tools copy the flag and leave the checksum out.
+  if (source.size < dataEnd(header) + 2) return
+  const identity = fileIdentity(source.file)
+  const holds = verdicts.get(identity) ?? htkChecksumHolds(source, header)
+  verdicts.set(identity, holds)
+  if (holds) return
+  throw new InputError('its checksum is wrong, so the features are damaged. Copy or make the file again.', {
+    file: source.file,
+  })
 }
 
 function inHostOrder(values: Float32Array, { byteOrder }: HtkHeader): Float32Array {
@@ -146,6 +170,7 @@ export function htkFramesOf(
       { file: source.file },
     )
   }
+  if (header.checksum) requireChecksum(source, header)
   const rows = last - first + 1
   const offset = dataOffset + first * dim * valueBytes
   if (valueBytes === 4)
@@ -189,7 +214,7 @@ export interface HtkWriteOptions {
 
 /** For an archive: follow it with `encodeHtkFrames` of each utterance. */
 export function encodeHtkHeader(frames: number, dim: number, options: HtkWriteOptions = {}): Buffer {
-  const { period = 100000, kindCode = kindCodes.user, compressed, checksum } = options
+  const { period = standardPeriod, kindCode = kindCodes.user, compressed, checksum } = options
   const frameBytes = dim * (compressed ? 2 : 4)
   if (dim < 1 || frameBytes > 0xffff) {
     throw new InputError(

@@ -7,15 +7,24 @@ import path from 'node:path'
 import { InputError, type Place } from '../../schema/errors.ts'
 import { limits } from '../io/limits.ts'
 import { extensionOf, isFolder, keyOfFile, resolveListedPath } from '../io/paths.ts'
-import { expected, isDecimal, quoted, readLines, type TextLine } from '../io/text.ts'
+import {
+  expected,
+  isDecimal,
+  parseNumber,
+  quoted,
+  readLines,
+  splitFields,
+  type TextLine,
+} from '../io/text.ts'
 import { writeFileAtomically } from '../io/write.ts'
 import { keyOfName, matchesWildcards, uniqueKeys } from '../keys.ts'
 import type { LabelList } from '../label-list.ts'
-import { formatHtkString, quoteHtkString, splitHtkStrings, unescapeHtk } from './strings.ts'
+import { formatHtkString, octal, quoteHtkString, splitHtkStrings, unescapeHtk } from './strings.ts'
+import { standardPeriod, type TimeOptions, unitsPerFrame } from './time-unit.ts'
 
 const header = '#!MLF!#'
-/** 10 ms in HTK's units of 100 ns. */
-const defaultPeriod = 100000
+/** So many labels settle a file's unit of time. */
+const labelsToJudge = 5000
 
 export interface MlfSegment {
   /** Frames [start, end). Both are 0 in a transcript without times. */
@@ -44,9 +53,7 @@ export interface MlfEntry extends MlfTranscript {
   readonly line: number
 }
 
-export interface MlfOptions {
-  /** The length of a frame in units of 100 ns. Default 100000. */
-  readonly period?: number
+export interface MlfOptions extends TimeOptions {
   /** Keep fractions of a frame instead of rounding. */
   readonly exactTimes?: boolean
 }
@@ -55,7 +62,7 @@ type Draft = { -readonly [Field in keyof MlfSegment]: MlfSegment[Field] }
 
 /** A label without both times gets -1 for them. */
 function parseLabel(line: TextLine): Draft {
-  const fields = splitHtkStrings(line.text)
+  const fields = splitHtkStrings(line)
   const timed = fields.length >= 3 && isDecimal(fields[0]) && isDecimal(fields[1])
   let at = timed ? 2 : Number(fields.length >= 2 && /^\d+$/.test(fields[0]))
   const start = timed ? Number(fields[0]) : -1
@@ -72,24 +79,22 @@ function parseLabel(line: TextLine): Draft {
   return { start, end, name, score, unit, word: fields.at(at), line: line.line }
 }
 
-/** CNTK also writes frame numbers for times. No real segment lasts 1,000 s, nor do all of an entry's last 100 s. */
-function countsFrames(labels: readonly Draft[]): boolean {
-  const lengths = labels.map(({ start, end }) => end - start)
-  return (
-    lengths.every((length) => length < defaultPeriod - 1) &&
-    lengths.some((length) => length > 0 && length < 10000)
-  )
+/** An entry with its times as written. */
+interface RawEntry extends Required<Pick<Place, 'file' | 'line'>> {
+  readonly key: string
+  readonly labels: Draft[]
 }
 
-function finishEntry(key: string, place: TextLine, labels: Draft[], options: MlfOptions): MlfEntry {
-  const { file, line } = place
+function finishEntry(
+  { key, file, line, labels }: RawEntry,
+  perFrame: number,
+  { exactTimes }: MlfOptions,
+): MlfEntry {
   if (labels.some(({ start }) => start < 0)) {
     for (const label of labels) label.start = label.end = 0
     return { key, file, line, timed: false, segments: labels }
   }
-  const period = countsFrames(labels) ? 1 : (options.period ?? defaultPeriod)
-  const toFrame = (time: number): number =>
-    options.exactTimes ? time / period : Math.floor(time / period + 0.5)
+  const toFrame = (time: number): number => (exactTimes ? time / perFrame : Math.floor(time / perFrame + 0.5))
   const segments: Draft[] = []
   let dropped: Draft | undefined
   for (const label of labels) {
@@ -104,39 +109,69 @@ function finishEntry(key: string, place: TextLine, labels: Draft[], options: Mlf
   return { key, file, line, timed: true, segments }
 }
 
-/** A `.lab` file: the label lines of one utterance. */
+/** Festival's and ESPS's lines, "end colour name", follow a header that ends with "#". */
+function festivalLabels(lines: readonly TextLine[]): Draft[] {
+  let start = 0
+  return lines.map((line) => {
+    const [endText, , name = ''] = splitFields(line.text)
+    const end = parseNumber(endText, 'an end time', line)
+    if (end < start) throw expected(`an end time after ${start}`, endText, line)
+    const label = { start, end, name, line: line.line }
+    start = end
+    return label
+  })
+}
+
+function rawLabelFile(file: string, key: string): RawEntry {
+  const all = [...readLines(file)]
+  const end = all.findIndex(({ text }) => text === '///' || text === '.')
+  const lines = all.slice(0, end < 0 ? undefined : end)
+  const body = lines.findIndex(({ text }) => text === '#') + 1
+  if (body > 0 && /^[\d.]+\s+\d+\s/.test(lines[body]?.text ?? ''))
+    return { key, file, line: 1, labels: festivalLabels(lines.slice(body)) }
+  // Audacity puts tabs between seconds and a label that may hold spaces, or be empty.
+  const labels = lines.map((line) => {
+    const audacity = /^(\d+\.\d+\t\d+\.\d+)(?:\t([^\t]+))?$/.exec(line.text)
+    return audacity
+      ? { ...parseLabel({ ...line, text: `${audacity[1]} x` }), name: audacity[2] ?? '' }
+      : parseLabel(line)
+  })
+  return { key, file, line: 1, labels }
+}
+
+/** The labels of one utterance: HTK's `.lab`, TIMIT's `.phn` and `.wrd`, Festival's or Audacity's. */
 export function readLabelFile(file: string, options: MlfOptions = {}, key = keyOfFile(file)): MlfEntry {
-  const labels: Draft[] = []
-  for (const line of readLines(file)) {
-    if (line.text === '///' || line.text === '.') break
-    labels.push(parseLabel(line))
-  }
-  return finishEntry(key, { file, line: 1, text: '' }, labels, options)
+  const entry = rawLabelFile(file, key)
+  const kind = ['.phn', '.wrd'].includes(extensionOf(file)) ? 'timit' : 'lab'
+  return finishEntry(entry, unitsPerFrame(file, kind, entry.labels, options), options)
 }
 
-function keyOfEntryName(name: string): string {
-  // Other backslashes are Windows folders.
-  const unescaped = unescapeHtk(name, /(?:\\[23][0-7]{2})+|\\["'\\]|\\0(?:11|12|15)/g)
-  return keyOfName(unescaped).replace(/^\*\//, '')
+/** A backslash parts Windows folders. One that belongs to the key is written in octal, with the character after it. */
+function keyOfEntryName(name: string, place: Place): string {
+  const escapes = /\\134(?:\\[0-3][0-7]{2})+|\\3[0-7]{2}(?:\\[23][0-7]{2})+|\\["'\\]|\\0(?:11|12|15)/g
+  const unescaped = name.replace(escapes, (run) => {
+    const text = unescapeHtk(run, place)
+    return run.startsWith('\\134') ? text.replaceAll('\\', '\0') : text
+  })
+  return keyOfName(unescaped).replace(/^\*\//, '').replaceAll('\0', '\\')
 }
 
-function* searchFolder(search: RegExpExecArray, line: TextLine, options: MlfOptions): Generator<MlfEntry> {
+function* searchFolder(search: RegExpExecArray, line: TextLine): Generator<RawEntry> {
   const [, pattern, arrow, written] = search
   const folder = resolveListedPath(written.replace(/^"(.*)"$/, '$1'), line.file)
   if (!isFolder(folder)) throw new InputError(`there is no folder ${quoted(folder)}. Correct the path.`, line)
   const extension = /^\.\w+$/.test(extensionOf(pattern)) ? extensionOf(pattern) : '.lab'
-  const wanted = path.posix.basename(keyOfEntryName(pattern))
+  const wanted = path.posix.basename(keyOfEntryName(pattern, line))
   for (const name of fs.readdirSync(folder, { recursive: arrow === '=>', encoding: 'utf8' }).sort()) {
     if (extensionOf(name) !== extension || !matchesWildcards(wanted, keyOfFile(name))) continue
-    yield readLabelFile(path.join(folder, name), options, keyOfName(name))
+    yield rawLabelFile(path.join(folder, name), keyOfName(name))
   }
 }
 
-/** The entries one at a time, so that a large file need not be held. Segments without frames are dropped. */
-export function* mlfEntries(file: string, options: MlfOptions = {}): Generator<MlfEntry, void> {
+function* rawEntries(file: string): Generator<RawEntry, void> {
   const requireUnique = uniqueKeys()
   let sawHeader = false
-  let open: { key: string; place: TextLine; labels: Draft[]; inAlternative: boolean } | undefined
+  let open: (RawEntry & { inAlternative: boolean }) | undefined
   const unclosed = (key: string, place: Place): InputError =>
     new InputError(
       `the entry ${quoted(key)} is not closed. Is the file truncated? End it with a line ".".`,
@@ -147,7 +182,7 @@ export function* mlfEntries(file: string, options: MlfOptions = {}): Generator<M
     const { text } = line
     if (open) {
       if (text === '.') {
-        yield finishEntry(open.key, open.place, open.labels, options)
+        yield open
         open = undefined
       } else if (text === header || /^"\S*\.(lab|rec)"$/i.test(text)) throw unclosed(open.key, line)
       else if (text === '///') open.inAlternative = true
@@ -159,19 +194,40 @@ export function* mlfEntries(file: string, options: MlfOptions = {}): Generator<M
     } else {
       const search = /^"([^"]*)"[ \t]+([-=]>)[ \t]+(.+)$/.exec(text)
       if (search) {
-        yield* searchFolder(search, line, options)
+        yield* searchFolder(search, line)
         continue
       }
       const isQuoted = text.length > 2 && /^["']/.test(text) && text.endsWith(text[0])
       if (!isQuoted && /[ \t"]|^\.$/.test(text))
         throw expected('an utterance name in double quotes', text, line)
-      const key = keyOfEntryName(isQuoted ? text.slice(1, -1) : text)
+      const key = keyOfEntryName(isQuoted ? text.slice(1, -1) : text, line)
       requireUnique(key, line)
-      open = { key, place: line, labels: [], inAlternative: false }
+      open = { key, file, line: line.line, labels: [], inAlternative: false }
     }
   }
-  if (open) throw unclosed(open.key, open.place)
+  if (open) throw unclosed(open.key, open)
   if (!sawHeader) throw expected(`the header ${header}`, undefined, { file, line: 1 })
+}
+
+/** The entries one at a time, so that a large file need not be held. Segments without frames are dropped. */
+export function* mlfEntries(file: string, options: MlfOptions = {}): Generator<MlfEntry, void> {
+  const waiting: RawEntry[] = []
+  let perFrame: number | undefined
+  function* release(): Generator<MlfEntry, void> {
+    perFrame ??= unitsPerFrame(
+      file,
+      'mlf',
+      waiting.flatMap(({ labels }) => labels),
+      options,
+    )
+    for (const entry of waiting.splice(0)) yield finishEntry(entry, perFrame, options)
+  }
+  let labelsSeen = 0
+  for (const entry of rawEntries(file)) {
+    waiting.push(entry)
+    if ((labelsSeen += entry.labels.length) >= labelsToJudge) yield* release()
+  }
+  yield* release()
 }
 
 export function readMlf(file: string, options?: MlfOptions): MlfEntry[] {
@@ -235,12 +291,17 @@ function formatSegment(segment: MlfSegment, timed: boolean, period: number): str
   return `${fields.join(' ')}\n`
 }
 
+function formatEntryName(key: string): string {
+  const parts = `${key}.lab`.split(/(\\+[^\\])/u)
+  return `"${parts.map((part, at) => (at % 2 === 1 ? octal(part) : quoteHtkString(part).slice(1, -1))).join('')}"`
+}
+
 /** The text of an MLF, an entry at a time. */
-export function* formatMlf(entries: Iterable<MlfTranscript>, period = defaultPeriod): Generator<string> {
+export function* formatMlf(entries: Iterable<MlfTranscript>, period = standardPeriod): Generator<string> {
   yield `${header}\n`
   for (const { key, timed, segments } of entries) {
     const labels = segments.map((segment) => formatSegment(segment, timed, period))
-    yield `${quoteHtkString(`${key}.lab`)}\n${labels.join('')}.\n`
+    yield `${formatEntryName(key)}\n${labels.join('')}.\n`
   }
 }
 

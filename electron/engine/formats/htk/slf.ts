@@ -3,6 +3,7 @@
 //   node:    I= t= W=
 //   arc:     J= S= E= W= a= l= d=:unit,seconds[,score]:...
 import { InputError } from '../../schema/errors.ts'
+import { standardClock } from '../../schema/frame-clock.ts'
 import { limits } from '../io/limits.ts'
 import { floatList, intList, NameTable } from '../io/number-list.ts'
 import { expected, formatFloat32, parseNumber, readLines, type TextLine, toNumber } from '../io/text.ts'
@@ -10,7 +11,7 @@ import { writeFileAtomically } from '../io/write.ts'
 import { orderLattice, type WordLattice } from '../word-lattice.ts'
 import { decodeHtkString, endOfHtkString, formatHtkString } from './strings.ts'
 
-const frameSeconds = 0.01
+const frameSeconds = standardClock.shiftSeconds
 const noWord = '!NULL'
 
 /** Steps through a line's fields. */
@@ -114,8 +115,8 @@ class SlfParser {
     throw expected(`a score after ${fields.name}=`, fields.value, fields.line)
   }
 
-  private wordOf({ value }: Fields): number {
-    return value === noWord || value === '' ? -1 : this.words.idOf(decodeHtkString(value))
+  private wordOf({ value, line }: Fields): number {
+    return value === noWord || value === '' ? -1 : this.words.idOf(decodeHtkString(value, line))
   }
 
   private addNode(fields: Fields): void {
@@ -165,7 +166,7 @@ class SlfParser {
     if (!alignment) {
       alignment = []
       // A phone's name may hold a colon, as SAMPA's long vowels do; its duration may not.
-      const text = decodeHtkString(value)
+      const text = decodeHtkString(value, line)
       for (let at = Number(text.startsWith(':')); at < text.length;) {
         const comma = text.indexOf(',', at + 1)
         if (comma < 0) throw expected('d=:unit,seconds:', value, line)
@@ -235,6 +236,17 @@ export function readSlf(file: string): WordLattice {
   const parser = new SlfParser()
   for (const line of readLines(file)) parser.addLine(line)
   return parser.finish(file)
+}
+
+/** What the header gives as UTTERANCE. */
+export function readSlfKey(file: string): string | undefined {
+  for (const line of readLines(file)) {
+    for (const fields = new Fields(line); fields.next();) {
+      if (fields.name === 'UTTERANCE' || fields.name === 'U') return decodeHtkString(fields.value, line)
+      if (fields.name === 'I' || fields.name === 'J') return undefined
+    }
+  }
+  return undefined
 }
 
 /** The word of each node, if all the arcs into every node agree on one. */

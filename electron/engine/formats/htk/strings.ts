@@ -1,15 +1,17 @@
 // HTK's strings: bare or in quotes, with \c for a character and \nnn for an octal byte.
-import { decodeBytes, splitFields } from '../io/text.ts'
+import type { Place } from '../../schema/errors.ts'
+import { decodeText } from '../io/encoding.ts'
+import { splitFields, type TextLine } from '../io/text.ts'
 
-/** Decodes runs of `\nnn`, and `\c` for each c that `escapes` matches. */
-export function unescapeHtk(text: string, escapes = /(?:\\[0-3][0-7]{2})+|\\./g): string {
+/** Decodes runs of `\nnn`, and `\c`. */
+export function unescapeHtk(text: string, place: Place): string {
   if (!text.includes('\\')) return text
   const decode = (run: string): string => {
     if (run.length === 2) return run[1]
     const octets = run.slice(1).split('\\')
-    return decodeBytes(Buffer.from(octets.map((octet) => parseInt(octet, 8))))
+    return decodeText(Buffer.from(octets.map((octet) => parseInt(octet, 8))), place)
   }
-  return text.replace(escapes, decode).normalize('NFC')
+  return text.replace(/(?:\\[0-3][0-7]{2})+|\\./g, decode).normalize('NFC')
 }
 
 const isBlank = (code: number): boolean => code === 32 || code === 9
@@ -27,26 +29,28 @@ export function endOfHtkString(text: string, start: number): number {
   return Math.min(at, text.length)
 }
 
-export function decodeHtkString(written: string): string {
+export function decodeHtkString(written: string, place: Place): string {
   const isQuoted = written.length > 2 && /^["']/.test(written) && written.endsWith(written[0])
-  return unescapeHtk(isQuoted ? written.slice(1, -1) : written)
+  return unescapeHtk(isQuoted ? written.slice(1, -1) : written, place)
 }
 
-export function splitHtkStrings(text: string): string[] {
+export function splitHtkStrings(line: TextLine): string[] {
+  const { text } = line
   if (!/["'\\]/.test(text)) return splitFields(text)
   const strings: string[] = []
   for (let at = 0; at < text.length; at++) {
     if (isBlank(text.charCodeAt(at))) continue
     const end = endOfHtkString(text, at)
-    strings.push(decodeHtkString(text.slice(at, end)))
+    strings.push(decodeHtkString(text.slice(at, end), line))
     at = end
   }
   return strings
 }
 
+export const octal = (text: string): string =>
+  [...Buffer.from(text)].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('')
+
 export function quoteHtkString(text: string): string {
-  const octal = (character: string): string =>
-    [...Buffer.from(character)].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('')
   return `"${text.replace(/["\\]/g, '\\$&').replace(/\p{Cc}/gu, octal)}"`
 }
 

@@ -1,3 +1,4 @@
+import { declareCorpusEncoding, declareEncoding } from './encoding.ts'
 import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import path from 'node:path'
@@ -50,8 +51,27 @@ describe('text', () => {
     expect(lines.filter(({ line, text }) => rows[line - 1] !== text)).toEqual([])
   })
 
-  it('keeps apart words that are not UTF-8', () => {
-    expect(readText(put('latin.txt', Buffer.from('été èté', 'latin1')))).toBe('été èté')
+  it('names the line of a byte that is not valid, however far in', () => {
+    const file = put(
+      'bad.txt',
+      Buffer.concat([Buffer.from('да \ufffd\r\n'.repeat(150_000)), Buffer.of(0x69, 0x92, 10)]),
+    )
+    for (const read of [readText, (file) => [...readLines(file)]])
+      expect(() => read(file)).toThrow(/bad.txt:150001: this is not valid UTF-8.*--encoding/)
+    expect(() => readText(put('odd.txt', Buffer.from('\ufeffa\nb', 'utf16le').subarray(0, -1)))).toThrow(
+      /odd.txt:2: .*UTF-16/,
+    )
+  })
+
+  it('takes the encoding that is declared for a folder, but not over a byte order mark or in a run', () => {
+    const { at, put } = newFolder()
+    const legacy = put('old/a.txt', Buffer.from('it\x92s \xe9', 'latin1'))
+    const [marked, ours] = [put('old/b.txt', '\ufeffé'), put('old/run/text', 'é')]
+    declareEncoding([at('old/run')], 'own')
+    declareCorpusEncoding({ train: at('old'), encoding: 'latin1' })
+    expect([legacy, marked, ours].map((file) => readText(file))).toEqual(['it’s é', 'é', 'é'])
+    declareCorpusEncoding({ train: at('old') })
+    expect(() => readText(legacy)).toThrow(/a.txt:1: /)
   })
 
   it('refuses binary data, and a line past the limit', () => {

@@ -109,6 +109,9 @@ export function safeFileName(key: string): string {
   return `${[...name].slice(0, 44).join('')}%~${digest}`
 }
 
+/** Whether `safeFileName` had to cut the key. */
+export const isCutName = (name: string): boolean => /%~[0-9a-f]{16}$/.test(name)
+
 /** Undoes `safeFileName`, except for a key that was too long to be kept whole. */
 export function keyOfSafeFileName(name: string): string {
   return name.replace(/(%[0-9A-F]{2})+/g, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString())

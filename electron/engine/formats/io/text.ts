@@ -1,7 +1,7 @@
-// The one place that turns bytes into text: UTF-8 or UTF-16, any line ending, composed Unicode.
-import { isAscii, isUtf8 } from 'node:buffer'
+// Reads text files: any line ending, and composed Unicode.
 import { InputError, type Place } from '../../schema/errors.ts'
 import { type ByteSource, memorySource, openSource, readHead, readRange, withSource } from './bytes.ts'
+import { declaredEncoding, decodeText } from './encoding.ts'
 import { limits } from './limits.ts'
 
 /** A line that is not blank, without the white space around it. `line` counts from 1, so this is also a `Place`. */
@@ -18,14 +18,21 @@ export interface TextOptions {
 
 const blockBytes = 1 << 20
 
-/** The same content in UTF-8, if it has a UTF-16 byte order mark. */
-export function withoutUtf16(source: ByteSource): ByteSource {
-  const mark = readHead(source, 2).toString('hex')
-  if (mark !== 'fffe' && mark !== 'feff') return source
+const byteOrderMarks = new Map([
+  ['efbbbf', 'utf-8'],
+  ['fffe', 'utf-16le'],
+  ['feff', 'utf-16be'],
+])
+
+/** UTF-16 is recoded as UTF-8, so that in what comes back a line always ends at a byte. */
+export function asByteText(source: ByteSource): { source: ByteSource; encoding: string } {
+  const { file, size } = source
+  const head = readHead(source, 3).toString('hex')
+  const encoding = byteOrderMarks.get(head) ?? byteOrderMarks.get(head.slice(0, 4)) ?? declaredEncoding(file)
+  if (!encoding.startsWith('utf-16')) return { source, encoding }
   requireDocument(source)
-  const units = readRange(source, 2, (source.size - 2) & ~1)
-  if (mark === 'feff') units.swap16()
-  return memorySource(Buffer.from(units.toString('utf16le')), source.file)
+  const text = decodeText(readRange(source, 0, size), { file, line: 1 }, encoding)
+  return { source: memorySource(Buffer.from(text), file), encoding: 'utf-8' }
 }
 
 function requireDocument({ file, size }: ByteSource): void {
@@ -33,23 +40,17 @@ function requireDocument({ file, size }: ByteSource): void {
   throw new InputError('is over the limit of 256 MiB for this kind of text file. Split it.', { file })
 }
 
-/** Bytes that are not UTF-8 are taken as Latin-1, which at least keeps different words different. */
-export function decodeBytes(bytes: Buffer, { asWritten }: TextOptions = {}): string {
-  if (isAscii(bytes) || !isUtf8(bytes)) return bytes.toString('latin1')
-  // Joined files carry a byte order mark in the middle.
-  const text = bytes.toString('utf8').replaceAll('\ufeff', '')
-  return asWritten ? text : text.normalize('NFC')
-}
-
-function decodeBlock(bytes: Buffer, file: string, offset: number, options?: TextOptions): string {
+function decodeBlock(bytes: Buffer, start: Place, encoding: string, { asWritten }: TextOptions = {}): string {
   const zero = bytes.indexOf(0)
   if (zero >= 0) {
     throw new InputError('holds binary data where text is needed. If it is text, save it as UTF-8.', {
-      file,
-      offset: offset + zero,
+      file: start.file,
+      offset: (start.offset ?? 0) + zero,
     })
   }
-  const text = decodeBytes(bytes, options)
+  // Joined files carry a byte order mark in the middle.
+  const written = decodeText(bytes, start, encoding).replaceAll('\ufeff', '')
+  const text = asWritten ? written : written.normalize('NFC')
   return text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text
 }
 
@@ -58,9 +59,9 @@ export function readText(file: string, options?: TextOptions): string {
   return withSource(
     file,
     (stored) => {
-      const source = withoutUtf16(stored)
+      const { source, encoding } = asByteText(stored)
       requireDocument(source)
-      return decodeBlock(readRange(source, 0, source.size), file, 0, options)
+      return decodeBlock(readRange(source, 0, source.size), { file, line: 1 }, encoding, options)
     },
     false,
   )
@@ -79,7 +80,7 @@ function readBlock(source: ByteSource, offset: number): Buffer | undefined {
 }
 
 function* linesOf(stored: ByteSource, options?: TextOptions): Generator<TextLine, void> {
-  const source = withoutUtf16(stored)
+  const { source, encoding } = asByteText(stored)
   const { file } = source
   let line = 1
   for (let offset = 0; offset < source.size;) {
@@ -90,7 +91,7 @@ function* linesOf(stored: ByteSource, options?: TextOptions): Generator<TextLine
         line,
       })
     }
-    const rows = decodeBlock(bytes, file, offset, options).split('\n')
+    const rows = decodeBlock(bytes, { file, line, offset }, encoding, options).split('\n')
     for (let row = 0; row < rows.length; row++) {
       const text = trimBlanks(rows[row])
       if (text !== '') yield { file, line: line + row, text }

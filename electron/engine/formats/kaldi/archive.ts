@@ -1,7 +1,7 @@
 // A Kaldi archive is a run of entries: a key, one space, an object. Nothing says what the object is, or how long.
 import { openSource, withSource } from '../io/bytes.ts'
 import { ByteCursor } from '../io/cursor.ts'
-import { withoutUtf16 } from '../io/text.ts'
+import { asByteText } from '../io/text.ts'
 import { detectFormat } from '../detect.ts'
 import { uniqueKeys } from '../keys.ts'
 import { readScp } from '../scp.ts'
@@ -24,7 +24,7 @@ export function* archiveEntries<Value>(
 ): Generator<ArchiveEntry<Value>, void> {
   const source = openSource(file)
   try {
-    const cursor = new ByteCursor(withoutUtf16(source))
+    const cursor = new ByteCursor(asByteText(source).source)
     const requireUnique = uniqueKeys()
     if (cursor.peek(3) === '\xef\xbb\xbf') cursor.skip(3)
     for (skipSpaces(cursor); cursor.remaining > 0; skipSpaces(cursor)) {
@@ -42,7 +42,7 @@ export function* archiveEntries<Value>(
 
 export function readObjectAt<Value>(file: string, offset: number, read: ReadObject<Value>): Value {
   return withSource(file, (source) => {
-    const cursor = new ByteCursor(withoutUtf16(source), offset)
+    const cursor = new ByteCursor(asByteText(source).source, offset)
     if (offset === 0 && cursor.peek(3) === '\xef\xbb\xbf') cursor.skip(3)
     return read(cursor)
   })

@@ -1,8 +1,10 @@
 // The pieces that Kaldi's objects are made of. Numbers are little-endian.
+import { isAscii } from 'node:buffer'
+import { decodeText } from '../io/encoding.ts'
 import { InputError } from '../../schema/errors.ts'
 import { bytesOf } from '../io/bytes.ts'
 import type { ByteCursor } from '../io/cursor.ts'
-import { decodeBytes, quoted, splitFields } from '../io/text.ts'
+import { quoted, splitFields } from '../io/text.ts'
 
 export const binaryMark = '\0B'
 export const fstMagic = '\xd6\xfd\xb2\x7e'
@@ -37,7 +39,9 @@ export function skipSpaces(cursor: ByteCursor): void {
 /** The next word, and the one space or tab after it. Empty at the end of the file. */
 export function readToken(cursor: ByteCursor): string {
   skipSpaces(cursor)
-  const token = decodeBytes(cursor.until(isSpace, longestToken))
+  const place = { file: cursor.source.file, offset: cursor.offset }
+  const bytes = cursor.until(isSpace, longestToken)
+  const token = isAscii(bytes) ? bytes.toString('latin1') : decodeText(bytes, place).normalize('NFC')
   if (/[ \t]/.test(cursor.peek(1))) cursor.skip(1)
   return token
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { isEncoding, timeUnits } from '../text-forms.ts'
 import { pathField } from './fields.ts'
 import { contextField, inputDimField } from './reader.ts'
 
@@ -107,6 +108,16 @@ export const CorpusConfig = z.strictObject({
     'file',
     'A run’s corrections.json: exclusions, transcripts and boundaries',
   ).optional(),
+  encoding: z
+    .string()
+    .refine(isEncoding, 'Use a name such as latin1, windows-1251, shift_jis or gb18030')
+    .optional()
+    .describe('Encoding of the corpus’s text files that have no byte order mark (default: utf-8)'),
+  labelTimeUnit: z
+    .enum(timeUnits)
+    .exclude(['samples'])
+    .optional()
+    .describe('What the times of the label MLFs count (default: told from each file)'),
   extraInputs: z.array(ExtraInputConfig).optional().describe('More feature streams, such as i-vectors'),
   extraLabels: z.array(ExtraLabelsConfig).optional().describe('More label streams, for multi-task training'),
 })
