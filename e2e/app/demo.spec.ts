@@ -201,7 +201,7 @@ test('replay goes back to the untrained model', async () => {
   const { page } = story.app
   const slider = page.getByRole('slider', { name: 'Replay' })
   const objective = async () =>
-    Number((await page.locator('[data-figure=Objective] dd').textContent()).replace('−', '-'))
+    Number((await page.locator('[data-figure=Objective]').textContent()).replace('−', '-'))
   const [trained, picture] = [await objective(), await pictureOf(page, 'posteriors')]
   await slider.press('Home')
   await expect(page.getByTestId('moment')).toHaveAttribute('data-step', '0')

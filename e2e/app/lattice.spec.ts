@@ -24,7 +24,7 @@ const story = storyInApp((folder) => {
   fs.rmSync(path.join(corpus.files.lattices, 'utt007.lat'))
 })
 const field = (name) => story.app.page.locator(`[name="${name}"]`)
-const figure = (name) => story.app.page.locator(`[data-figure=${name}] dd`)
+const figure = (name) => story.app.page.locator(`[data-figure=${name}]`)
 const runFile = (name) => path.join(story.folder, 'my runs/htk-mmi-1', name)
 
 test('the form checks a job as it is typed', async () => {

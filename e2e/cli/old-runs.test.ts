@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { expect, it } from 'vitest'
-import { openEvidence } from '../../electron/engine/diagnosis/evidence.ts'
+import { inspected } from '../../electron/engine/diagnosis/inspection/testing/inspected.ts'
 import { readRecords, runJob, summarizeRun } from '../../electron/engine/index.ts'
 import { writeLatticeCorpus } from '../support/lattice-corpus.ts'
 import { scratchFolders } from '../support/scratch.ts'
@@ -31,12 +31,8 @@ it('a run of format 1 opens, and its checkpoints give the figures that it record
     stages: [{ epochs: [{}, {}] }, { epochs: [{}] }],
   })
   const { key, step, dengamma } = [...readRecords(folder)].find(({ stage }) => stage === 'mmi')
-  const source = await openEvidence(folder)
-  expect((await source.evidence({ stage: 'mmi', key, step: step - 1 })).outcome.dengamma).toBeCloseTo(
-    dengamma,
-    5,
-  )
-  source.close()
+  const { outcome } = await inspected({ folder, stage: 'mmi', key, step: step - 1 })
+  expect(outcome.dengamma).toBeCloseTo(dengamma, 5)
 })
 
 it('a run of format 1 resumes', async () => {

@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { describe, expect, it } from 'vitest'
-import { openEvidence } from '../../electron/engine/diagnosis/evidence.ts'
+import { inspected } from '../../electron/engine/diagnosis/inspection/testing/inspected.ts'
 import { readNpy, writeNpy } from '../../electron/engine/formats/npy.ts'
 import { latticework, latticeworkJson } from '../support/cli.ts'
 import { scratchFolders } from '../support/scratch.ts'
@@ -51,12 +51,9 @@ describe('latticework score ctc', () => {
     const gammaFile = fs.readdirSync(out).find((name) => name.endsWith('up.gamma.npy'))
     const gamma = Float32Array.of(1 / 3, 2 / 3, 0, 1 / 3, 2 / 3, 0)
     expect(readNpy(path.join(out, gammaFile)).data).toEqual(gamma)
-    const source = await openEvidence(out)
-    expect(await source.evidence({ stage: 'scores', key: '../up' })).toMatchObject({
-      occupancy: { data: gamma },
-      reference: { words: ['a'] },
-    })
-    source.close()
+    const { maps, transcript } = await inspected({ folder: out, stage: 'scores', key: '../up' })
+    expect(maps.occupancy.values).toEqual(Float32Array.of(1 / 3, 2 / 3, 1 / 3, 2 / 3))
+    expect(transcript.corpus).toEqual(['a'])
   })
 
   it('divides by label priors, and the folder that it leaves remembers them', async () => {
@@ -78,9 +75,7 @@ describe('latticework score ctc', () => {
     const [label, blank] = [0.5 / Math.sqrt(1 / 4), 0.5 / Math.sqrt(3 / 4)]
     const objective = expect.closeTo(Math.log(label * label + 2 * label * blank), 12)
     expect(utterances).toMatchObject([{ objective }])
-    const source = await openEvidence(out)
-    expect((await source.evidence({ stage: 'scores', key: 'u' })).outcome).toMatchObject({ objective })
-    source.close()
+    expect((await inspected({ folder: out, stage: 'scores', key: 'u' })).outcome).toMatchObject({ objective })
   })
 
   it.each([

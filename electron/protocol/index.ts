@@ -9,7 +9,10 @@ export {
   usesLattices,
 } from '../engine/schema/job/criterion.ts'
 export { messageOf } from '../engine/schema/errors.ts'
-export type { Span, WhatIf } from '../engine/schema/view/evidence.ts'
+export * from '../engine/schema/frame-clock.ts'
+export * from '../engine/schema/view/annotation.ts'
+export * from '../engine/schema/view/sound.ts'
+export * from '../engine/schema/view/tracks.ts'
 export * from '../engine/schema/view/inspection.ts'
 export type { Job } from '../engine/schema/job/job.ts'
 export { nearestName, takesRecordings } from '../engine/schema/job/problems.ts'

@@ -2,20 +2,10 @@
 import { z } from 'zod'
 import type { CorpusCheck } from '../engine/schema/job/corpus.ts'
 import type { Job } from '../engine/schema/job/job.ts'
-import { Correction } from '../engine/schema/run/corrections.ts'
-import {
-  alignmentFormats,
-  type Inspection,
-  mapKinds,
-  type MapTile,
-  type Sound,
-  Subject,
-  TimeWindow,
-  type WaveformTile,
-} from '../engine/schema/view/inspection.ts'
 import type { RunState, RunStatus } from '../engine/schema/run/run.ts'
 import type { Ranking } from '../engine/schema/view/suspects.ts'
 import { RunCursor, type RunListing, type RunUpdate } from '../engine/schema/view/view.ts'
+import { inspectorRequestSchemas, type InspectorResponses } from './inspector-requests.ts'
 import { type DraftReview, type JobForm, WrittenJob } from './job-form.ts'
 
 export const themeChoices = ['system', 'light', 'dark'] as const
@@ -24,14 +14,10 @@ export type ThemeChoice = (typeof themeChoices)[number]
 /** What a dropped or chosen path holds. */
 export type PathContent = 'run' | 'job' | 'recordings' | 'scores' | 'annotation' | 'audio'
 
-/** Longer sounds are fetched and played a piece at a time. */
-export const longestSoundSeconds = 60
-
 const path = z.string().min(1)
 const pixels = z.int().min(0)
 const nothing = z.strictObject({})
 const ofRun = z.strictObject({ folder: path })
-const ofWindow = z.strictObject({ subject: Subject, window: TimeWindow })
 
 export const requestSchemas = {
   'app/launch-paths': nothing,
@@ -68,8 +54,6 @@ export const requestSchemas = {
     name: z.string(),
     rows: z.array(z.array(z.union([z.string(), z.number(), z.null()]))),
   }),
-  'corrections/read': ofRun,
-  'corrections/write': ofRun.extend({ utterances: z.array(Correction) }),
   'scores/open': z.strictObject({
     scores: path,
     transcripts: path,
@@ -78,21 +62,11 @@ export const requestSchemas = {
     blank: z.int().min(0).optional(),
     frameMs: z.number().positive(),
   }),
-  'annotation/keys': z.strictObject({ file: path }),
-  'utterance/open': z.strictObject({ subject: Subject }),
-  'utterance/map': ofWindow.extend({ kind: z.enum(mapKinds) }),
-  'utterance/waveform': ofWindow,
-  'utterance/sound': z.strictObject({ subject: Subject, start: z.number().min(0), end: z.number().min(0) }),
-  'utterance/export': z.strictObject({ subject: Subject, format: z.enum(alignmentFormats) }),
+  ...inspectorRequestSchemas,
 } satisfies Record<keyof Responses, z.ZodType>
 
 /** The path that the user chose in a dialog; undefined if they cancelled. */
 type ChosenPath = string | undefined
-
-export interface SavedCorrections {
-  readonly file: string
-  readonly utterances: readonly Correction[]
-}
 
 /** Two are never stored: a `queued` run waits for its turn in this app, and a `lost` one can no longer be read. */
 export type ShownState = RunState | 'queued' | 'lost'
@@ -105,7 +79,7 @@ export interface ShownStatus extends Omit<RunStatus, 'state'> {
 
 export type Shown<Run extends { status: RunStatus }> = Omit<Run, 'status'> & { readonly status: ShownStatus }
 
-export interface Responses {
+export interface Responses extends InspectorResponses {
   'app/launch-paths': string[]
   'app/theme': void
   'app/save-picture': ChosenPath
@@ -135,16 +109,8 @@ export interface Responses {
   'run/suspects': Ranking
   'run/export': ChosenPath
   'table/export': ChosenPath
-  'corrections/read': SavedCorrections
-  'corrections/write': void
   /** The folder of a run that holds the scores. */
   'scores/open': string
-  'annotation/keys': string[]
-  'utterance/open': Inspection
-  'utterance/map': MapTile
-  'utterance/waveform': WaveformTile
-  'utterance/sound': Sound
-  'utterance/export': ChosenPath
 }
 
 export type Channel = keyof Responses

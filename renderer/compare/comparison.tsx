@@ -1,6 +1,6 @@
 import { GitCompareArrows } from 'lucide-react'
 import { type ReactNode, useMemo } from 'react'
-import type { RunSubject } from '../../electron/protocol/index.ts'
+import type { UtteranceAddress } from '../../electron/protocol/index.ts'
 import { EmptyState } from '../controls/empty-state.tsx'
 import { Select } from '../controls/select.tsx'
 import { Split } from '../controls/split.tsx'
@@ -106,8 +106,7 @@ export function Comparison({ a, b }: { a: Side; b: Side }): ReactNode {
   useCommand('next-utterance', () => setPicked(rowAfter(changes, chosen?.key, 1)))
   useCommand('previous-utterance', () => setPicked(rowAfter(changes, chosen?.key, -1)))
 
-  const subjectOf = ({ run, config }: Side, key: string, record: number): RunSubject => ({
-    kind: 'run',
+  const addressOf = ({ run, config }: Side, key: string, record: number): UtteranceAddress => ({
     folder: run.folder,
     stage: config.name,
     key,
@@ -190,9 +189,9 @@ export function Comparison({ a, b }: { a: Side; b: Side }): ReactNode {
         </div>
         {chosen ? (
           <BothAlignments
-            subjects={[
-              subjectOf(a, chosen.key, chosen.records[0]),
-              subjectOf(b, chosen.key, chosen.records[1]),
+            addresses={[
+              addressOf(a, chosen.key, chosen.records[0]),
+              addressOf(b, chosen.key, chosen.records[1]),
             ]}
           />
         ) : (

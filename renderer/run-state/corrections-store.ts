@@ -1,57 +1,77 @@
+// The open run's corrections, with undo. The file is the truth: the store shows a change only once it has been saved.
 import { create } from 'zustand'
-import type { Correction } from '../../electron/protocol/index.ts'
+import type { Correction, CorrectionChange, SavedCorrections } from '../../electron/protocol/index.ts'
 import { request } from '../platform/requests.ts'
 import { attempt } from '../platform/toasts.ts'
 
-type CorrectionsByKey = ReadonlyMap<string, Correction>
+type Snapshot = readonly Correction[]
 
 interface History {
-  /** Unset until the run's saved corrections have been read, so that they are never written over unseen. */
-  readonly saved?: { readonly folder: string; readonly file: string }
-  readonly past: readonly CorrectionsByKey[]
-  readonly present: CorrectionsByKey
-  readonly future: readonly CorrectionsByKey[]
+  readonly folder?: string
+  /** Unset until the run's corrections have been read. */
+  readonly saved?: SavedCorrections
+  readonly past: readonly Snapshot[]
+  readonly future: readonly Snapshot[]
+  /** Rises with each change. */
+  readonly revision: number
 }
 
-const empty: History = { past: [], present: new Map(), future: [] }
+export const useCorrections = create<History>(() => ({ past: [], future: [], revision: 0 }))
 
-export const useCorrections = create<History>(() => empty)
+let queue = Promise.resolve()
 
-let wantedFolder: string | undefined
-
-export async function loadCorrections(folder: string): Promise<void> {
-  wantedFolder = folder
-  if (useCorrections.getState().saved?.folder === folder) return
-  useCorrections.setState(empty, true)
-  const { file, utterances } = await request('corrections/read', { folder })
-  if (wantedFolder !== folder) return
-  const present = new Map(utterances.map((correction) => [correction.key, correction]))
-  useCorrections.setState({ saved: { folder, file }, present })
+/** Steps run in turn, so that each starts from what the one before has saved. The promise never rejects. */
+function inTurn(step: (history: History) => Promise<Partial<History> | undefined>): Promise<void> {
+  const done = queue.then(async () => {
+    const change = await step(useCorrections.getState())
+    if (change) useCorrections.setState(({ revision }) => ({ ...change, revision: revision + 1 }))
+  })
+  attempt(done)
+  return (queue = done.catch(() => {}))
 }
 
-function commit(history: History): void {
-  const { saved } = useCorrections.getState()
-  if (!saved) return
-  useCorrections.setState(history)
-  attempt(request('corrections/write', { folder: saved.folder, utterances: [...history.present.values()] }))
+/** Undo reaches back for as long as the run stays the same. */
+export function loadCorrections(folder: string): Promise<void> {
+  return inTurn(async (old) => {
+    if (old.folder !== folder) useCorrections.setState({ folder, saved: undefined, past: [], future: [] })
+    useCorrections.setState({ saved: await request('corrections/read', { folder }) })
+    return undefined
+  })
 }
 
-/** Changes some of an utterance's corrections; `undefined` takes one back. */
-export function correct(key: string, change: Omit<Correction, 'key'>): void {
-  const { past, present } = useCorrections.getState()
-  const correction = { ...present.get(key), ...change, key }
-  const next = new Map(present).set(key, correction)
-  if (!correction.excluded && !correction.words && !correction.boundaries?.length) next.delete(key)
-  commit({ past: [...past, present], present: next, future: [] })
+/** `key` is as the run's records have it. */
+export function correct(key: string, change: CorrectionChange): Promise<void> {
+  return inTurn(async ({ folder, saved, past }) => {
+    if (folder === undefined) return undefined
+    const before = saved ?? (await request('corrections/read', { folder }))
+    return {
+      saved: await request('corrections/change', { folder, key, change }),
+      past: [...past, before.utterances],
+      future: [],
+    }
+  })
 }
 
-export function undoCorrection(): void {
-  const { past, present, future } = useCorrections.getState()
-  if (past.length > 0)
-    commit({ past: past.slice(0, -1), present: past[past.length - 1], future: [present, ...future] })
+export function undoCorrection(): Promise<void> {
+  return inTurn(async ({ folder, saved, past, future }) => {
+    const utterances = past.at(-1)
+    if (folder === undefined || !saved || !utterances) return undefined
+    return {
+      saved: await request('corrections/replace', { folder, utterances }),
+      past: past.slice(0, -1),
+      future: [saved.utterances, ...future],
+    }
+  })
 }
 
-export function redoCorrection(): void {
-  const { past, present, future } = useCorrections.getState()
-  if (future.length > 0) commit({ past: [...past, present], present: future[0], future: future.slice(1) })
+export function redoCorrection(): Promise<void> {
+  return inTurn(async ({ folder, saved, past, future }) => {
+    const utterances = future.at(0)
+    if (folder === undefined || !saved || !utterances) return undefined
+    return {
+      saved: await request('corrections/replace', { folder, utterances }),
+      past: [...past, saved.utterances],
+      future: future.slice(1),
+    }
+  })
 }

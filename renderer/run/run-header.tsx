@@ -1,19 +1,16 @@
-import { Ellipsis, Pause, Play, Redo2, Square, Undo2, X } from 'lucide-react'
+import { Ellipsis, Pause, Play, Square, X } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { Draft, Payload } from '../../electron/protocol/index.ts'
 import { Button, IconButton, Segmented } from '../controls/buttons.tsx'
 import { ActionMenu } from '../controls/menus.tsx'
-import { countOf } from '../drawing/format.ts'
 import { editDraft } from '../job/draft-store.ts'
-import { withValue } from '../job/draft.ts'
-import { keysOf, useCommand } from '../platform/commands.ts'
 import { goTo } from '../platform/navigation.ts'
 import { savePicture } from '../platform/pictures.ts'
 import { request } from '../platform/requests.ts'
 import { attempt, attemptSave } from '../platform/toasts.ts'
-import { redoCorrection, undoCorrection, useCorrections } from '../run-state/corrections-store.ts'
 import { isAlive, type Run } from '../run-state/run-feed.ts'
 import { selectStage } from '../run-state/selection-store.ts'
+import { CorrectionTools } from './correction-tools.tsx'
 import { StateBadge } from './state-badge.tsx'
 
 type Action = Payload<'run/control'>['action']
@@ -54,39 +51,6 @@ function Controls({ run: { folder, status, isOurs } }: { run: Run }): ReactNode 
     <>
       {state === 'running' ? button('pause', Pause, 'Pause') : button('resume', Play, 'Resume')}
       {isAlive(state) && button('stop', Square, 'Stop')}
-    </>
-  )
-}
-
-function CorrectionTools({ draft }: { draft: Draft }): ReactNode {
-  const { saved, past, present, future } = useCorrections()
-  useCommand('undo', undoCorrection)
-  useCommand('redo', redoCorrection)
-  if (!saved || past.length + present.size + future.length === 0) return null
-  return (
-    <>
-      <span className="button-row">
-        <IconButton
-          icon={Undo2}
-          label="Undo"
-          keys={keysOf('undo')}
-          isDisabled={past.length === 0}
-          onPress={undoCorrection}
-        />
-        <IconButton
-          icon={Redo2}
-          label="Redo"
-          keys={keysOf('redo')}
-          isDisabled={future.length === 0}
-          onPress={redoCorrection}
-        />
-      </span>
-      <Button
-        isDisabled={present.size === 0}
-        onPress={() => editDraft(withValue(draft, ['corpus', 'corrections'], saved.file))}
-      >
-        New job with {countOf(present.size, 'correction')}
-      </Button>
     </>
   )
 }

@@ -5,10 +5,9 @@ import { Button } from '../controls/buttons.tsx'
 import { EmptyState, Notice } from '../controls/empty-state.tsx'
 import { Split } from '../controls/split.tsx'
 import { countOf } from '../drawing/format.ts'
-import { RunInspector } from '../inspector/run-inspector.tsx'
+import { RunInspector } from '../inspector/utterance/run-inspector.tsx'
 import { runCommand } from '../platform/commands.ts'
 import { goTo } from '../platform/navigation.ts'
-import { attempt } from '../platform/toasts.ts'
 import { loadCorrections } from '../run-state/corrections-store.ts'
 import { rowsOf, sorted, suspectRows } from './listed-rows.ts'
 import { ObjectivePlot } from './plot/objective-plot.tsx'
@@ -69,7 +68,9 @@ function Workbench({ run, error }: { run: Run; error?: string }): ReactNode {
     if (epoch !== undefined) return rows.flatMap(({ record }) => record ?? [])
     return rows.length < stage.utterances.length ? rows.flatMap(({ history }) => history) : undefined
   }, [lists, list, flagged, brushed, epoch, stage])
-  useEffect(() => attempt(loadCorrections(run.folder)), [run.folder])
+  // The records’ keys are known once the first stage has begun.
+  const hasBegun = run.checkpoints.length > 0
+  useEffect(() => void loadCorrections(run.folder), [run.folder, hasBegun])
   useLayoutEffect(() => followSession(run.status.session), [run.status.session])
 
   return (

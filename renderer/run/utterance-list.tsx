@@ -1,6 +1,5 @@
 import { ArrowDown, ArrowUp, CircleCheck, ListFilter, Pencil, TriangleAlert } from 'lucide-react'
 import { type ReactNode, useMemo } from 'react'
-import { correctionOf } from '../../electron/protocol/index.ts'
 import { EmptyState } from '../controls/empty-state.tsx'
 import { rowAfter, VirtualList } from '../controls/virtual-list.tsx'
 import { formatCount, formatFigure } from '../drawing/format.ts'
@@ -51,7 +50,7 @@ function SortButton({
 export function UtteranceList(props: ListProps): ReactNode {
   const { run, stage, lists, suspects } = props
   const { list, search, brushed, opened } = useSelection()
-  const corrections = useCorrections((state) => state.present)
+  const corrections = useCorrections((state) => state.saved?.byRecordKey)
   const ranked = useMemo(
     () => new Map(suspects.ranking.map((suspect) => [suspect.key, suspect])),
     [suspects.ranking],
@@ -72,7 +71,7 @@ export function UtteranceList(props: ListProps): ReactNode {
   })
 
   function renderRow({ key, history, record = -1, reason }: ListedRow): ReactNode {
-    const correction = correctionOf(corrections, key)
+    const correction = corrections?.get(key)
     const reasons = { all: undefined, suspects: ranked.get(key)?.reasons.join('. '), skipped: reason }[list]
     return (
       <>

@@ -79,6 +79,8 @@ function sumOf(values: Float32Array): number {
 
 export class UtteranceLoader {
   private knownHmm: Hmm | null | undefined
+  /** Stands in for the stored alignment of the main stream. */
+  private relabelling: Int32Array | undefined
 
   constructor(
     private readonly index: CorpusIndex,
@@ -91,6 +93,14 @@ export class UtteranceLoader {
 
   get hmm(): Hmm | null {
     return (this.knownHmm ??= this.lattices?.hmm ?? openHmm(this.index.request.corpus))
+  }
+
+  /** A loader for one utterance only, whose frame labels are `record`. */
+  relabelled(record: Int32Array): UtteranceLoader {
+    const loader = new UtteranceLoader(this.index, this.lattices)
+    loader.knownHmm = this.hmm
+    loader.relabelling = record
+    return loader
   }
 
   /** Features and frame labels. A file that cannot be read is an error. */
@@ -147,7 +157,8 @@ export class UtteranceLoader {
 
   private alignmentOf(utterance: number, stream: number): Int32Array {
     const { pages, alignments, frames } = this.index
-    return trimAlignment(getRecord(pages, alignments[stream][utterance]), frames[utterance])
+    const record = (stream === 0 && this.relabelling) || getRecord(pages, alignments[stream][utterance])
+    return trimAlignment(record, frames[utterance])
   }
 
   private latticeOf(key: string, frames: number): SegmentLattice | Skipped {

@@ -7,6 +7,7 @@ import type { CorpusConfig } from '../schema/job/corpus.ts'
 import type { CriterionConfig } from '../schema/job/criterion.ts'
 import type { StageSetup } from '../schema/run/stage-setup.ts'
 import type { SequenceCriterion } from './sequence-criterion.ts'
+import type { CriterionInspection } from './tracks/scored-utterance.ts'
 
 export interface CriterionSetting {
   /** Input frames to a frame of scores. */
@@ -51,4 +52,6 @@ export interface CriterionDefinition<Config extends CriterionConfig = CriterionC
   priorScale?(config: Config): number
   /** For the corpus check. Default: every utterance that has targets has a path. */
   pathCheck?(config: Config, corpus: Corpus): PathCheck | undefined
+  /** What the inspector shows of one utterance. */
+  readonly inspection: CriterionInspection<Config>
 }

@@ -2,6 +2,8 @@ import path from 'node:path'
 import type { Device } from '../backend/device.ts'
 import type { Checkpoint } from '../runs/checkpoints.ts'
 import { type Rewound, rewindToCheckpoint } from '../runs/resuming/rewind.ts'
+import { withOwnCorrections } from '../runs/corrections/own-copy.ts'
+import { keepTrainedCorrections } from '../runs/corrections/run-corrections.ts'
 import { explained } from '../runs/failure.ts'
 import { requireSameInputs } from '../runs/inputs/input-ledger.ts'
 import { isRunFolder, readJob, readManifest } from '../runs/run-folder.ts'
@@ -49,6 +51,7 @@ interface OpenedRun {
 function reopenRun(folder: string, onStatus?: StatusListener): OpenedRun {
   if (readManifest(folder).kind !== 'training')
     throw new InputError('holds stored scores, so there is no training to resume.', { file: folder })
+  keepTrainedCorrections(folder, readJob(folder))
   let found: Rewound = { logs: emptyLogs, notes: [] }
   const writer = RunWriter.reopen(folder, () => (found = rewindToCheckpoint(folder)).logs, onStatus)
   for (const note of found.notes) writer.note(note)
@@ -110,9 +113,12 @@ export async function runJob(
       for (const note of seat.notes) sink.note(note)
       sink.update({ device: group.ranks > 1 ? `${group.ranks} x ${device.description}` : device.description })
       const syncLogs = writer?.sync.bind(writer)
-      const [checkpoint] = group.allGather(opened.checkpoint)
+      const [[checkpoint, ownJob]] = group.allGather([
+        opened.checkpoint,
+        withOwnCorrections(folder, job),
+      ] as const)
       await runStages(
-        { job, folder, device, group, control, sink, syncLogs, trustModule: request.trustModule },
+        { job: ownJob, folder, device, group, control, sink, syncLogs, trustModule: request.trustModule },
         checkpoint,
       )
       writer?.close({ state: 'finished', activity: 'Finished', activityProgress: 1, progress: 1 })

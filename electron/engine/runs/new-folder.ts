@@ -6,7 +6,7 @@ import { isRunFolder, readManifest, runFile } from './run-folder.ts'
 
 /** What `RunWriter.create` leaves when it ends before it has written run.json. */
 const leftoverOfCreate =
-  /^(writer\.lock|(records|steps|epochs)\.jsonl|status\.json|job\.yaml|run\.json)(\..*tmp)?$/
+  /^(writer\.lock|(records|steps|epochs)\.jsonl|status\.json|job\.yaml|(run|trained-corrections)\.json)(\..*tmp)?$/
 
 export function requireUnused(folder: string): void {
   if (!fs.existsSync(folder)) return

@@ -7,6 +7,7 @@ import { InputError, messageOf } from '../schema/errors.ts'
 import type { Job } from '../schema/job/job.ts'
 import { StoredJob } from '../schema/run/stored-job.ts'
 import { runFormatVersion, RunManifest, RunStatus } from '../schema/run/run.ts'
+import { withOwnCorrections } from './corrections/own-copy.ts'
 import { liveWriterOf } from './lock.ts'
 
 const fileNames = {
@@ -69,7 +70,7 @@ export function readManifest(folder: string): RunManifest {
 
 export function readJob(folder: string): Job {
   readManifest(folder)
-  return readRunFile(runFile(folder, 'job'), StoredJob, parseYaml)
+  return withOwnCorrections(folder, readRunFile(runFile(folder, 'job'), StoredJob, parseYaml))
 }
 
 export function readStatus(folder: string): RunStatus {

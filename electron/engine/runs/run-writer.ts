@@ -13,6 +13,7 @@ import {
   type StepRecord,
   type UtteranceRecord,
 } from '../schema/run/run.ts'
+import { keepTrainedCorrections } from './corrections/run-corrections.ts'
 import { RunLock } from './lock.ts'
 import { LogWriter } from './logs.ts'
 import { removeLeftoversOfCreate, requireNoOtherRun, requireUnused } from './new-folder.ts'
@@ -93,6 +94,7 @@ export class RunWriter implements RunSink {
       try {
         const writer = open(emptyLogs, [], listener)
         writeFileAtomically(runFile(folder, 'job'), toYaml(job, { aliasDuplicateObjects: false }))
+        if (kind === 'training') keepTrainedCorrections(folder, job)
         // Last, so that whoever sees a run.json finds everything else.
         const manifest: RunManifest = {
           formatVersion: runFormatVersion,

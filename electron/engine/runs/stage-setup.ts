@@ -1,6 +1,7 @@
 import path from 'node:path'
 import { writeFileAtomically } from '../formats/io/write.ts'
 import { StageSetup } from '../schema/run/stage-setup.ts'
+import { withOwnCorrections } from './corrections/own-copy.ts'
 import { readRunFile, stageFolder } from './run-folder.ts'
 
 /** Stands for the run folder in stored paths, so that a run can be moved, or mounted elsewhere. */
@@ -23,5 +24,6 @@ export function readStageSetup(folder: string, stage: string): StageSetup {
     typeof value === 'string' && value.startsWith(runMark)
       ? path.resolve(folder, value.slice(runMark.length))
       : value
-  return readRunFile(setupFile(folder, stage), StageSetup, (text) => JSON.parse(text, locate))
+  const setup = readRunFile(setupFile(folder, stage), StageSetup, (text) => JSON.parse(text, locate))
+  return withOwnCorrections(folder, setup)
 }

@@ -6,6 +6,7 @@ const quote = (text: string): string => JSON.stringify(text)
 const wordings = {
   // In the lists of a corpus.
   excluded: () => 'is excluded in the corrections',
+  emptiedTranscript: () => 'has a corrected transcript with no words; type <sil> if it is silent',
   notInCorpus: () => 'is not in the corpus',
   noTranscript: () => 'has no transcript',
   noRecording: ({ file }: { file: string }) => `has a transcript in ${file}, but no recording`,
@@ -36,6 +37,8 @@ const wordings = {
     `has NaN or infinity in frame ${frame} of its ${stream}`,
   tooLong: ({ mostFrames }: { mostFrames: number }) =>
     `is longer than reader.maxUtteranceFrames, ${mostFrames}`,
+  pinWithoutPhones: ({ before, after }: { before: string; after: string }) =>
+    `has a corrected boundary between ${quote(before)} and ${quote(after)}, which its labels lack`,
   squeezedPhone: () => 'has corrected boundaries that leave a phone no frame',
 
   // In its target. `frames` are counted after subsampling.

@@ -28,6 +28,7 @@ import {
   supervisionFilesIn,
   type SupervisionRequest,
 } from './supervision.ts'
+import { skipCauseIn } from '../corpus/corrections/apply.ts'
 import { openTranscripts, type Transcripts } from '../corpus/transcripts.ts'
 
 export interface RecordingSet {
@@ -58,7 +59,8 @@ function openHmms({ job, folder }: Session, lexicon: Lexicon, said: Transcripts[
 function alignableSet({ prepared }: RecordingSet, transcripts: Transcripts, { speller }: Hmms): AlignableSet {
   const graphOf: AlignableSet['graphOf'] = (key) => {
     const words = transcripts.wordsOf(key)
-    return words ? transcriptGraph(speller, words) : skipped({ kind: 'noTranscript' })
+    if (words) return transcriptGraph(speller, words)
+    return skipped(skipCauseIn(transcripts.correctionOf(key)) ?? { kind: 'noTranscript' })
   }
   return { prepared, graphOf }
 }
@@ -112,8 +114,11 @@ async function superviseAll(
 ): Promise<void> {
   const { job, folder, device, trustModule } = session
   const { name, criterion } = job.stages[stageIndex]
-  const transcripts = sets.map(({ prepared }) =>
-    openTranscripts(prepared.transcripts, job.corpus.corrections),
+  const transcripts = sets.map(({ name, prepared }) =>
+    openTranscripts(
+      { ...job.corpus, transcripts: prepared.transcripts, devTranscripts: prepared.transcripts },
+      name,
+    ),
   )
   // Copies at other speeds are no further examples of a word.
   const said = sets[0].prepared.utterances

@@ -39,7 +39,7 @@ class HeldOutSet {
     threads: number,
   ) {
     this.recognizer = new Recognizer(model, { threads })
-    this.transcripts = openTranscripts(setup.corpus.devTranscripts ?? setup.corpus.transcripts)
+    this.transcripts = openTranscripts(setup.corpus, 'dev')
   }
 
   batches(onProgress?: (share: number) => void): AsyncGenerator<Heard[], void> {

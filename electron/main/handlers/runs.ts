@@ -1,11 +1,6 @@
 import path from 'node:path'
 import { shell } from 'electron'
 import { readJob, runFile } from '../../engine/runs/run-folder.ts'
-import {
-  correctionsFile,
-  correctionsOfRun,
-  writeCorrections,
-} from '../../engine/runs/view/corrections-file.ts'
 import { saveAs } from '../dialogs.ts'
 import type { HandlersOf } from '../ipc.ts'
 import type { JobHost } from '../jobs/job-host.ts'
@@ -17,7 +12,7 @@ export function runHandlers(
   jobs: JobHost,
   library: RunLibrary,
   runs: WorkerClient<'runs'>,
-): HandlersOf<'run' | 'runs' | 'corrections'> {
+): HandlersOf<'run' | 'runs'> {
   const suspects = new RunSuspects()
   return {
     async 'runs/list'() {
@@ -48,10 +43,5 @@ export function runHandlers(
       saveAs(path.basename(folder), 'csv', (file) =>
         inOwnThread('runs', (worker) => worker.call('exportRecords', folder, file)),
       ),
-    'corrections/read': ({ folder }) => ({
-      file: correctionsFile(folder),
-      utterances: correctionsOfRun(folder),
-    }),
-    'corrections/write': ({ folder, utterances }) => writeCorrections(folder, utterances),
   }
 }

@@ -1,7 +1,6 @@
-import type { RecordedSubject } from '../../engine/diagnosis/inspection/inspector.ts'
+import type { UtteranceRequest } from '../../engine/diagnosis/inspection/inspector.ts'
 import { readJob } from '../../engine/runs/run-folder.ts'
-import type { Subject } from '../../engine/schema/view/inspection.ts'
-import { longestSoundSeconds } from '../../protocol/requests.ts'
+import type { UtteranceAddress } from '../../engine/schema/view/inspection.ts'
 import { saveAs } from '../dialogs.ts'
 import type { HandlersOf } from '../ipc.ts'
 import type { ModuleTrust } from '../module-trust.ts'
@@ -13,27 +12,47 @@ export function utteranceHandlers(
   runs: WorkerClient<'runs'>,
   utterances: WorkerClient<'utterances'>,
   trust: ModuleTrust,
-): HandlersOf<'utterance' | 'annotation'> {
-  async function withRecord(subject: Subject): Promise<RecordedSubject> {
-    if (subject.kind !== 'run' || subject.record === undefined) return { subject }
-    return { subject, record: await runs.call('record', subject.folder, subject.record) }
+): HandlersOf<'utterance' | 'corrections' | 'sound' | 'annotation'> {
+  /** By run folder. The user is asked when an utterance opens, and not again for each of its tiles. */
+  const trusted = new Map<string, string | undefined>()
+
+  async function requestFor(address: UtteranceAddress): Promise<UtteranceRequest> {
+    const { folder, record } = address
+    return {
+      address,
+      record: record === undefined ? undefined : await runs.call('record', folder, record),
+      trustModule: trusted.get(folder),
+    }
   }
 
   return {
-    'annotation/keys': ({ file }) => utterances.call('keysIn', file),
-    async 'utterance/open'({ subject }) {
-      const trustModule = subject.kind === 'run' ? await trust.ask(readJob(subject.folder)) : undefined
-      return utterances.call('open', await withRecord(subject), trustModule)
+    async 'utterance/open'({ address }) {
+      trusted.set(address.folder, await trust.ask(readJob(address.folder)))
+      return utterances.call('open', await requestFor(address))
     },
-    'utterance/map': async ({ subject, kind, window }) =>
-      utterances.call('map', await withRecord(subject), kind, window),
-    'utterance/waveform': async ({ subject, window }) =>
-      utterances.call('waveform', await withRecord(subject), window),
-    'utterance/sound': async ({ subject, start, end }) =>
-      utterances.call('sound', await withRecord(subject), start, Math.min(end, start + longestSoundSeconds)),
-    'utterance/export': ({ subject, format }) =>
-      saveAs(subject.key, extensions[format], async (file) =>
-        utterances.call('save', await withRecord(subject), format, file),
+    'utterance/map': async ({ address, track, window }) =>
+      utterances.call('tile', await requestFor(address), track, window),
+    'utterance/export': ({ address, format }) =>
+      saveAs(address.key, extensions[format], async (file) =>
+        utterances.call('exportUtterance', await requestFor(address), format, file),
+      ),
+    'corrections/read': ({ folder }) => utterances.call('readSavedCorrections', folder),
+    'corrections/change': ({ folder, key, change }) =>
+      utterances.call('changeCorrection', folder, key, change),
+    'corrections/replace': ({ folder, utterances: all }) =>
+      utterances.call('replaceCorrections', folder, all),
+    'sound/waveform': ({ audio, window }) => utterances.call('waveform', audio, window),
+    'sound/spectrogram': ({ audio, window, settings }) =>
+      utterances.call('spectrogram', audio, window, settings),
+    'sound/pitch': ({ audio, start, end, settings }) => utterances.call('pitch', audio, start, end, settings),
+    'sound/formants': ({ audio, start, end, settings }) =>
+      utterances.call('formants', audio, start, end, settings),
+    'sound/samples': ({ audio, start, end }) => utterances.call('samples', audio, start, end),
+    'annotation/keys': ({ file }) => utterances.call('keysIn', file),
+    'annotation/open': ({ file, key, audio }) => utterances.call('annotationIn', file, key, audio),
+    'annotation/export': ({ annotation, format }) =>
+      saveAs(annotation.key, extensions[format], (file) =>
+        utterances.call('exportAnnotation', annotation, format, file),
       ),
   }
 }

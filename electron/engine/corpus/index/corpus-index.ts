@@ -5,7 +5,7 @@ import { InputError } from '../../schema/errors.ts'
 import { labelSegmentsOf, trimAlignment } from '../labels/alignments.ts'
 import { type Candidate, matchKeys, reconcileLengths } from './candidates.ts'
 import type { CorpusRequest, InputStream, LabelStream, SkippedUtterance } from '../corpus-types.ts'
-import { applyCorrections, readCorrections } from '../corrections.ts'
+import { applyCorrections } from '../corrections/apply.ts'
 import { openTokenizer, whyTargetCannotFit, withBlank } from '../labels/ctc-targets.ts'
 import type { MatrixEntry } from '../../formats/matrix-files.ts'
 import { readInputs } from '../input-streams.ts'
@@ -64,14 +64,14 @@ function buildIndex(request: CorpusRequest, lattices: LatticeKeys | null, pages:
   checkStreamNames(request)
   const vocabulary = new NameTable()
   const { inputs, candidates, unreadable } = readInputs(request)
-  const corrections = readCorrections(corpus.corrections)
 
   const hasFrameLabels = needs !== 'nothing' && needs !== 'ctc-transcripts'
   const tables = hasFrameLabels ? readLabelTables(request, pages, vocabulary) : []
   for (const table of tables) attachLabels(candidates, table)
   if (corpus.transcripts && needs !== 'nothing')
     attachTranscripts(candidates, corpus.transcripts, needs === 'ctc-transcripts' && !corpus.train)
-  const notes = applyCorrections(candidates, corrections, pages, reader.frameShiftMs / 1000)
+  const names = { vocabulary: vocabulary.names, classNames: tables.at(0)?.stream.classNames ?? [] }
+  const notes = applyCorrections(candidates, request, pages, names)
   notes.push(...reconcileLengths(candidates, reader.lengthTolerance))
   if (lattices) requireLattices(candidates, lattices, corpus.lattices as string)
 
@@ -171,6 +171,7 @@ function attachTranscriptTargets(
       continue
     }
     candidate.skip ??= whyTargetCannotFit(target.labels, candidate.frames, blank, request.subsampling)
+    candidate.words = target.words
     candidate.target = putRecord(pages, [...target.labels, ...target.wordOfLabel])
   }
   return tokenizer.stream

@@ -1,6 +1,5 @@
 // A stored alignment is a run of segments, four integers each: class (Kaldi: transition-id), frames, and the
 // vocabulary numbers of the unit and the word that begin there, or -1.
-import { type BoundaryMove, movedFrameLabels } from '../../schema/run/corrections.ts'
 import type { NamedSegment } from '../corpus-types.ts'
 
 export const segmentWidth = 4
@@ -60,35 +59,6 @@ export function markedSegments(record: Int32Array, field: number, names: readonl
     firstFrame,
     frames: (marks.at(mark + 1)?.firstFrame ?? boundaries[boundaries.length - 1]) - firstFrame,
   }))
-}
-
-/** Undefined if the moves would leave a phone with no frame. Without unit marks, each segment counts as a phone. */
-export function moveBoundaries(
-  record: Int32Array,
-  moves: readonly BoundaryMove[],
-  frameSeconds: number,
-): number[] | undefined {
-  const boundaries = boundariesOf(record)
-  const units = columnOf(record, segmentField.unit)
-  const segments = Array.from(units.keys())
-  const hasMarks = units.some((unit) => unit !== unmarked)
-  const openers = segments.filter((segment) => segment === 0 || !hasMarks || units[segment] !== unmarked)
-  const phoneStarts = openers.map((segment) => boundaries[segment])
-  const moved = movedFrameLabels(spreadOverFrames(segments, boundaries), phoneStarts, moves, frameSeconds)
-  if (!moved) return undefined
-  // A squeezed phone may lose its first state, so marks follow the phone and not the segment.
-  const openerAt = new Map(moved.phoneStarts.map((frame, phone) => [frame, openers[phone] * segmentWidth]))
-  const result: number[] = []
-  moved.labels.forEach((segment, frame) => {
-    if (segment === moved.labels[frame - 1]) {
-      result[result.length - segmentWidth + segmentField.frames]++
-      return
-    }
-    const opener = openerAt.get(frame)
-    const mark = (field: number): number => (opener === undefined ? unmarked : record[opener + field])
-    result.push(record[segment * segmentWidth], 1, mark(segmentField.unit), mark(segmentField.word))
-  })
-  return result
 }
 
 /**

@@ -1,5 +1,6 @@
 import type { CriterionOfKind } from '../../schema/job/criterion.ts'
 import type { CriterionDefinition } from '../definition.ts'
+import { ctcInspection } from './inspection.ts'
 import { ctcCriterion } from './operation.ts'
 import { delayCheck } from './paths.ts'
 
@@ -13,4 +14,5 @@ export const ctc: CriterionDefinition<CriterionOfKind<'ctc'>> = {
   priorScale: ({ priorScale }) => priorScale,
   pathCheck: ({ delay }, { request }) =>
     delay === undefined ? undefined : delayCheck(delay, request.subsampling ?? 1),
+  inspection: ctcInspection,
 }

@@ -1,158 +1,152 @@
-import fs from 'node:fs'
-import { type Alignment, readAlignments } from '../../formats/alignments.ts'
+import { isDeepStrictEqual } from 'node:util'
+import { LRUCache } from 'lru-cache'
+import { openDevice } from '../../backend/device.ts'
+import { correctionFinder } from '../../corpus/corrections/file.ts'
+import type { Alignment } from '../../formats/alignments.ts'
 import { quoted } from '../../formats/io/text.ts'
+import { latestCorrections, trainedCorrections } from '../../runs/corrections/run-corrections.ts'
+import { readEpochs } from '../../runs/logs.ts'
 import { listCheckpoints, readJob, readManifest } from '../../runs/run-folder.ts'
-import { correctionsOfRun } from '../../runs/view/corrections-file.ts'
-import { RecentlyUsed } from '../../runs/view/recently-used.ts'
 import { InputError } from '../../schema/errors.ts'
-import type { EvidenceSource } from '../../schema/view/evidence.ts'
-import type {
-  AlignmentFormat,
-  AnnotationSubject,
-  Inspection,
-  MapKind,
-  MapTile,
-  RunSubject,
-  Sound,
-  Subject,
-  TimeWindow,
-  WaveformTile,
-} from '../../schema/view/inspection.ts'
+import type { Correction } from '../../schema/run/corrections.ts'
 import type { UtteranceRecord } from '../../schema/run/run.ts'
-import { openEvidence } from '../evidence.ts'
-import { audioFinder, exportAlignment, inspectAlignment } from './annotations.ts'
-import { inspect, type OpenUtterance } from './open-utterance.ts'
-import { SoundTrack } from './sound-track.ts'
+import type { Inspection, Moment, UtteranceAddress } from '../../schema/view/inspection.ts'
+import type { MapTile, TimeWindow } from '../../schema/view/tracks.ts'
+import { stageIndexOf } from '../../stages/trained-model.ts'
+import { alignmentOf } from './export.ts'
+import { inspect, type OpenInspection } from './inspect.ts'
+import type { InspectedStage } from './inspected-stage.ts'
+import { openStoredStage } from './stored-stage.ts'
+import { openTrainedStage } from './trained-stage.ts'
 
-/** A subject, with the record that it names. */
-export interface RecordedSubject {
-  readonly subject: Subject
+export interface UtteranceRequest {
+  readonly address: UtteranceAddress
+  /** The one that the address names. */
   readonly record?: UtteranceRecord
+  /** The run's model code, if it may run. */
+  readonly trustModule?: string
 }
 
-interface OpenRun {
-  readonly stages: readonly string[]
-  readonly source: EvidenceSource
-}
+type Opened = OpenInspection & Pick<Inspection, 'address' | 'moment'>
 
-/** Changes when a file does, or a run folder is made anew. */
-function versionOf(file: string): string {
-  return `${fs.statSync(file).mtimeMs} ${file}`
-}
-
-/** Answers the window's questions about utterances, keeping the last few runs, recordings and utterances open. */
-export class Inspector {
-  private readonly runs = new RecentlyUsed<Promise<OpenRun>>(
-    2,
-    (run) =>
-      void run.then(
-        ({ source }) => source.close(),
-        () => {},
-      ),
+/**
+ * A record is shown with the first checkpoint after it in its own epoch. If there is none, the record alone is shown,
+ * unless `needsWeights`: weights of another epoch would put a different model beside the point that was clicked.
+ */
+function momentOf({ address, record }: UtteranceRequest, needsWeights: boolean): Moment {
+  const { folder, stage, step, asRecorded } = address
+  if (readManifest(folder).kind !== 'training') return { kind: 'stored' }
+  const canShowRecord = record?.status === 'scored' && !needsWeights
+  if (asRecorded && canShowRecord) return { kind: 'recorded' }
+  if (step !== undefined) return { kind: 'checkpoint', step }
+  const index = stageIndexOf(readJob(folder), stage, folder)
+  const steps = listCheckpoints(folder).flatMap((checkpoint) =>
+    checkpoint.stage === index ? checkpoint.step : [],
   )
-  private readonly utterances = new RecentlyUsed<Promise<OpenUtterance>>(4)
-  private readonly sounds = new RecentlyUsed<SoundTrack>(2)
-  private readonly annotations = new RecentlyUsed<Map<string, Alignment>>(1)
-  private readonly audioFinders = new RecentlyUsed<ReturnType<typeof audioFinder>>(1)
+  const next = record && steps.find((step) => step >= record.step)
+  if (canShowRecord) {
+    const epochEnd = readEpochs(folder).find(
+      (each) => each.stage === stage && each.epoch === record.epoch,
+    )?.step
+    if (next === undefined || next > (epochEnd ?? Infinity)) return { kind: 'recorded' }
+  }
+  const chosen = next ?? steps.at(-1)
+  if (chosen === undefined)
+    throw new InputError(`Stage ${quoted(stage)} has not begun, so there is nothing to show yet.`)
+  return { kind: 'checkpoint', step: chosen }
+}
 
-  private readonly trustedModules = new Map<string, string | undefined>()
+/** The parts of a correction that change an utterance's targets. */
+function targetsIn(correction: Correction | undefined): unknown {
+  return [correction?.words, correction?.boundaries]
+}
 
-  /** Always computes afresh, since the files may have changed. `trustModule` is the run's model code, if it may run. */
-  async open({ subject, record }: RecordedSubject, trustModule?: string): Promise<Inspection> {
-    if (subject.kind === 'run') this.trustedModules.set(subject.folder, trustModule)
-    const settled =
-      subject.kind === 'run'
-        ? { ...subject, step: subject.step ?? (await this.nearestCheckpoint(subject, record)) }
-        : subject
-    this.utterances.forget(nameOf(settled))
-    return (await this.utteranceOf({ subject: settled, record })).inspection
+/** The same for equal addresses, whatever the order of their fields. */
+function nameOf({ folder, stage, key, record, step, asRecorded, dials, revision }: UtteranceAddress): string {
+  return JSON.stringify([folder, stage, key, record, step, asRecorded, dials, revision])
+}
+
+/** Answers questions about the utterances of runs, keeping the last few stages and utterances open. */
+export class Inspector {
+  // One utterance is little work, and training may want the GPU and the other cores.
+  private readonly device = openDevice({ device: 'cpu', threads: 1 })
+  private readonly stages = new LRUCache<string, InspectedStage, UtteranceRequest>({
+    max: 3,
+    dispose: (stage) => stage.close(),
+    ignoreFetchAbort: true,
+    fetchMethod: (
+      _name,
+      _stale,
+      {
+        context: {
+          address: { folder, stage },
+          trustModule,
+        },
+      },
+    ) =>
+      readManifest(folder).kind === 'training'
+        ? openTrainedStage(folder, stage, this.device, trustModule)
+        : openStoredStage(folder),
+  })
+  private readonly utterances = new LRUCache<string, Opened>({ max: 4 })
+
+  /** Always computes afresh, since the files may have changed. */
+  async open(request: UtteranceRequest): Promise<Inspection> {
+    const opened = await this.compute(request)
+    const { record } = request
+    return {
+      ...opened,
+      tracks: opened.tracks.map((track) => ({ ...track, tileOf: undefined })),
+      recorded: record && { epoch: record.epoch, step: record.step, outcome: record },
+    }
   }
 
-  async map(of: RecordedSubject, kind: MapKind, window: TimeWindow): Promise<MapTile> {
-    const tileOf = (await this.utteranceOf(of)).maps[kind]
-    if (!tileOf) throw new InputError(`${quoted(of.subject.key)} has no ${kind}.`)
+  async tile(request: UtteranceRequest, track: string, window: TimeWindow): Promise<MapTile> {
+    const tileOf = (await this.recall(request)).tracks.find(({ id }) => id === track)?.tileOf
+    if (!tileOf) throw new InputError(`${quoted(request.address.key)} has no map ${quoted(track)}.`)
     return tileOf(window)
   }
 
-  async waveform(of: RecordedSubject, window: TimeWindow): Promise<WaveformTile> {
-    return (await this.soundOf(of)).waveform(window)
+  async alignment(request: UtteranceRequest): Promise<Alignment> {
+    return alignmentOf(request.address.key, await this.recall(request))
   }
 
-  async sound(of: RecordedSubject, start: number, end: number): Promise<Sound> {
-    return (await this.soundOf(of)).sound(start, end)
+  /** Closes all that is open, so that the next request reads the files anew. */
+  forget(): void {
+    this.utterances.clear()
+    this.stages.clear()
   }
 
-  async save(of: RecordedSubject, format: AlignmentFormat, file: string): Promise<void> {
-    const { subject } = of
-    const corrections = subject.kind === 'run' ? correctionsOfRun(subject.folder) : []
-    const { inspection } = await this.utteranceOf(of)
-    exportAlignment(file, format, inspection, corrections.find(({ key }) => key === subject.key)?.boundaries)
+  close(): void {
+    this.forget()
+    this.device.close()
   }
 
-  keysIn(file: string): string[] {
-    const keys = [...this.alignmentsIn(file).keys()]
-    if (keys.length === 0) throw new InputError('holds no alignment.', { file })
-    return keys
+  private async recall(request: UtteranceRequest): Promise<Opened> {
+    return this.utterances.get(nameOf(request.address)) ?? this.compute(request)
   }
 
-  private async soundOf(of: RecordedSubject): Promise<SoundTrack> {
-    const { sound } = await this.utteranceOf(of)
-    if (!sound) throw new InputError(`${quoted(of.subject.key)} has no recording.`)
-    return sound
-  }
-
-  private utteranceOf({ subject, record }: RecordedSubject): Promise<OpenUtterance> {
-    return this.utterances.getAwaited(nameOf(subject), async () => {
-      if (subject.kind === 'annotation') return this.annotated(subject)
-      const { folder, stage, key, step, whatIf } = subject
-      const evidence = await (await this.runOf(folder)).source.evidence({ stage, key, step, whatIf })
-      // The record still picks the checkpoint, but what-if settings need an alignment of their own.
-      return inspect(evidence, whatIf ? undefined : record, (audio) =>
-        this.sounds.get(`${versionOf(audio.file)} ${audio.start} ${audio.end}`, () => SoundTrack.read(audio)),
-      )
-    })
-  }
-
-  private runOf(folder: string): Promise<OpenRun> {
-    return this.runs.getAwaited(`${readManifest(folder).createdAt} ${folder}`, async () => ({
-      stages: readJob(folder).stages.map(({ name }) => name),
-      source: await openEvidence(folder, { trustModule: this.trustedModules.get(folder) }),
-    }))
-  }
-
-  /** Without a record, the newest. */
-  private async nearestCheckpoint(
-    { folder, stage }: RunSubject,
-    record: UtteranceRecord | undefined,
-  ): Promise<number | undefined> {
-    const stageIndex = (await this.runOf(folder)).stages.indexOf(stage)
-    const steps = listCheckpoints(folder).flatMap((checkpoint) =>
-      checkpoint.stage === stageIndex ? checkpoint.step : [],
+  private async compute(request: UtteranceRequest): Promise<Opened> {
+    const { folder, key, dials } = request.address
+    const name = JSON.stringify([readManifest(folder).createdAt, folder, request.address.stage])
+    const stage = await this.stages.forceFetch(name, { context: request })
+    const [correction, trainedWith] = [latestCorrections(folder).utterances, trainedCorrections(folder)].map(
+      (all) => correctionFinder(all)(stage.idOf(key)),
     )
-    if (record?.status !== 'scored') return steps.at(-1)
-    return steps.sort((a, b) => Math.abs(a - record.step) - Math.abs(b - record.step) || b - a).at(0)
+    const isChanged = !isDeepStrictEqual(targetsIn(correction), targetsIn(trainedWith))
+    const moment = momentOf(request, isChanged || dials !== undefined)
+    const isRecorded = moment.kind === 'recorded'
+    const step = moment.kind === 'checkpoint' ? moment.step : undefined
+    const weights = isRecorded
+      ? { step: null, recorded: request.record }
+      : { step: step ?? request.record?.step }
+    const address = { ...request.address, step, asRecorded: isRecorded || undefined }
+    const opened = {
+      ...inspect(stage, this.device, { key, correction, isChanged, dials, ...weights }),
+      address,
+      moment,
+    }
+    this.utterances.set(nameOf(address), opened)
+    return opened
   }
-
-  private alignmentsIn(file: string): Map<string, Alignment> {
-    return this.annotations.get(
-      versionOf(file),
-      () => new Map(Array.from(readAlignments(file), (alignment) => [alignment.key, alignment])),
-    )
-  }
-
-  private annotated({ file, audio, key }: AnnotationSubject): OpenUtterance {
-    const alignment = this.alignmentsIn(file).get(key)
-    if (!alignment) throw new InputError(`has no utterance ${quoted(key)}.`, { file })
-    return inspectAlignment(
-      alignment,
-      audio === undefined ? undefined : this.audioFinders.get(versionOf(audio), () => audioFinder(audio)),
-    )
-  }
-}
-
-/** The same for equal subjects, whatever the order of their fields. */
-function nameOf(subject: Subject): string {
-  if (subject.kind === 'annotation') return JSON.stringify([subject.file, subject.audio, subject.key])
-  const { folder, stage, key, step, record, whatIf } = subject
-  return JSON.stringify([folder, stage, key, step, record, whatIf])
 }

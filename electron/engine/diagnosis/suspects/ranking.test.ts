@@ -10,7 +10,7 @@ import { describeRehearing } from './rehearing-signal.ts'
 const scratch = scratchFolders()
 const keys = Array.from({ length: 60 }, (_, index) => `u${index}`)
 
-/** Six epochs at two speeds, in which `u7` fits badly until it is learnt by heart. */
+/** Six epochs in which `u7` fits badly until it is learnt by heart. */
 function madeUpRun() {
   const random = seededRandom(1)
   const writer = newRun(scratch())
@@ -21,8 +21,7 @@ function madeUpRun() {
         frames / (4 * epoch) +
         0.2 * Math.sqrt(frames) * random.normal() +
         (key === 'u7' && epoch < 5 ? 25 : 0)
-      for (const copy of [key, `sp0.9-${key}`])
-        writer.record(scored(copy, { epoch, frames, objective: -loss }))
+      writer.record(scored(key, { epoch, frames, objective: -loss }))
     })
     writer.epoch({ stage: 'main', epoch, step: epoch, objective: 0, frames: 1, seconds: 1, skipped: 0 })
   }

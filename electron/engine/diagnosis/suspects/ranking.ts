@@ -1,7 +1,7 @@
 import { readStageSetup } from '../../runs/stage-setup.ts'
 import type { Reading } from '../../runs/view/run-follower.ts'
 import type { RunIndex } from '../../runs/view/run-index.ts'
-import { originalKey } from '../../schema/run/corrections.ts'
+import { userKeysOf } from '../../runs/user-keys.ts'
 import { factsOf } from '../../schema/job/criterion.ts'
 import { isUserError } from '../../schema/errors.ts'
 import { framesPerSecond } from '../../schema/job/features.ts'
@@ -169,10 +169,11 @@ export function rankUtterances(
     if (factsOf(stage.criterion).classes === 'tokens')
       sources.push(durationClues(index, stage.name, epochs[epochs.length >> 1]))
   }
+  const userKeys = userKeysOf(index.folder)
   const cluesByKey = new Map<string, Clue[]>()
   for (const clues of sources) {
     for (const clue of clues) {
-      const key = originalKey(clue.key)
+      const key = userKeys.get(clue.key) ?? clue.key
       if (!cluesByKey.get(key)?.push(clue)) cluesByKey.set(key, [clue])
     }
   }

@@ -27,7 +27,7 @@ function* rehearWith(
 ): Generator<Rehearing> {
   const { job, setup, acoustic } = model
   const recognizer = new Recognizer(model, { threads })
-  const transcripts = openTranscripts(setup.corpus.transcripts, job.corpus.corrections)
+  const transcripts = openTranscripts(setup.corpus)
   const decoder = new Decoder(recognizer.speller, unigramModel(new Set(transcripts.all.flat()), []))
   // With no language model, the two searches differ only in being free or not, and their scores compare.
   const wordPenalty = acoustic.units.kind === 'ctc' ? 0 : hmmWordPenalty

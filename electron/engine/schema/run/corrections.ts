@@ -1,78 +1,80 @@
-// corrections.json: what the user has mended in the inspector. It lies in the run folder; the corpus is never changed.
+// corrections.json: the results that the user wants for some utterances. The corpus itself is never changed.
 import { z } from 'zod'
+import { SetName } from '../utterance-id.ts'
 
-export const correctionsFormatVersion = 1
+export const correctionsFormatVersion = 2
 
 const seconds = z.number().min(0)
 
+/** The boundary between two phones lies at `seconds`, counted from the utterance's start as it was recorded. */
+export const Pin = z.strictObject({
+  before: z.string(),
+  after: z.string(),
+  /** Which of the places where these two phones meet, from 0. */
+  occurrence: z.int().min(0).default(0),
+  seconds,
+})
+export type Pin = z.output<typeof Pin>
+
+/** A pin for the boundary before `phones[index]`. */
+export function pinBefore(phones: readonly string[], index: number, seconds: number): Pin {
+  const [before, after] = [phones[index - 1], phones[index]]
+  const earlier = phones.filter((phone, at) => at < index && phone === after && phones[at - 1] === before)
+  return { before, after, occurrence: earlier.length, seconds }
+}
+
+/** Version 1 knew a boundary only by the time at which the corpus's own labels have it. */
+const TimedPin = z.strictObject({ from: seconds, seconds })
+
+const AnyPin = z.union([Pin, TimedPin])
+export type AnyPin = z.output<typeof AnyPin>
+
+/** It holds for the utterance's copies at other speeds too. */
 export const Correction = z.strictObject({
+  set: SetName.default('train'),
+  /** As the user's corpus has it. */
   key: z.string(),
-  /** Leave the utterance out of training. */
+  /** Leave the utterance out. */
   excluded: z.boolean().optional(),
-  /** Replaces the transcript. */
+  /** The transcript, as typed. */
   words: z.array(z.string()).optional(),
-  /** Phone boundaries of the reference, each moved from the time that the corpus gives it. */
-  boundaries: z.array(z.strictObject({ from: seconds, to: seconds })).optional(),
+  boundaries: z.array(AnyPin).optional(),
 })
 export type Correction = z.output<typeof Correction>
-export type BoundaryMove = NonNullable<Correction['boundaries']>[number]
 
-export const Corrections = z.strictObject({
-  version: z.literal(
-    correctionsFormatVersion,
-    `This release reads version ${correctionsFormatVersion}; newer corrections need a newer Latticework`,
-  ),
-  utterances: z.array(Correction),
+const version1Correction = Correction.extend({
+  boundaries: z
+    .array(
+      z.strictObject({ from: seconds, to: seconds }).transform(({ from, to }) => ({ from, seconds: to })),
+    )
+    .optional(),
 })
-export type Corrections = z.output<typeof Corrections>
 
-/** The key of the utterance that a speed-perturbed copy, such as `sp0.9-an251`, was made from. */
-export function originalKey(key: string): string {
-  return key.replace(/^sp\d(\.\d+)?-/, '')
-}
+export const CorrectionsFile = z.discriminatedUnion(
+  'version',
+  [
+    z.strictObject({ version: z.literal(correctionsFormatVersion), utterances: z.array(Correction) }),
+    z.strictObject({ version: z.literal(1), utterances: z.array(version1Correction) }),
+  ],
+  `This release reads versions up to ${correctionsFormatVersion}; newer corrections need a newer Latticework`,
+)
+export type CorrectionsFile = z.output<typeof CorrectionsFile>
 
-/** An utterance's corrections. A copy at another speed shares its original's words and exclusion, but not its times. */
-export function correctionOf(
-  corrections: ReadonlyMap<string, Correction>,
-  key: string,
-): Correction | undefined {
-  const [own, original] = [corrections.get(key), corrections.get(originalKey(key))]
-  return original ? { ...original, boundaries: undefined, ...own } : own
-}
+/** One act of the user's on one utterance. What it leaves out stays as it was. */
+export const CorrectionChange = z.strictObject({
+  excluded: z.boolean().optional(),
+  /** Null goes back to the corpus's own. */
+  words: z.array(z.string()).readonly().nullable().optional(),
+  unpin: z.array(AnyPin).readonly().optional(),
+  pin: Pin.optional(),
+})
+export type CorrectionChange = z.output<typeof CorrectionChange>
 
-/** Times come from frame counts, so two that are this close are the same boundary. */
-const sameTimeSeconds = 1e-4
-
-export function isSameTime(a: number, b: number): boolean {
-  return Math.abs(a - b) < sameTimeSeconds
-}
-
-/** Where the boundary that the corpus puts at `time` now lies. */
-export function movedTime(time: number, moves: readonly BoundaryMove[]): number {
-  return moves.find((move) => isSameTime(move.from, time))?.to ?? time
-}
-
-/**
- * Frame labels with their phone boundaries moved: each phone's states are stretched evenly over its new extent.
- * `phoneStarts` are frames, rising from 0. Undefined if the moves would leave a phone with no frame.
- */
-export function movedFrameLabels(
-  labels: ArrayLike<number>,
-  phoneStarts: readonly number[],
-  moves: readonly BoundaryMove[],
-  frameSeconds: number,
-): { labels: Int32Array; phoneStarts: number[] } | undefined {
-  const move = (frame: number): number => Math.round(movedTime(frame * frameSeconds, moves) / frameSeconds)
-  const before = [...phoneStarts, labels.length]
-  const after = [0, ...phoneStarts.slice(1).map(move), labels.length]
-  const moved = new Int32Array(labels.length)
-  for (let phone = 0; phone < phoneStarts.length; phone++) {
-    const frames = after[phone + 1] - after[phone]
-    if (frames < 1) return undefined
-    const stretch = (before[phone + 1] - before[phone]) / frames
-    for (let frame = 0; frame < frames; frame++) {
-      moved[after[phone] + frame] = labels[before[phone] + Math.floor((frame + 0.5) * stretch)]
-    }
-  }
-  return { labels: moved, phoneStarts: after.slice(0, -1) }
+/** A run's corrections as the window holds them. */
+export interface SavedCorrections {
+  /** The file that holds them, for a new job to start from. */
+  readonly file: string
+  readonly utterances: readonly Correction[]
+  /** Those of the training set, by each key that the run's records may use for them. */
+  readonly byRecordKey: ReadonlyMap<string, Correction>
 }

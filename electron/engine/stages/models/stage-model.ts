@@ -68,7 +68,7 @@ export function stageModelOf(
     }),
     lexicon: lexicon ? () => readLexicon(lexicon) : undefined,
     lm,
-    trainingTranscripts: () => openTranscripts(setup.corpus.transcripts).all,
+    trainingTranscripts: () => openTranscripts(setup.corpus).all,
     decoding: job.decoding,
     startWeights: factsOf(criterion).decoding,
     greedyPriorScale: 'priorScale' in criterion ? criterion.priorScale : undefined,
