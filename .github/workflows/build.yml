@@ -55,7 +55,7 @@ jobs:
           curl -fsSL -o "$RUNNER_TEMP/keyring.deb" https://developer.download.nvidia.com/compute/cuda/repos/ubuntu2204/x86_64/cuda-keyring_1.1-1_all.deb
           sudo dpkg -i "$RUNNER_TEMP/keyring.deb"
           sudo apt-get update
-          sudo apt-get install -y --no-install-recommends cuda-nvcc-13-0 cuda-cudart-dev-13-0 cuda-documentation-13-0 flac openmpi-bin praat sox
+          sudo apt-get install -y --no-install-recommends cuda-nvcc-13-0 cuda-cudart-dev-13-0 cuda-documentation-13-0 ffmpeg flac openmpi-bin praat sox
           echo /usr/local/cuda-13.0/bin >> "$GITHUB_PATH"
       - name: Install nvcc
         if: runner.os == 'Windows'

@@ -1,6 +1,7 @@
 // Which folders a new run may go into.
 import fs from 'node:fs'
 import path from 'node:path'
+import { declareEncoding } from '../formats/io/encoding.ts'
 import { InputError } from '../schema/errors.ts'
 import { isRunFolder, readManifest, runFile } from './run-folder.ts'
 
@@ -9,6 +10,8 @@ const leftoverOfCreate =
   /^(writer\.lock|(records|steps|epochs)\.jsonl|status\.json|job\.yaml|(run|trained-corrections)\.json)(\..*tmp)?$/
 
 export function requireUnused(folder: string): void {
+  // It may lie in a corpus's folder.
+  declareEncoding([folder], 'own')
   if (!fs.existsSync(folder)) return
   if (isRunFolder(folder)) {
     throw new InputError('already holds a run. Resume it (--resume), or choose another folder.', {

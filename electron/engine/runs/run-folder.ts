@@ -3,6 +3,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { parse as parseYaml } from 'yaml'
 import type { z } from 'zod'
+import { declareCorpusEncoding, declareEncoding } from '../formats/io/encoding.ts'
 import { InputError, messageOf } from '../schema/errors.ts'
 import type { Job } from '../schema/job/job.ts'
 import { StoredJob } from '../schema/run/stored-job.ts'
@@ -70,7 +71,10 @@ export function readManifest(folder: string): RunManifest {
 
 export function readJob(folder: string): Job {
   readManifest(folder)
-  return withOwnCorrections(folder, readRunFile(runFile(folder, 'job'), StoredJob, parseYaml))
+  const job = readRunFile(runFile(folder, 'job'), StoredJob, parseYaml)
+  declareEncoding([folder], 'own')
+  declareCorpusEncoding(job.corpus)
+  return withOwnCorrections(folder, job)
 }
 
 export function readStatus(folder: string): RunStatus {

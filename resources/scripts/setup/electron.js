@@ -1,7 +1,8 @@
 // Finds an Electron binary: the official download or, on a closed network, the one inside a conda-forge package.
+import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import path from 'node:path'
-import { attempt, cacheFolder, outputOf, packageFile, run, say, SetupError } from './shell.js'
+import { cacheFolder, outputOf, packageFile, run, say, SetupError } from './shell.js'
 import { requireDebianPackages } from './system.js'
 
 const fallback = {
@@ -28,11 +29,35 @@ function fallbackUrl() {
   return builds.find((build) => build.sha256 === fallback.sha256)?.url
 }
 
+/** The error of Electron's own installer, or undefined if it worked. */
+function downloadOfficial() {
+  const { env } = process
+  const proxy = env.https_proxy ?? env.HTTPS_PROXY ?? env.npm_config_https_proxy ?? env.npm_config_proxy
+  // The installer prints an error's stack alone, which for a failed fetch says "fetch failed" and no more.
+  const showCause =
+    'const own = fetch; globalThis.fetch = (...request) => own(...request).catch((error) => { throw error.cause ?? error })'
+  const { status, stderr, error } = spawnSync(
+    process.execPath,
+    ['--import', `data:text/javascript,${encodeURIComponent(showCause)}`, packageFile('electron/install.js')],
+    {
+      encoding: 'utf8',
+      timeout: 600_000,
+      // It heeds a proxy only when asked to.
+      env: proxy ? { ...env, ELECTRON_GET_USE_PROXY: 'true', https_proxy: proxy } : env,
+    },
+  )
+  if (status === 0) return undefined
+  const [major, minor] = process.versions.node.split('.').map(Number)
+  const isOld = major < 22 || (major === 22 && minor < 12)
+  const cause = error?.message ?? /^\w*Error\b.*/m.exec(stderr)?.[0] ?? stderr.trim()
+  return `${cause}${isOld ? ` (its installer asks for Node 22.12, and this is ${process.versions.node})` : ''}`
+}
+
 function installFallback() {
   const url = process.platform === 'linux' && process.arch === 'x64' ? fallbackUrl() : undefined
   if (!url) {
     throw new SetupError(
-      'Electron could not be downloaded. Set ELECTRON_MIRROR to a mirror that you can reach, or unpack Electron ' +
+      'Electron could not be downloaded. Set HTTPS_PROXY, or ELECTRON_MIRROR to a mirror that you can reach, or unpack Electron ' +
         'and set ELECTRON_OVERRIDE_DIST_PATH to its folder. On x64 Linux, putting micromamba on the PATH also works.',
     )
   }
@@ -75,11 +100,11 @@ export function findElectron() {
 export function ensureElectron() {
   if (!findElectron()) {
     say('Downloading Electron')
-    const status = attempt(process.execPath, [packageFile('electron/install.js')], {
-      stdio: 'ignore',
-      timeout: 600_000,
-    })
-    if (status !== 0) installFallback()
+    const failure = downloadOfficial()
+    if (failure !== undefined) {
+      say(`The download failed: ${failure}`)
+      installFallback()
+    }
   }
   const binary = findElectron()
   if (!binary)

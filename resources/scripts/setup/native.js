@@ -55,7 +55,7 @@ export function buildAddon() {
     // CMake takes a backslash for an escape.
     const addonApi = `--CDNODE_ADDON_API_DIR=${packageFile('node-addon-api').replaceAll(path.sep, '/')}`
     if (attempt(process.execPath, [...cmakeJs, `--out=${nativeBuildFolder}`, addonApi]) !== 0) {
-      const advice = command ? `Run:\n  ${command}` : 'Install Highway, or allow its download.'
+      const advice = command ? `Run:\n  ${command}` : 'Install Highway 1.0.3 or later, or allow its download.'
       throw new SetupError(`CMake could not configure the kernels; its output is above. ${advice}`)
     }
     fs.writeFileSync(configured, settings)
