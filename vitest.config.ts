@@ -1,8 +1,10 @@
+import path from 'node:path'
 import { defineConfig } from 'vitest/config'
 
 export default defineConfig({
   test: {
     include: ['{electron,renderer,e2e}/**/*.test.{ts,tsx}'],
+    env: { LATTICEWORK_CACHE: path.resolve('.cache/tests') },
     testTimeout: 120_000,
     hookTimeout: 300_000,
   },

@@ -20,6 +20,7 @@ const checks = {
   memory: ['an4'],
   growth: [],
   spelling: ['librispeech'],
+  'features-at-scale': ['librispeech'],
 }
 
 const usage = `npm run bench -- [--install] [--rounds N] [--no-build] [${Object.keys(checks).join(' ')}]`

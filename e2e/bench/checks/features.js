@@ -52,7 +52,11 @@ export default async function* features({ an4, scratch, rounds }) {
       rounds,
       () => {
         fs.rmSync(out, { recursive: true, force: true })
-        return JSON.parse(execute(process.execPath, [script, data, kind, out], { cores: 1 }).stdout)
+        return JSON.parse(
+          execute(process.execPath, [script, data, JSON.stringify({ kind, normalizeBy: 'none' }), out], {
+            cores: 1,
+          }).stdout,
+        )
       },
       () => {
         const [startUp, whole] = [os.devNull, path.join(data, 'wav.scp')].map((list) =>

@@ -20,6 +20,7 @@ import {
   writeLines,
 } from './testing/corpus-files.ts'
 import { minibatchOf } from '../batching/whole-minibatch.ts'
+import { encodeHtkFeatures } from '../formats/htk/features.ts'
 
 const newFolder = scratchFolders()
 const reasons = ({ skipped }) => Object.fromEntries(skipped.map(({ key, reason }) => [key, reason]))
@@ -37,7 +38,7 @@ describe('matching features with labels', () => {
     const files = writeCorpus(newFolder(), [9, 9, 9, 9, 9, 1, 30], {
       labelLengths: [7, 11, 12, null, 0, 1, 30],
     })
-    const corpus = open(files, { maxUtteranceFrames: 20 }, { wholeUtterances: true })
+    const corpus = open(files, { maxUtteranceFrames: 20, maxSkippedShare: 1 }, { wholeUtterances: true })
     expect(corpus.utterances).toEqual([
       { key: 'u0', frames: 7 },
       { key: 'u1', frames: 9 },
@@ -204,7 +205,7 @@ describe('sources', () => {
     const corpus = {
       features: writeFeatures(folder, [9]),
       transcripts: writeLines(folder, 'text', ['u0 cab']),
-      devFeatures: writeFeatures(folder, [9, 9], { name: 'dev' }),
+      devFeatures: writeFeatures(folder, [8, 9], { name: 'dev' }),
       devTranscripts: writeLines(folder, 'dev.text', ['u0 c', 'u1 z']),
     }
     const heldOut = openCorpus(heldOutRequest(open(corpus, {}, { needs: 'ctc-transcripts' })))
@@ -242,8 +243,46 @@ describe('sources', () => {
   })
 })
 
+test('held-out features are not trained on, under another key or in another archive', () => {
+  const folder = newFolder()
+  const files = writeCorpus(folder, [3, 4, 5])
+  writeFeatures(folder, [4, 5], { name: 'copy', frame: (u, t) => [1 + 9 * u, t] })
+  const devFeatures = writeLines(folder, 'dev.scp', [
+    'x.mfc=.../feats.htk[0,2]',
+    'u1.mfc=.../copy.htk[0,3]',
+    'u2.mfc=.../copy.htk[4,8]',
+  ])
+  const { utterances, skipped } = open({ ...files, devFeatures }, { maxSkippedShare: 1 })
+  expect([utterances.map(({ key }) => key), skipped.map(({ cause }) => cause.heldOutKey)]).toEqual([
+    ['u2'],
+    ['x', 'u1'],
+  ])
+  expect(open({ ...files, devFeatures, allowOverlap: true }).skipped).toEqual([])
+})
+
+test('features whose checksum is wrong are skipped', () => {
+  const folder = newFolder()
+  const bytes = encodeHtkFeatures({ rows: 3, cols: 1, data: Float32Array.of(1, 2, 3) }, { checksum: true })
+  fs.writeFileSync(path.join(folder, 'u0.htk'), bytes)
+  fs.writeFileSync(path.join(folder, 'u1.htk'), bytes.with(14, 1))
+  const corpus = open({
+    ...writeCorpus(folder, [3, 3]),
+    features: writeLines(folder, 'scp', ['u0.htk', 'u1.htk']),
+  })
+  expect(corpus.load('u0').frames).toBe(3)
+  expect(() => corpus.load('u1')).toThrow(/u1.htk, whose checksum is wrong/)
+})
+
 describe('several streams', () => {
-  test('an i-vector is repeated, and streams pair by key or else by line', async () => {
+  test('lists in different folders pair by name, whatever their order', () => {
+    const folder = newFolder()
+    const features = writeFeatures(folder, [4, 3], { name: 'plp', key: (u) => `plp/u${1 - u}` })
+    const main = writeCorpus(folder, [3, 4], { key: (u) => `mfc/u${u}` })
+    const corpus = open({ ...main, extraInputs: [{ name: 'plp', features }] })
+    expect(corpus.load('mfc/u0').features[1].data[0]).toBe(1)
+  })
+
+  test('an i-vector is repeated, and streams pair by key or, if asked, by line', async () => {
     const folder = newFolder()
     const extraInputs = [
       {
@@ -259,6 +298,7 @@ describe('several streams', () => {
         name: 'pitch',
         features: writeFeatures(folder, [3, 4], { name: 'f0', key: (u) => `p${u}`, frame: (_, t) => [t] }),
         context: [1, 0],
+        pairByLine: true,
       },
     ]
     const corpus = open({ ...writeCorpus(folder, [3, 4]), extraInputs })
@@ -272,6 +312,7 @@ describe('several streams', () => {
     const refuse = (input) => expect(() => open({ ...writeCorpus(folder, [3, 4]), extraInputs: [input] }))
     refuse({ ...extraInputs[0], context: [1, 1] }).toThrow('both expandToUtterance and a context')
     refuse({ ...extraInputs[1], context: [0, 0], expandToUtterance: true }).toThrow('needs exactly one')
+    refuse({ ...extraInputs[1], pairByLine: false }).toThrow(/0 of 2 matched.*set pairByLine/)
     refuse({ name: 'short', features: writeFeatures(folder, [3], { name: 'one', key: () => 'x' }) }).toThrow(
       '1 lines cannot be paired with 2',
     )

@@ -1,4 +1,5 @@
 // The feature streams of a corpus, paired up by utterance.
+import { basename } from 'node:path/posix'
 import { quoted } from '../formats/io/text.ts'
 import type { CorpusConfig, ExtraInputConfig } from '../schema/job/corpus.ts'
 import { InputError } from '../schema/errors.ts'
@@ -53,7 +54,7 @@ export function readInputs(request: CorpusRequest): {
       (input > 0 &&
         request.needs === 'nothing' &&
         entries.every((entry) => 'reason' in entry || entry.frames === 1))
-    const paired = input === 0 ? entries : pairEntries(candidates, entries, config.features)
+    const paired = input === 0 ? entries : pairEntries(candidates, entries, config)
     paired.forEach((entry, at) => {
       const candidate = candidates[at]
       if (entry && 'reason' in entry)
@@ -115,19 +116,38 @@ function describeKind({ store }: MatrixEntry): string {
     : store.format
 }
 
-/** By key, as Kaldi does, if the lists name their utterances alike; otherwise by line, as CNTK does. */
+/** Undefined for a name that two keys share. */
+function placesByName(keys: readonly string[]): Map<string, number | undefined> {
+  const places = new Map<string, number | undefined>()
+  keys.forEach((key, at) => places.set(basename(key), places.has(basename(key)) ? undefined : at))
+  return places
+}
+
+/** By key or, as `mfc/u1` with `plp/u1`, by the file's name. By line, as CNTK does, only where that is asked for. */
 function pairEntries(
   candidates: readonly Candidate[],
   entries: readonly Listed[],
-  file: string,
+  { features: file, name, pairByLine }: ExtraInputConfig,
 ): readonly (Listed | undefined)[] {
   const keys = entries.map(({ key }) => key)
-  const places = matchKeys(candidates, keys, null)
-  if (places.some((place) => place !== undefined))
-    return places.map((place) => (place === undefined ? place : entries[place]))
-  if (entries.length === candidates.length) return entries
+  const pairedAt = (places: readonly (number | undefined)[]): (Listed | undefined)[] | undefined =>
+    places.some((place) => place !== undefined) ? places.map((place) => entries[place ?? -1]) : undefined
+  const [ownNames, names] = [placesByName(candidates.map(({ key }) => key)), placesByName(keys)]
+  const paired =
+    pairedAt(matchKeys(candidates, keys, null)) ??
+    (pairByLine && entries.length === candidates.length ? entries : undefined) ??
+    pairedAt(
+      candidates.map(({ key }) =>
+        ownNames.get(basename(key)) === undefined ? undefined : names.get(basename(key)),
+      ),
+    )
+  if (paired) return paired
+  const wayOut =
+    entries.length === candidates.length
+      ? `. Make the keys agree or, if the lines are in the same order, set pairByLine for ${quoted(name)}.`
+      : `, and ${entries.length} lines cannot be paired with ${candidates.length}. Make the keys agree.`
   throw new InputError(
-    `0 of ${candidates.length} matched by key (${quoted(candidates[0].key)} against ${quoted(keys[0])}), and ${entries.length} lines cannot be paired with ${candidates.length}. Make the keys or the line counts agree.`,
+    `0 of ${candidates.length} matched by key (${quoted(candidates[0].key)} against ${quoted(keys[0])})${wayOut}`,
     { file },
   )
 }

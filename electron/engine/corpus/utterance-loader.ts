@@ -28,6 +28,8 @@ import type { Hmm } from './lattices/hmm.ts'
 import { unitsOfTransitions } from './lattices/kaldi-family.ts'
 import { type LatticeSource, openHmm, openLatticeSource } from './lattices/source.ts'
 import { getRecord } from './index/page-store.ts'
+import { htkChecksumHolds } from '../formats/htk/features.ts'
+import { withSource } from '../formats/io/bytes.ts'
 
 /** Gives room for so many feature values. */
 export type Allocate = (length: number) => Float32Array
@@ -78,6 +80,8 @@ function sumOf(values: Float32Array): number {
 }
 
 export class UtteranceLoader {
+  /** By file, for those that have one. An archive's covers all its utterances, so it is worked out once. */
+  private readonly checksumHolds = new Map<string, boolean>()
   private knownHmm: Hmm | null | undefined
   /** Stands in for the stored alignment of the main stream. */
   private relabelling: Int32Array | undefined
@@ -105,6 +109,8 @@ export class UtteranceLoader {
 
   /** Features and frame labels. A file that cannot be read is an error. */
   load(index: number, allocate?: Allocate): LoadedUtterance | Skipped {
+    const damaged = this.index.features.find((entries) => !this.isIntact(entries[index]))
+    if (damaged) return skipped({ kind: 'wrongChecksum', file: damaged[index].store.file })
     const frames = this.index.frames[index]
     const features = this.index.features.map((entries) => loadFeatures(entries[index], frames, allocate))
     for (const [input, matrix] of features.entries()) {
@@ -153,6 +159,15 @@ export class UtteranceLoader {
     if (this.index.request.needs === 'ctc-frame-labels') return this.labelSegmentsOf(utterance, 0)
     const record = getRecord(this.index.pages, this.index.targets[utterance])
     return { labels: record.slice(0, record.length / 2), wordOfLabel: record.slice(record.length / 2) }
+  }
+
+  private isIntact({ store }: MatrixEntry): boolean {
+    if (store.format !== 'htk' || !store.header.checksum) return true
+    const holds =
+      this.checksumHolds.get(store.file) ??
+      withSource(store.file, (source) => htkChecksumHolds(source, store.header))
+    this.checksumHolds.set(store.file, holds)
+    return holds
   }
 
   private alignmentOf(utterance: number, stream: number): Int32Array {

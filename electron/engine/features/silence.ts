@@ -14,18 +14,23 @@ const backgroundShare = 0.08
 /** Speech makes the loud frames at least 6 dB louder than the quiet ones; steady noise does not. */
 const speechContrast = 2
 
+/** A rough level will do, and reading every sample would take a fifth as long as the filter bank. */
+const sampleStride = 3
+
 /** The standard deviation of the samples around the middle of each of the first `frames` frames. */
 export function frameLevels({ samples, sampleRate }: Audio, frames: number): Float32Array {
   const shift = sampleRate / framesPerSecond
+  const count = Math.ceil(shift / sampleStride)
   const levels = new Float32Array(frames)
   for (let frame = 0; frame < frames; frame++) {
     const first = Math.floor((frame + 0.75) * shift)
-    let [sum, squares] = [0, 0]
-    for (let at = first; at < first + shift; at++) {
+    let sum = 0
+    let squares = 0
+    for (let at = first; at < first + shift; at += sampleStride) {
       sum += samples[at]
       squares += samples[at] * samples[at]
     }
-    levels[frame] = Math.sqrt(Math.max(0, squares / shift - (sum / shift) ** 2))
+    levels[frame] = Math.sqrt(Math.max(0, squares / count - (sum / count) ** 2))
   }
   return levels
 }
@@ -37,7 +42,10 @@ export function loudestOf(levels: Float32Array): number {
 /** The frames that are not digital silence, rising. */
 export function soundingFrames(levels: Float32Array): Int32Array {
   const floor = Math.min(silentLevel, loudestOf(levels) / leastContrast)
-  return Int32Array.from(levels.keys()).filter((frame) => levels[frame] > floor)
+  const frames = new Int32Array(levels.length)
+  let count = 0
+  for (let frame = 0; frame < levels.length; frame++) if (levels[frame] > floor) frames[count++] = frame
+  return frames.subarray(0, count)
 }
 
 /** Replaces each frame that is not among `sounding` with one of the quietest that are, in place. */

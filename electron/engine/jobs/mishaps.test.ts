@@ -181,6 +181,8 @@ describe('a job on recordings', () => {
 
   it('ends when one vanishes before its features are made, and resumes once it is back', async () => {
     const folder = newFolder()
+    // A recording that has been touched is not taken from the cache.
+    fs.utimesSync(recording, new Date(), new Date())
     const { openSync } = fs
     let putBack
     vi.spyOn(fs, 'openSync').mockImplementation((file, ...rest) => {

@@ -31,6 +31,7 @@ const wordings = {
   emptyStream: ({ stream }: { stream: string }) => `has empty ${stream}`,
   unreadableStream: ({ stream, detail }: { stream: string; detail: string }) =>
     `has unreadable ${stream} (${detail})`,
+  wrongChecksum: ({ file }: { file: string }) => `has features in ${file}, whose checksum is wrong`,
   lengthsDiffer: ({ frames, stream, other }: { frames: number; stream: string; other: number }) =>
     `has ${frames} frames of features but ${other} of ${stream}`,
   featuresNotFinite: ({ frame, stream }: { frame: number; stream: string }) =>

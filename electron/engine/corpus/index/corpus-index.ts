@@ -13,6 +13,7 @@ import { type LabelTable, readLabelTables } from '../labels/label-streams.ts'
 import { closePages, createPages, getRecord, type Pages, putRecord } from './page-store.ts'
 import { readTranscripts } from '../../formats/transcripts.ts'
 import { explain } from '../../schema/skip-cause.ts'
+import { skipHeldOut } from './held-out.ts'
 
 /** All that is known of a corpus without reading its features. Plain data, so that a worker can take it over. */
 export interface CorpusIndex {
@@ -64,6 +65,7 @@ function buildIndex(request: CorpusRequest, lattices: LatticeKeys | null, pages:
   checkStreamNames(request)
   const vocabulary = new NameTable()
   const { inputs, candidates, unreadable } = readInputs(request)
+  skipHeldOut(candidates, request)
 
   const hasFrameLabels = needs !== 'nothing' && needs !== 'ctc-transcripts'
   const tables = hasFrameLabels ? readLabelTables(request, pages, vocabulary) : []

@@ -12,7 +12,7 @@ import { Moments } from '../../features/moments.ts'
 import { encodeHtkHeader } from '../../formats/htk/features.ts'
 import { bytesOf } from '../../formats/io/bytes.ts'
 import { isFile } from '../../formats/io/paths.ts'
-import { InputError } from '../../schema/errors.ts'
+import { InputError, UnreachableFileError } from '../../schema/errors.ts'
 import type { FeatureConfig } from '../../schema/job/features.ts'
 import type { SkipCause } from '../../schema/skip-cause.ts'
 import type { SpokenUtterance } from '../layouts/layout.ts'
@@ -160,7 +160,7 @@ export async function writeArchive(folder: string, request: ArchiveRequest): Pro
       const spoken = utterances[outcomes.length]
       // A lost disk would otherwise pass for a corpus of bad recordings.
       if ('skip' in result && fileBytes.has(spoken.file) && !isFile(spoken.file))
-        throw new InputError('has gone while features were being computed. Bring it back.', {
+        throw new UnreachableFileError('no such file, though it was there a moment ago.', {
           file: spoken.file,
         })
       spent += costs[outcomes.length]

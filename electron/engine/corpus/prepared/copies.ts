@@ -55,6 +55,8 @@ const mostOvershoot = 0.5
 /** A long recording is decoded so many seconds at a time, with a margin for filters and echoes on each side. */
 const blockSeconds = 120
 const marginSeconds = 2
+/** One sample in so many tells recordings apart. */
+const digestStride = 61
 
 function randomFor(...names: readonly (string | number)[]): RandomBelow {
   const hash = createHash('sha1').update(JSON.stringify(names)).digest()
@@ -128,6 +130,12 @@ function framesOf(
   return { values: joined(values), levels: joined(levels) }
 }
 
+function digestOf({ head: { samples }, seconds }: UtteranceAudio): string {
+  const some = new Float32Array(Math.ceil(samples.length / digestStride))
+  for (let at = 0; at < some.length; at++) some[at] = samples[at * digestStride]
+  return createHash('sha1').update(bytesOf(some)).update(String(seconds)).digest('base64url')
+}
+
 function whySilent({ spoken, config }: CopyTask): SkipCause {
   const { file, channel } = spoken
   if (channel !== undefined) return { kind: 'silentAudio', file }
@@ -152,10 +160,9 @@ function copiesOf(task: CopyTask): CopyResult {
       throw new InputError(`its segment ends at ${end} s, after the recording`, { file })
     if (levels.length === 0)
       throw new InputError(`it is shorter than one frame of ${frameLengthMs} ms`, { file })
-    if (!Number.isFinite(values.reduce((sum, value) => sum + value, 0)))
-      throw new InputError('its samples include NaN or infinity', { file })
+    const loudest = loudestOf(levels)
     if (copies.length === 0) {
-      if (loudestOf(levels) <= silentLevel) return { skip: whySilent(task) }
+      if (loudest <= silentLevel) return { skip: whySilent(task) }
       steady = isSteady(levels)
     }
     const features = { rows: levels.length, cols, data: values }
@@ -166,11 +173,15 @@ function copiesOf(task: CopyTask): CopyResult {
       fillSilence(features, levels, sounding)
       for (const frame of sounding) moments.add(features, frame, frame + 1)
     }
+    if (!moments.sums.every(Number.isFinite) || !Number.isFinite(loudest))
+      throw new InputError('its samples include NaN or infinity', { file })
     copies.push({ ...kind, values, moments })
   }
-  const { samples, sampleRate } = audio.head
-  const digest = createHash('sha1').update(bytesOf(samples)).update(String(audio.seconds)).digest('base64url')
-  return { sound: { seconds: audio.seconds, sampleRate, digest, isSteady: steady }, copies }
+  const { seconds, head } = audio
+  return {
+    sound: { seconds, sampleRate: head.sampleRate, digest: digestOf(audio), isSteady: steady },
+    copies,
+  }
 }
 
 export function computeCopies(task: CopyTask): CopyResult {

@@ -7,6 +7,7 @@ import { archiveNames } from './archive.ts'
 import { linkOrCopy } from '../../formats/io/link.ts'
 
 const mostBytes = (): number => 1e9 * Number(process.env.LATTICEWORK_CACHE_GB ?? 20)
+const mostEntries = 500
 /** Another command may still be reading an entry that was used this recently. */
 const sparedMs = 3600_000
 
@@ -52,9 +53,9 @@ export function noteUse(signature: string): void {
     return { folder, bytes: archive?.size ?? 0, usedMs: Math.max(own?.mtimeMs ?? 0, archive?.mtimeMs ?? 0) }
   })
   let bytes = 0
-  for (const entry of entries.sort((a, b) => b.usedMs - a.usedMs)) {
+  for (const [newer, entry] of entries.sort((a, b) => b.usedMs - a.usedMs).entries()) {
     bytes += entry.bytes
-    if (bytes > mostBytes() && now.getTime() - entry.usedMs > sparedMs)
+    if ((bytes > mostBytes() || newer >= mostEntries) && now.getTime() - entry.usedMs > sparedMs)
       fs.rmSync(entry.folder, { recursive: true, force: true })
   }
 }

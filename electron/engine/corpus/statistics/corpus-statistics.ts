@@ -46,7 +46,9 @@ function measure(index: CorpusIndex, loader: UtteranceLoader, input: number): Fe
     if (!('reason' in loaded)) moments.add(loaded.features[input], frames)
   })
   if (moments.frames === 0)
-    throw new InputError('Every utterance has NaN or infinite features. Make them again.')
+    throw new InputError(
+      'Every utterance has damaged features: NaN, infinity or a wrong checksum. Make them again.',
+    )
   return moments.finish()
 }
 

@@ -130,6 +130,7 @@ export function importReader(item: ConfigItem, notes: ImportNotes): ImportedRead
     corpus.extraInputs = otherInputs.map((stream) => ({
       name: streamName(stream),
       ...featuresOf(stream, notes),
+      pairByLine: true,
       expandToUtterance: stream.find('expandToUtterance')?.boolean(),
     }))
   }

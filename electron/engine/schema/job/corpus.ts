@@ -39,6 +39,10 @@ export const ExtraInputConfig = z.strictObject({
   features: featureKeys.features.unwrap(),
   context: contextField,
   dim: inputDimField,
+  pairByLine: z
+    .boolean()
+    .optional()
+    .describe('If no key matches the main list’s, pair the two lists line by line'),
   expandToUtterance: z
     .boolean()
     .default(false)

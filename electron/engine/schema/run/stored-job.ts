@@ -3,7 +3,7 @@ import { Job } from '../job/job.ts'
 
 /** A stored job has every default filled in, so one without this key is from the first release. */
 const FirstRelease = z.looseObject({
-  corpus: z.looseObject({}),
+  corpus: z.looseObject({ extraInputs: z.array(z.looseObject({})).optional() }),
   features: z.looseObject({ digitalSilence: z.undefined().optional() }),
 })
 
@@ -11,9 +11,10 @@ const FirstRelease = z.looseObject({
 export const StoredJob = z.preprocess((stored) => {
   const { data } = FirstRelease.safeParse(stored)
   if (!data) return stored
+  const extraInputs = data.corpus.extraInputs?.map((input) => ({ ...input, pairByLine: true }))
   return {
     ...data,
-    corpus: { ...data.corpus, verbatim: true, allowOverlap: true },
+    corpus: { ...data.corpus, verbatim: true, allowOverlap: true, extraInputs },
     features: { ...data.features, digitalSilence: 'keep' },
   }
 }, Job)
