@@ -5,8 +5,6 @@
 #include "binding/values.h"
 #include "common/thread_pool.h"
 #include "cpu/speech/beam_search.h"
-#include "cpu/speech/gaussians.h"
-#include "cpu/speech/viterbi.h"
 
 namespace lw::binding {
 namespace {
@@ -77,29 +75,6 @@ void forEachUtterance(const Fields& request, size_t utterances, const Task& task
       .forEach(count, task);
 }
 
-Napi::Value bestPaths(const Napi::CallbackInfo& call) {
-  return guarded(call.Env(), "bestPaths", [&] {
-    struct Utterance {
-      StateGraph graph;
-      Span<const float> endLogProb;
-      FrameScores scores;
-      Span<int32_t> path;
-    };
-    const Fields request(call[0], "request");
-    const int64_t maxCells = toCount(request["maxCells"], "maxCells");
-    const auto utterances = request.list("utterances", [](const Fields& item) {
-      return Utterance{toGraph(item.fields("graph")), item.span<const float>("endLogProb"),
-                       toScores(item.fields("scores")), item.span<int32_t>("path")};
-    });
-    std::vector<double> scores(utterances.size());
-    forEachUtterance(request, utterances.size(), [&](int64_t index) {
-      const Utterance& item = utterances[index];
-      scores[index] = viterbi(item.graph, item.endLogProb, item.scores, maxCells, item.path);
-    });
-    return toTypedArray(call.Env(), scores);
-  });
-}
-
 Napi::Value searchWords(const Napi::CallbackInfo& call) {
   return guarded(call.Env(), "searchWords", [&] {
     const Fields request(call[0], "request");
@@ -124,24 +99,10 @@ Napi::Value searchWords(const Napi::CallbackInfo& call) {
   });
 }
 
-Napi::Value scoreGaussians(const Napi::CallbackInfo& call) {
-  return guarded(call.Env(), "scoreGaussians", [&] {
-    const Fields request(call[0], "request");
-    const Fields model = request.fields("mixtures");
-    scoreMixtures(
-        {model.count("dimension"), model.span<const float>("means"), model.span<const float>("variances"),
-         model.span<const float>("logWeights"), model.span<const int32_t>("firstGaussian")},
-        request.span<const float>("features"), request.span<const int32_t>("wanted"),
-        request.span<float>("scores"), request.span<int32_t>("best"));
-  });
-}
-
 }  // namespace
 
 void exportSearchFunctions(Napi::Env env, Napi::Object exports) {
-  exports.Set("bestPaths", Napi::Function::New(env, bestPaths));
   exports.Set("searchWords", Napi::Function::New(env, searchWords));
-  exports.Set("scoreGaussians", Napi::Function::New(env, scoreGaussians));
 }
 
 }  // namespace lw::binding

@@ -3,6 +3,7 @@ import type { PreparedUtterance } from '../corpus/prepared/feature-index.ts'
 import type { FloatMatrix, Matrix } from '../formats/matrix.ts'
 import type { SkippedUtterance } from '../corpus/corpus-types.ts'
 import type { Lexicon } from '../text/lexicon.ts'
+import type { HmmModel } from '../hmm/model.ts'
 import type { FrameClock } from '../schema/frame-clock.ts'
 import type { Speller } from '../text/speller.ts'
 import type { CtcInventory } from '../text/tokens.ts'
@@ -17,6 +18,7 @@ export type ModelUnits =
        * subsampling network are repeated for them; those of lattice-free MMI step at the network's own rate.
        */
       readonly stepsBy: 'features' | 'outputs'
+      readonly hmm: HmmModel
       spellerFor(lexicon: Lexicon): Speller
     }
   /** Frame labels from another toolkit, which alone knows how they make words. */

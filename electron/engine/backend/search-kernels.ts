@@ -33,14 +33,6 @@ export interface NgramTrie {
   readonly endWord: number | undefined
 }
 
-export interface Mixtures {
-  readonly dimension: number
-  readonly means: Float32Array
-  readonly variances: Float32Array
-  readonly logWeights: Float32Array
-  readonly firstGaussian: Int32Array
-}
-
 export interface SearchResult {
   readonly reachedEnd: boolean
   readonly score: number
@@ -56,17 +48,6 @@ export interface SearchResult {
 }
 
 interface SearchAddon {
-  /** Fills each `path` with states, and returns the paths' scores. */
-  bestPaths(request: {
-    utterances: readonly {
-      graph: StateGraph
-      endLogProb: Float32Array
-      scores: FloatMatrix
-      path: Int32Array
-    }[]
-    maxCells: number
-    threads: number
-  }): Float64Array
   searchWords(request: {
     network: WordNetwork
     lm: NgramTrie
@@ -78,13 +59,6 @@ interface SearchAddon {
     latticeBeam: number
     threads: number
   }): SearchResult[]
-  scoreGaussians(request: {
-    features: Float32Array
-    mixtures: Mixtures
-    wanted: Int32Array
-    scores: Float32Array
-    best: Int32Array
-  }): void
 }
 
 export const searchAddon = (): SearchAddon => loadAddon<SearchAddon>()

@@ -54,6 +54,8 @@ const wordings = {
   delayNotMet: () => 'has no path that meets the delay constraint',
   noAlignment: ({ words, frames }: { words: number; frames: number }) =>
     `has ${countOf(words, 'word')}, which no path fits into ${frames} frames`,
+  pinsNotMet: ({ frames }: { frames: readonly number[] }) =>
+    `has no alignment that keeps the boundaries pinned at frame ${frames.join(', ')}`,
 
   // In its lattice or its reference.
   noLattice: () => 'has no lattice',

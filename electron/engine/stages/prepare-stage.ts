@@ -9,11 +9,9 @@ import { readLexicon } from '../text/lexicon.ts'
 import type { SkippedUtterance } from '../corpus/corpus-types.ts'
 import { listCheckpoints } from '../runs/run-folder.ts'
 import type { CorpusConfig } from '../schema/job/corpus.ts'
-import { factsOf, usesLattices } from '../schema/job/criterion.ts'
-import { InputError } from '../schema/errors.ts'
-import type { Job } from '../schema/job/job.ts'
 import { beginActivity, type Session } from '../runs/session/session.ts'
-import { prepareHmmStage, type RecordingSet } from './hmm-stage.ts'
+import type { RecordingSet } from './hmm/alignable.ts'
+import { prepareHmmStage, requireNetworkBeforeLattices } from './hmm/hmm-stage.ts'
 import { usesOwnHmms } from './models/stage-model.ts'
 
 export { errorRateMeterOf, finishStage } from '../training/held-out-errors.ts'
@@ -27,15 +25,6 @@ export interface PreparedStage {
 }
 
 const missingWordsFile = 'missing-words.txt'
-
-function requireNetworkBeforeLattices(job: Job): void {
-  const first = job.stages.find((stage) => usesOwnHmms(job, stage))
-  if (!first || !usesLattices(first.criterion)) return
-  throw new InputError(
-    `Stage "${first.name}" uses ${factsOf(first.criterion).title}, whose lattices come from a trained network. ` +
-      'Put a cross-entropy stage before it.',
-  )
-}
 
 /** The training set comes first. */
 async function recordingSets(session: Session): Promise<RecordingSet[]> {

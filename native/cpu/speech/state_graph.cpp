@@ -17,10 +17,10 @@ void checkRanges(Span<const int32_t> first, int64_t owners, int64_t items, const
           name, " must be ", owners + 1, " offsets that rise to ", items);
 }
 
-void StateGraph::check(int64_t classes) const {
+void StateGraph::check(int64_t classes, int32_t leastClass) const {
   require(arcLogProb.size == arcTarget.size && startLogProb.size == states(),
           "the graph's columns differ in length");
-  checkIndices(classOf, 0, classes, "classOf");
+  checkIndices(classOf, leastClass, classes, "classOf");
   checkRanges(firstArc, states(), arcTarget.size, "firstArc");
   checkIndices(arcTarget, 0, states(), "arcTarget");
 }

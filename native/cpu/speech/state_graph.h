@@ -1,4 +1,4 @@
-// What alignment and decoding search through. `StateGraph` in search/state-graph.ts builds it.
+// What alignment and decoding search through.
 #pragma once
 
 #include <cstdint>
@@ -26,7 +26,8 @@ struct StateGraph {
   Span<const float> startLogProb;
 
   int64_t states() const { return classOf.size; }
-  void check(int64_t classes) const;
+  // Classes below 0 are those of viterbi.h.
+  void check(int64_t classes, int32_t leastClass = 0) const;
 };
 
 void checkIndices(Span<const int32_t> indices, int64_t least, int64_t end, const char* name);

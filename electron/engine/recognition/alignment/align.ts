@@ -1,139 +1,113 @@
-// Forced alignment: the best path through a transcript, with optional pauses and any of each word's pronunciations.
+// Forced alignment: the best path through a transcript's graph.
+import { entryPort, exitPort } from '../../automata/phone-graph.ts'
+import type { Place, TranscriptGraph } from '../../automata/transcript-graph.ts'
+import { alignmentAddon, type Gate, type Pruning } from '../../backend/alignment-kernels.ts'
 import type { MlfSegment } from '../../formats/htk/mlf.ts'
 import type { FloatMatrix } from '../../formats/matrix.ts'
-import { type Skipped, skipped } from '../../schema/outcome.ts'
-import { GraphBuilder, type Port } from '../../automata/graph-builder.ts'
-import { searchAddon, type StateGraph } from '../../backend/search-kernels.ts'
-import type { Speller } from '../../text/speller.ts'
+import { withoutStress } from '../../hmm/phones.ts'
 import type { FrameClock } from '../../schema/frame-clock.ts'
+import { type Skipped, skipped } from '../../schema/outcome.ts'
 import { wordEndAfter } from '../ctc-paths.ts'
+
+export { transcriptGraph } from '../../automata/transcript-graph.ts'
 
 /** The word that marks a pause in an MLF or a lattice. */
 export const pauseWord = '<sil>'
 
-/** Beyond this many frames x states (4 bytes each), the search works in blocks. */
-const defaultMaxCells = 2 ** 25
-
-/** What one unit of a transcript's graph stands for. `word` is an index into the transcript, or -1 between words. */
-interface Place {
-  readonly word: number
-  readonly phone: string
-  readonly unit: string
-}
-
-export interface TranscriptGraph {
-  readonly status: 'built'
-  readonly words: readonly string[]
-  readonly graph: StateGraph
-  readonly endLogProb: Float32Array
-  readonly placeOfState: readonly Place[]
-}
+/** For a network's scores. */
+const usualPruning: Pruning = { beam: 200, maxActive: 1000 }
+/** A pin may force a path that was far behind until then. */
+const pinnedPruning: Pruning = { beam: Infinity, maxActive: 5000 }
 
 /** Frames [start, end). */
 export interface AlignedPhone extends Place {
+  readonly unit: string
   readonly start: number
   readonly end: number
 }
 
 export interface Alignment {
   readonly status: 'aligned'
-  /** Of the frames and transitions together. */
+  /** Of the frames and the graph together. */
   readonly score: number
   readonly words: readonly string[]
-  /** For each frame. */
+  /** For each frame. Unknown speech has a negative one. */
   readonly classes: Int32Array
   /** They cover every frame, so pauses and separators are among them. */
   readonly phones: readonly AlignedPhone[]
 }
 
-export function transcriptGraph(speller: Speller, words: readonly string[]): TranscriptGraph | Skipped {
-  const builder = new GraphBuilder()
-  const places: Place[] = []
-  const starts: Port[] = []
-  const append = (
-    before: readonly Port[],
-    canStart: boolean,
-    id: number,
-    word = -1,
-    phone?: string,
-  ): readonly Port[] => {
-    const unit = speller.units[id]
-    const instance = builder.add(unit)
-    places.push({ word, phone: phone ?? unit.name, unit: unit.name })
-    builder.connect(before, instance)
-    if (canStart) starts.push(...instance.entries)
-    return instance.exits
-  }
-
-  let ends = append([], true, speller.pause)
-  for (const [index, word] of words.entries()) {
-    const spellings = speller.spell(word)
-    if (spellings.length === 0) {
-      return skipped({ kind: 'unknownWord', word })
-    }
-    const before =
-      index > 0 && speller.separator !== undefined ? append(ends, false, speller.separator) : ends
-    ends = spellings.flatMap(({ phones, units }) =>
-      units.reduce(
-        (exits, unit, at) => append(exits, index === 0 && at === 0, unit, index, phones[at]),
-        before,
-      ),
-    )
-    // A CTC label brings its own blanks.
-    if (speller.blank === undefined) ends = [...ends, ...append(ends, false, speller.pause)]
-  }
-  return {
-    status: 'built',
-    words,
-    graph: builder.build(starts),
-    endLogProb: builder.byState(ends),
-    placeOfState: builder.instanceOf.map((instance) => places[instance]),
-  }
-}
-
-export function reasonIn(result: TranscriptGraph | Skipped): string | undefined {
-  return result.status === 'skipped' ? result.reason : undefined
-}
-
-function alignmentOf(
-  { words, graph, placeOfState }: TranscriptGraph,
-  path: Int32Array,
-  score: number,
-): Alignment {
-  const phones: AlignedPhone[] = []
-  for (let start = 0, end = 1; start < path.length; end++) {
-    const place = placeOfState[path[start]]
-    if (end < path.length && placeOfState[path[end]] === place) continue
-    phones.push({ ...place, start, end })
-    start = end
-  }
-  return { status: 'aligned', score, words, classes: path.map((state) => graph.classOf[state]), phones }
+/** A boundary that the user has fixed: a phone named `before` ends, and one named `after` begins, at `frame`. */
+export interface Pin {
+  readonly frame: number
+  readonly before: string
+  readonly after: string
 }
 
 export interface AlignmentRequest {
   readonly transcript: TranscriptGraph
   /** [frames, classes] log-likelihoods. */
   readonly scores: FloatMatrix
+  /** For a loose transcript: the score of unknown speech at each frame. */
+  readonly unknownSpeech?: Float32Array
+  readonly pins?: readonly Pin[]
 }
 
-/** Exact, with no beam. The utterances are shared among the threads. */
-export function align(
-  requests: readonly AlignmentRequest[],
-  threads: number,
-  maxCells = defaultMaxCells,
-): (Alignment | Skipped)[] {
-  const utterances = requests.map(({ transcript: { graph, endLogProb }, scores }) => ({
-    graph,
-    endLogProb,
+/** What the native search needs of one utterance, however its frames are scored. */
+export function searchOf(
+  transcript: TranscriptGraph,
+  frames: number,
+  pruning: Pruning,
+  pins: readonly Pin[] = [],
+): Pruning & { graph: TranscriptGraph['graph']; gates: Gate[]; path: Int32Array } {
+  const { graph, ports, copies, copyOf, places } = transcript
+  const gate = (frame: number, phone: string, port: number): Gate => {
+    const isNamed = places.map((place) => withoutStress(place.phone) === withoutStress(phone))
+    return {
+      frame,
+      isOpen: ports.map((flags, state) => (isNamed[copies[copyOf[state]].node] ? flags & port : 0)),
+    }
+  }
+  const gates = pins
+    .flatMap(({ frame, before, after }) => [gate(frame - 1, before, exitPort), gate(frame, after, entryPort)])
+    .filter(({ frame }) => frame >= 0 && frame < frames)
+    .sort((a, b) => a.frame - b.frame)
+  return { graph, gates, path: new Int32Array(frames), ...(gates.length > 0 ? pinnedPruning : pruning) }
+}
+
+/** Reads the result of the native search. */
+export function alignmentOf(
+  { words, graph, copies, copyOf, places }: TranscriptGraph,
+  { path, gates }: { path: Int32Array; gates: readonly Gate[] },
+  score: number,
+): Alignment | Skipped {
+  if (!Number.isFinite(score)) {
+    return gates.length > 0
+      ? skipped({
+          kind: 'pinsNotMet',
+          frames: gates.filter((_, at) => at % 2 === 1).map(({ frame }) => frame),
+        })
+      : skipped({ kind: 'noAlignment', words: words.length, frames: path.length })
+  }
+  const phones: AlignedPhone[] = []
+  for (let start = 0, end = 1; start < path.length; end++) {
+    if (end < path.length && copyOf[path[end]] === copyOf[path[start]]) continue
+    const { node, unit } = copies[copyOf[path[start]]]
+    phones.push({ word: places[node].word, phone: places[node].phone, unit: unit.name, start, end })
+    start = end
+  }
+  return { status: 'aligned', score, words, classes: path.map((state) => graph.classOf[state]), phones }
+}
+
+/** The utterances are shared among the threads. */
+export function align(requests: readonly AlignmentRequest[], threads: number): (Alignment | Skipped)[] {
+  const utterances = requests.map(({ transcript, scores, unknownSpeech, pins }) => ({
+    ...searchOf(transcript, scores.rows, usualPruning, pins),
     scores,
-    path: new Int32Array(scores.rows),
+    unknownSpeech,
   }))
-  const totals = searchAddon().bestPaths({ utterances, maxCells, threads })
-  return requests.map(({ transcript, scores }, index) =>
-    Number.isFinite(totals[index])
-      ? alignmentOf(transcript, utterances[index].path, totals[index])
-      : skipped({ kind: 'noAlignment', words: transcript.words.length, frames: scores.rows }),
-  )
+  const totals = alignmentAddon().bestPaths({ utterances, threads })
+  return requests.map(({ transcript }, index) => alignmentOf(transcript, utterances[index], totals[index]))
 }
 
 /** A state alignment as CNTK reads it: a phone's first segment names its unit, and a word's its word. */

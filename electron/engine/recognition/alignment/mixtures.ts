@@ -1,14 +1,16 @@
 // Mixtures of diagonal Gaussians, trained with each frame given wholly to its best Gaussian.
-import type { Moments } from '../../features/moments.ts'
+import type { TranscriptGraph } from '../../automata/transcript-graph.ts'
+import { alignmentAddon, type Mixtures, type Pruning } from '../../backend/alignment-kernels.ts'
 import type { FloatMatrix } from '../../formats/matrix.ts'
-import { type Mixtures, searchAddon } from '../../backend/search-kernels.ts'
+import type { FrameSums } from '../../hmm/frame-sums.ts'
+import type { Skipped } from '../../schema/outcome.ts'
+import { type Alignment, alignmentOf, type Pin, searchOf } from './align.ts'
 
 /** A Gaussian with fewer frames is dropped, and one with fewer than three times as many is not split. */
 const leastFrames = 15
-/** As a share of the corpus's variance. */
-const varianceFloor = 0.02
 /** How far the halves of a split Gaussian move apart, in standard deviations. */
 const splitDistance = 0.2
+const pruning: Pruning = { beam: 150, maxActive: 400 }
 
 interface Gaussian {
   readonly frames: number
@@ -29,44 +31,83 @@ function grow(gaussians: Gaussian[], wanted: number): Gaussian[] {
   return grow([...rest, ...halves], wanted)
 }
 
-/** `statistics` has the frames of each Gaussian of each mixture. A mixture with too few takes those of `overall`. */
+/** `statistics` has the frames of each Gaussian of each class. A class with too few takes those of `overall`. */
 export function estimateMixtures(
-  statistics: readonly (readonly Moments[])[],
-  overall: Moments,
-  sizeOf: (mixture: number) => number,
+  statistics: readonly (readonly FrameSums[])[],
+  overall: FrameSums,
+  sizeOf: (classId: number) => number,
 ): Mixtures {
-  const floors = overall.variances().map((variance) => variance * varianceFloor)
-  const gaussianOf = (moments: Moments): Gaussian => ({
-    frames: moments.frames,
-    means: moments.means(),
-    variances: moments.variances().map((variance, col) => Math.max(variance, floors[col])),
+  const { dimension } = overall
+  const floors = overall.varianceFloors()
+  const gaussianOf = (sums: FrameSums): Gaussian => ({
+    frames: sums.frames,
+    means: sums.means(),
+    variances: sums.variances(floors),
   })
-  const mixtures = statistics.map((parts, mixture) => {
+  const mixtures = statistics.map((parts, classId) => {
     const kept = parts.filter(({ frames }) => frames >= leastFrames).map(gaussianOf)
-    return kept.length > 0 ? grow(kept, sizeOf(mixture)) : [gaussianOf(overall)]
-  })
-  const logWeights = mixtures.flatMap((gaussians) => {
-    const total = gaussians.reduce((sum, { frames }) => sum + frames, 0)
-    return gaussians.map(({ frames }) => Math.log(frames / total))
+    return kept.length > 0 ? grow(kept, sizeOf(classId)) : [gaussianOf(overall)]
   })
   let count = 0
-  return {
-    dimension: floors.length,
-    means: Float32Array.from(mixtures.flat().flatMap(({ means }) => [...means])),
-    variances: Float32Array.from(mixtures.flat().flatMap(({ variances }) => [...variances])),
-    logWeights: Float32Array.from(logWeights),
-    firstGaussian: Int32Array.of(0, ...mixtures.map(({ length }) => (count += length))),
-  }
+  const firstGaussian = Int32Array.from([0, ...mixtures.map(({ length }) => (count += length))])
+  const [means, scales] = [0, 1].map(() => new Float32Array(count * dimension))
+  const peaks = new Float32Array(count)
+  mixtures.forEach((gaussians, classId) => {
+    const total = gaussians.reduce((sum, { frames }) => sum + frames, 0)
+    gaussians.forEach((gaussian, index) => {
+      const at = firstGaussian[classId] + index
+      means.set(gaussian.means, at * dimension)
+      scales.set(
+        gaussian.variances.map((variance) => Math.sqrt(0.5 / variance)),
+        at * dimension,
+      )
+      peaks[at] = gaussian.variances.reduce(
+        (peak, variance) => peak - 0.5 * Math.log(2 * Math.PI * variance),
+        Math.log(gaussian.frames / total),
+      )
+    })
+  })
+  return { dimension, means, scales, peaks, firstGaussian }
 }
 
-/** [frames, wanted]: the log-likelihood of each wanted mixture, and the Gaussian that gave it. */
-export function scoreMixtures(
+export interface GaussianRequest {
+  readonly transcript: TranscriptGraph
+  readonly features: FloatMatrix
+  readonly pins?: readonly Pin[]
+}
+
+/** `gaussians` has the one that scored each frame. Only the classes in the beam are ever scored. */
+export function alignWithGaussians(
   mixtures: Mixtures,
-  { rows, data: features }: FloatMatrix,
-  wanted: Int32Array,
-): FloatMatrix & { readonly best: Int32Array } {
-  const scores = new Float32Array(rows * wanted.length)
-  const best = new Int32Array(scores.length)
-  searchAddon().scoreGaussians({ mixtures, features, wanted, scores, best })
-  return { rows, cols: wanted.length, data: scores, best }
+  requests: readonly GaussianRequest[],
+  threads: number,
+): { alignment: Alignment | Skipped; gaussians: Int32Array }[] {
+  const utterances = requests.map(({ transcript, features, pins }) => ({
+    ...searchOf(transcript, features.rows, pruning, pins),
+    features: features.data,
+    gaussians: new Int32Array(features.rows),
+  }))
+  const totals = alignmentAddon().bestGaussianPaths({ mixtures, utterances, threads })
+  return utterances.map((utterance, index) => ({
+    alignment: alignmentOf(requests[index].transcript, utterance, totals[index]),
+    gaussians: utterance.gaussians,
+  }))
+}
+
+/** In order, in groups of about `frames` frames: enough to share among threads, and quick enough to stop between. */
+export function* inBatches<Item>(
+  items: Iterable<Item>,
+  framesOf: (item: Item) => number,
+  frames: number,
+): Generator<Item[]> {
+  let batch: Item[] = []
+  let held = 0
+  for (const item of items) {
+    batch.push(item)
+    if ((held += framesOf(item)) < frames) continue
+    yield batch
+    batch = []
+    held = 0
+  }
+  if (batch.length > 0) yield batch
 }

@@ -1,7 +1,9 @@
 // A task small enough to search by trying everything, and plain versions of the searches to compare with.
 import { lexiconOf } from '../../text/lexicon.ts'
 import { randomFrom } from '../../backend/random.ts'
-import { chooseStates, hmmSetOf } from '../../hmm/inventory.ts'
+import { HmmModel } from '../../hmm/model.ts'
+import { monophones } from '../../hmm/topologies.ts'
+import { wordInternalHmms } from '../../hmm/word-internal.ts'
 import { ctcSpeller } from '../../text/speller.ts'
 import { hmmSpeller } from '../../hmm/speller.ts'
 
@@ -12,7 +14,27 @@ const lexicon = lexiconOf([
   ['ba', ['b']],
 ])
 export const vocabulary = [...lexicon.entries.keys()]
-export const hmm = hmmSetOf(lexicon, chooseStates(lexicon, [vocabulary], { maxStates: 12, minExamples: 1 }))
+export const hmm = wordInternalHmms(
+  'sil_s2 sil_s3 sil_s4 a_s2 #-a_s2 a_s3 a_s4 a+#_s4 b_s2 #-b_s2 b_s3 b_s4'.split(' '),
+  'state.list',
+)
+
+/** Monophones of sil, a and b, with further classes for some contexts. */
+function tied(topology, context, classes) {
+  const { data } = monophones(['sil', 'a', 'b'], topology)
+  const named = classes.map((each, at) => ({ name: `tied${at}`, ...each }))
+  return new HmmModel({ ...data, context, classes: [...data.classes, ...named] })
+}
+export const triphones = tied('three-state', 'triphone', [
+  { phone: 1, state: 0, lefts: [1] },
+  { phone: 1, state: 2, rights: [0, 2] },
+  { phone: 2, state: 1, lefts: [0, 2] },
+  { phone: 2, state: 2, rights: [1] },
+])
+export const chain = tied('chain', 'left-biphone', [
+  { phone: 1, state: 0, lefts: [2] },
+  { phone: 2, state: 1, lefts: [0] },
+])
 export const characters = {
   classNames: ['a', 'b', '|', '<blank>'],
   blank: 3,
@@ -22,7 +44,9 @@ export const characters = {
 const phones = { classNames: ['<blank>', 'a', 'b'], blank: 0, separator: null, unit: 'phones' }
 
 export const tasks = {
-  hmm: { speller: hmmSpeller(hmm, lexicon), classes: hmm.senones.length },
+  hmm: { speller: hmmSpeller(hmm, lexicon), classes: 12 },
+  triphones: { speller: hmmSpeller(triphones, lexicon), classes: 13 },
+  chain: { speller: hmmSpeller(chain, lexicon), classes: 8 },
   phones: { speller: ctcSpeller(phones, lexicon), classes: 3 },
   characters: { speller: ctcSpeller(characters), classes: 4 },
 }
@@ -62,13 +86,20 @@ export function unitScore({ classes, probabilities }, { cols, data }, start, end
 function unitSequenceScore(speller, [unit, ...rest], scores, start = 0) {
   if (unit === undefined) return start === scores.rows ? 0 : -Infinity
   let best = -Infinity
-  for (let end = start + 3; end <= scores.rows - 3 * rest.length; end++) {
+  const shortest = speller.units[unit].classes.length === 3 ? 3 : 1
+  for (let end = start + shortest; end <= scores.rows - shortest * rest.length; end++) {
     best = Math.max(
       best,
       unitScore(speller.units[unit], scores, start, end) + unitSequenceScore(speller, rest, scores, end),
     )
   }
   return best
+}
+
+function inContext({ crossWord }, units) {
+  if (!crossWord) return units
+  const phones = units.map((unit) => crossWord.phoneOfUnit[unit])
+  return phones.map((phone, at) => crossWord.unitOf(phones[at - 1] ?? 0, phone, phones[at + 1] ?? 0))
 }
 
 const joinEach = (choices) =>
@@ -80,7 +111,9 @@ export function exhaustiveScore(speller, words, scores) {
   if (speller.blank === undefined) {
     const pause = [[], [speller.pause]]
     const sequences = joinEach([pause, ...spellings.flatMap((choices) => [choices, pause])])
-    return Math.max(...sequences.map((units) => unitSequenceScore(speller, units, scores)))
+    return Math.max(
+      ...sequences.map((units) => unitSequenceScore(speller, inContext(speller, units), scores)),
+    )
   }
   const between = [speller.separator === undefined ? [] : [speller.separator]]
   const targets = new Set(

@@ -5,12 +5,23 @@ export const HmmConfig = z.strictObject({
     .int()
     .min(1)
     .default(2000)
-    .describe('Most HMM states; every phone has three in any case, so 1 gives monophones'),
+    .describe('Most tied triphone states; every phone has three in any case, so 1 gives monophones'),
+  chainStates: z
+    .int()
+    .min(1)
+    .default(1200)
+    .describe('Most tied left-biphone states, for lattice-free MMI; every phone has two in any case'),
   minExamples: z
     .int()
     .min(1)
     .default(30)
-    .describe('A phone’s context gets a state of its own if the transcripts hold it this often'),
+    .describe('A tied state must be heard this often in the training data'),
+  alignWith: z
+    .enum(['network', 'gaussians'])
+    .default('network')
+    .describe(
+      'What aligns the corpus for a later stage that needs no lattices: the stage before, or the fast start',
+    ),
   latticeBeam: z
     .number()
     .positive()

@@ -1,5 +1,6 @@
 import type { SkippedUtterance } from '../../corpus/corpus-types.ts'
-import { align, type Alignment, transcriptGraph } from '../../recognition/alignment/align.ts'
+import { transcriptGraph } from '../../automata/transcript-graph.ts'
+import { align, type Alignment } from '../../recognition/alignment/align.ts'
 import type { FrameClock } from '../../schema/frame-clock.ts'
 import { skipped } from '../../schema/outcome.ts'
 import { type ModelUse, type UseReport, withModelAtWork } from './model-use.ts'

@@ -4,7 +4,7 @@ import { NetworkModel } from '../../acoustic/network-model.ts'
 import type { Network } from '../../acoustic/network.ts'
 import { openTranscripts } from '../../corpus/transcripts.ts'
 import { readLexicon } from '../../text/lexicon.ts'
-import { hmmSetOf } from '../../hmm/inventory.ts'
+import { readHmmModel } from '../../hmm/files.ts'
 import { hmmSpeller } from '../../hmm/speller.ts'
 import type { SpeechModel } from '../../recognition/speech-model.ts'
 import type { Job } from '../../schema/job/job.ts'
@@ -31,11 +31,13 @@ function unitsOf({ job, stage, setup }: RunStage): ModelUnits {
   const [{ classNames, blank, separator = null, unit }] = setup.outputs
   if (blank !== undefined && unit !== undefined && unit !== 'states')
     return { kind: 'ctc', tokens: { classNames, blank, separator, unit } }
-  if (!usesOwnHmms(job, stage)) return { kind: 'states' }
+  if (!usesOwnHmms(job, stage) || !setup.corpus.states) return { kind: 'states' }
+  const hmm = readHmmModel(setup.corpus.states)
   return {
     kind: 'hmm',
     stepsBy: factsOf(stage.criterion).hmms === 'own' ? 'outputs' : 'features',
-    spellerFor: (lexicon) => hmmSpeller(hmmSetOf(lexicon, classNames), lexicon),
+    hmm,
+    spellerFor: (lexicon) => hmmSpeller(hmm, lexicon),
   }
 }
 
