@@ -1,4 +1,6 @@
 // How words are said: as the lexicon lists them, else as their spelling suggests, else as spoken noise.
+import { fileIdentity, withSource } from '../formats/io/bytes.ts'
+import { declaredEncoding } from '../formats/io/encoding.ts'
 import { type LexiconLine, readLexiconLines } from '../formats/speech/lexicon-file.ts'
 import { cachedGraphones } from './spelling/cached-graphones.ts'
 import { type Graphones, isSpelt } from './spelling/graphones.ts'
@@ -42,7 +44,8 @@ export function foldCase(word: string): string {
   return word.toUpperCase().toLowerCase().normalize('NFC')
 }
 
-const looseForm = (word: string): string => foldCase(word).replace(/[’‘ʼ`´′]/g, "'")
+const looseForm = (word: string): string =>
+  /^[\w'.-]*$/.test(word) ? word.toLowerCase() : foldCase(word).replace(/[’‘ʼ`´′]/g, "'")
 
 /** Gives a search among `words` for the word itself, or else for all that differ by case or apostrophe alone. */
 function lookalikesAmong(words: Iterable<string>): (word: string) => readonly string[] {
@@ -138,8 +141,13 @@ export function lexiconOf(lines: Iterable<LexiconLine>, learnt?: Graphones): Lex
   }
 }
 
+let lastRead: { readonly identity: string; readonly lexicon: Lexicon } | undefined
+
+/** Every stage of a job asks for the lexicon, so the last one is kept, with its spelling model, until the file changes. */
 export function readLexicon(file: string): Lexicon {
-  return lexiconOf(readLexiconLines(file))
+  const identity = withSource(file, () => fileIdentity(file) + declaredEncoding(file))
+  if (lastRead?.identity !== identity) lastRead = { identity, lexicon: lexiconOf(readLexiconLines(file)) }
+  return lastRead.lexicon
 }
 
 export interface UnlistedWord {

@@ -68,12 +68,13 @@ function buildIndex(request: CorpusRequest, lattices: LatticeKeys | null, pages:
   skipHeldOut(candidates, request)
 
   const hasFrameLabels = needs !== 'nothing' && needs !== 'ctc-transcripts'
-  const tables = hasFrameLabels ? readLabelTables(request, pages, vocabulary) : []
+  const notes: string[] = []
+  const tables = hasFrameLabels ? readLabelTables(request, pages, vocabulary, notes) : []
   for (const table of tables) attachLabels(candidates, table)
   if (corpus.transcripts && needs !== 'nothing')
     attachTranscripts(candidates, corpus.transcripts, needs === 'ctc-transcripts' && !corpus.train)
   const names = { vocabulary: vocabulary.names, classNames: tables.at(0)?.stream.classNames ?? [] }
-  const notes = applyCorrections(candidates, request, pages, names)
+  notes.push(...applyCorrections(candidates, request, pages, names))
   notes.push(...reconcileLengths(candidates, reader.lengthTolerance))
   if (lattices) requireLattices(candidates, lattices, corpus.lattices as string)
 

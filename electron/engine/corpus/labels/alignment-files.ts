@@ -1,6 +1,7 @@
 // MLFs, Kaldi alignments and CNTK's text labels, each turned into the records of alignments.ts.
 import { textLabelSequences } from '../../formats/cntk/text-labels.ts'
 import { classOfSegment, contiguousFrames, type MlfEntry, mlfEntries } from '../../formats/htk/mlf.ts'
+import type { TimeOptions } from '../../formats/htk/time-unit.ts'
 import { detectFormat } from '../../formats/detect.ts'
 import type { NameTable } from '../../formats/io/number-list.ts'
 import { quoted } from '../../formats/io/text.ts'
@@ -15,8 +16,7 @@ export interface AlignmentContext {
   /** Class ids must be below this. */
   readonly classes: number
   readonly vocabulary: NameTable
-  /** Of a frame, in an MLF's units of 100 ns. */
-  readonly period: number
+  readonly times: TimeOptions
   /** Without it, Kaldi's integers are class ids already. */
   readonly transitions: TransitionModel | undefined
   /** The unigram's words. */
@@ -44,7 +44,7 @@ export function* alignmentsIn(file: string, context: AlignmentContext): Generato
     for (const { key, values } of kaldiIntVectors(file))
       yield fromFrames(key, values, context, file, () => false)
   } else {
-    for (const entry of mlfEntries(file, { period: context.period })) yield fromMlf(entry, context)
+    for (const entry of mlfEntries(file, context.times)) yield fromMlf(entry, context)
   }
 }
 

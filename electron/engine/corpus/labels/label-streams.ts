@@ -34,13 +34,24 @@ export function labelConfigsOf({ corpus }: CorpusRequest): ExtraLabelsConfig[] {
   ]
 }
 
-export function readLabelTables(request: CorpusRequest, pages: Pages, vocabulary: NameTable): LabelTable[] {
-  const { kaldiModel, unigram } = request.corpus
+export function readLabelTables(
+  request: CorpusRequest,
+  pages: Pages,
+  vocabulary: NameTable,
+  notes: string[],
+): LabelTable[] {
+  const { kaldiModel, unigram, labelTimeUnit, train } = request.corpus
+  const times = {
+    period: request.reader.frameShiftMs * 10_000,
+    // Labels that are made from recordings are our own.
+    timeUnit: train ? undefined : labelTimeUnit,
+    note: (text: string) => notes.push(`${text} corpus.labelTimeUnit changes that.`),
+  }
   return labelConfigsOf(request).map((config, stream) => {
     const isMain = stream === 0
     const context = {
       vocabulary,
-      period: request.reader.frameShiftMs * 10_000,
+      times,
       transitions: isMain && kaldiModel ? readTransitionModel(kaldiModel) : undefined,
       wordList: isMain && unigram ? new Set(readArpa(unigram, 1).words) : undefined,
     }

@@ -2,6 +2,7 @@
 //   word[(n)] [[output symbol]] [probability [three figures about silence]] phone... [# comment]
 // Lines that start with ;;; or "# " are comments. Where tabs follow the words, a word may hold spaces.
 import { InputError } from '../../schema/errors.ts'
+import { NameTable } from '../io/number-list.ts'
 import { expected, isDecimal, readLines, splitWords, type TextLine } from '../io/text.ts'
 
 /** `logWeight` is a natural log. Only its differences among one word's pronunciations matter. */
@@ -78,8 +79,12 @@ export function readLexiconLines(file: string): LexiconLine[] {
   const areLogs = weights.some((weight = 0) => weight < 0) && weights.every((weight = 0) => weight <= 0)
   // HTK ends words with a pause that may take no time. Every word may be followed by one here.
   const pause = rows.some(({ fields }) => fields.slice(0, -1).includes('sp')) ? /^sil$/i : /^(sp|sil)$/i
+  // One string for each phone, instead of a million.
+  const names = new NameTable()
   return rows.map(({ line, word, fields }, row) => {
-    const phones = fields.filter((field) => !soundless.has(field))
+    const phones = fields
+      .filter((field) => !soundless.has(field))
+      .map((phone) => names.names[names.idOf(phone)])
     if (phones.length > 1 && pause.test(phones[phones.length - 1])) phones.pop()
     if (phones.length === 0) throw expected('a word and its phones', line.text, line)
     const weight = weights[row] ?? (areLogs ? 0 : 1)

@@ -15,6 +15,7 @@ const awkwardText = [
   ' ',
   '\0',
 ]
+const awkwardJson = ['null', 'true', '[]', '{}', '""', '"__proto__"', '"../x"', '0.5', '1e300', '30000000']
 const marks = [...'"\'\\[](){}=:,;$*|#.']
 const awkwardBytes = fc.oneof(
   fc.constantFrom(...awkwardText, ...marks).map((text) => Buffer.from(text)),
@@ -22,15 +23,20 @@ const awkwardBytes = fc.oneof(
   fc.uint8Array({ maxLength: 6 }),
 )
 
-/** A clean file after a few edits: bytes overwritten, inserted, removed or repeated, or the end cut off. */
+/** A clean file after a few edits: bytes overwritten, inserted, removed or repeated, a field changed, or the end cut off. */
 export function damagedCopies(clean) {
   const edit = fc.record({
-    kind: fc.constantFrom('overwrite', 'overwrite', 'insert', 'remove', 'repeat', 'cut'),
+    kind: fc.constantFrom('overwrite', 'overwrite', 'insert', 'remove', 'repeat', 'cut', 'field', 'field'),
     at: fc.noBias(fc.nat(clean.length)),
     length: fc.integer({ min: 1, max: 40 }),
     filler: awkwardBytes,
+    value: fc.constantFrom(...awkwardText, ...awkwardJson),
   })
-  const apply = (content, { kind, at, length, filler }) => {
+  const apply = (content, { kind, at, length, filler, value }) => {
+    if (kind === 'field') {
+      const rest = content.toString('latin1', at).replace(/"[^"\n]*"|[\w.-]+/, value)
+      return Buffer.concat([content.subarray(0, at), Buffer.from(rest, 'latin1')])
+    }
     const [middle, resume] = {
       overwrite: [filler, at + filler.length],
       insert: [filler, at],

@@ -1,0 +1,55 @@
+// One parser's search, in a process that fuzz.js watches.
+import fs from 'node:fs'
+import path from 'node:path'
+import fc from 'fast-check'
+import { inspectFile } from '../../../electron/engine/formats/inspect.ts'
+import { damagedCopies, valueOrRefusal } from '../../../electron/engine/formats/testing/damage.ts'
+import { binarySamples, contentOf, textSamples } from '../../../electron/engine/formats/testing/samples.ts'
+import { audioSamples } from './audio.ts'
+import { corpusSamples } from './corpora.ts'
+import { modelSamples } from './models.ts'
+
+const samples = { ...textSamples, ...binarySamples, ...audioSamples, ...corpusSamples, ...modelSamples }
+export const parserNames = Object.keys(samples)
+
+const batchSize = 50
+const mostGrowthBytes = 512 * 2 ** 20
+
+async function search(name, folder, seconds, seed) {
+  const [content, read] = samples[name]
+  const clean = contentOf(content, folder)
+  const file = path.join(folder, 'input')
+  fs.writeFileSync(file, clean)
+  // Damage proves nothing unless the clean file is read.
+  await read(file)
+
+  const counts = { inputs: 0, accepted: 0 }
+  const failures = new Map()
+  const tryInput = async (input) => {
+    fs.writeFileSync(file, input)
+    const before = process.memoryUsage.rss()
+    counts.inputs++
+    valueOrRefusal(() => inspectFile(file))
+    await read(file)
+    counts.accepted++
+    if (process.memoryUsage.rss() - before > mostGrowthBytes) throw new Error('It took over 512 MiB.')
+  }
+  const damaged = damagedCopies(clean)
+  for (let batch = 0, end = performance.now() + 1000 * seconds; performance.now() < end; batch++) {
+    for (const input of fc.sample(damaged, { seed: seed * 1_000_003 + batch, numRuns: batchSize })) {
+      await tryInput(input).catch((error) => {
+        const [message, place] = String(error.stack).split('\n')
+        if (error.name === 'InputError' || failures.has(place)) return
+        const kept = path.join(folder, `failure-${failures.size + 1}`)
+        fs.writeFileSync(kept, input)
+        failures.set(place, `${message.slice(0, 200)}\n${place}\n    on ${kept}`)
+      })
+    }
+    await new Promise((sent) => process.send?.({ ...counts, failures: [...failures.values()] }, sent))
+  }
+}
+
+if (process.send) {
+  const [name, folder, seconds, seed] = process.argv.slice(2)
+  await search(name, folder, Number(seconds), Number(seed))
+}
