@@ -1,3 +1,4 @@
+import { timeLeftMeter } from '../engine/runs/session/time-left.ts'
 import { formatDuration } from '../engine/schema/quantities.ts'
 
 export interface Progress {
@@ -32,6 +33,7 @@ function describe({ activity, share, detail, secondsLeft }: Progress, withBar: b
 export class ProgressLine {
   private activity = ''
   private dueAt = 0
+  private secondsLeftAt = timeLeftMeter()
 
   constructor(
     private readonly stream: Pick<NodeJS.WriteStream, 'write' | 'isTTY' | 'columns'> = process.stderr,
@@ -51,6 +53,12 @@ export class ProgressLine {
         ? `\r\x1b[K${describe(progress, true).slice(0, (stream.columns || 80) - 1)}`
         : `${describe(progress, false)}\n`,
     )
+  }
+
+  /** Like `show`, with the time left worked out from when the activity began. */
+  follow(activity: string, share: number): void {
+    if (activity !== this.activity) this.secondsLeftAt = timeLeftMeter()
+    this.show({ activity, share, secondsLeft: this.secondsLeftAt(share) })
   }
 
   /** Call it before printing anything else. */

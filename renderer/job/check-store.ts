@@ -37,7 +37,14 @@ async function checkOf(job: WrittenJob): Promise<CorpusCheck> {
   try {
     return await request('job/check', job)
   } catch (error) {
-    return { utterances: 0, stages: [], problems: [], notes: [], errors: [messageOf(error)] }
+    return {
+      utterances: 0,
+      stages: [],
+      problems: [],
+      unlistedWords: [],
+      notes: [],
+      errors: [messageOf(error)],
+    }
   }
 }
 

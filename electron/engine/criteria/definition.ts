@@ -6,6 +6,7 @@ import type { Hmm } from '../corpus/lattices/hmm.ts'
 import type { CorpusConfig } from '../schema/job/corpus.ts'
 import type { CriterionConfig } from '../schema/job/criterion.ts'
 import type { StageSetup } from '../schema/run/stage-setup.ts'
+import type { Explained } from '../schema/skip-cause.ts'
 import type { SequenceCriterion } from './sequence-criterion.ts'
 import type { CriterionInspection } from './tracks/scored-utterance.ts'
 
@@ -32,7 +33,7 @@ export interface StageAtHand {
 export type NetworkOutput = StageSetup['outputs'][number]
 
 /** Says why the criterion would skip an utterance whatever the model's scores, or gives undefined. */
-export type PathCheck = (utterance: MinibatchUtterance) => string | undefined
+export type PathCheck = (utterance: MinibatchUtterance) => Explained | undefined
 
 export interface CriterionDefinition<Config extends CriterionConfig = CriterionConfig> {
   /** What the reader must give for each utterance. */

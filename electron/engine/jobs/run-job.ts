@@ -19,7 +19,8 @@ import { onFirstRank, type Session } from '../runs/session/session.ts'
 import { stateAtStartOfStage } from '../training/stage-trainer.ts'
 import { trainStage } from '../training/train-stage.ts'
 import { settleResult } from '../training/stage-result.ts'
-import { requireTrainableStages } from '../stages/model-fit.ts'
+import { requireStartable } from '../stages/startable.ts'
+import { requireLaterStagesCanOpen } from '../training/later-stages.ts'
 
 /** Plain data, so that it can be sent to a thread. */
 export interface JobRequest {
@@ -59,6 +60,7 @@ function reopenRun(folder: string, onStatus?: StatusListener): OpenedRun {
 }
 
 async function runStages(session: Session, checkpoint?: Checkpoint): Promise<void> {
+  if (!checkpoint) await onFirstRank(session, () => requireLaterStagesCanOpen(session))
   let state = checkpoint?.state ?? stateAtStartOfStage([], 0)
   for (let saved = checkpoint?.tensors; state.stage < session.job.stages.length; saved = undefined) {
     const { stage, progress } = state
@@ -96,7 +98,7 @@ export async function runJob(
   try {
     try {
       const { job, isResumed } = await onFirstRank({ group }, () => jobToRun(request, folder))
-      await requireTrainableStages(job)
+      if (!isResumed) await onFirstRank({ group }, () => requireStartable(job))
       const seat = openDeviceInGroup(group, {
         device: request.device ?? job.device,
         threads: request.threads ?? job.threads,

@@ -8,28 +8,27 @@ import { writeFileAtomically } from '../formats/io/write.ts'
 import { readLexicon } from '../text/lexicon.ts'
 import type { SkippedUtterance } from '../corpus/corpus-types.ts'
 import { listCheckpoints } from '../runs/run-folder.ts'
-import type { CorpusConfig } from '../schema/job/corpus.ts'
+import type { Job } from '../schema/job/job.ts'
+import type { SetName } from '../schema/utterance-id.ts'
 import { beginActivity, type Session } from '../runs/session/session.ts'
-import type { RecordingSet } from './hmm/alignable.ts'
-import { prepareHmmStage, requireNetworkBeforeLattices } from './hmm/hmm-stage.ts'
+import { prepareHmmStage } from './hmm/hmm-stage.ts'
 import { usesOwnHmms } from './models/stage-model.ts'
-
-export { errorRateMeterOf, finishStage } from '../training/held-out-errors.ts'
+import type { StageData } from './open-stage.ts'
 
 /** Plain data: it is made by the process that writes the run, and sent to any others. */
-export interface PreparedStage {
-  /** What the reader is to read. */
-  readonly corpus: CorpusConfig
-  readonly preparedFeatures?: string
+export interface PreparedStage extends StageData {
   readonly leftOut: readonly SkippedUtterance[]
 }
 
+/** The features of a job's recordings. Empty for a job on ready-made features. */
+export type PreparedSets = Partial<Record<SetName, PreparedFeatures>>
+
 const missingWordsFile = 'missing-words.txt'
 
-/** The training set comes first. */
-async function recordingSets(session: Session): Promise<RecordingSet[]> {
+/** Puts the features of the job's recordings into the run. */
+export async function prepareRecordings(session: Session): Promise<PreparedSets> {
   const { job, folder, sink, device } = session
-  const reports: Partial<Record<RecordingSet['name'], (share: number) => void>> = {}
+  const reports: Partial<Record<SetName, (share: number) => void>> = {}
   const { train, dev } = await prepareSets(job, {
     folder,
     keep: listCheckpoints(folder).length > 0,
@@ -47,10 +46,22 @@ async function recordingSets(session: Session): Promise<RecordingSet[]> {
       `Held-out recordings left out: ${dev.skipped.length}, such as ${quoted(first.key)}, which ${first.reason}`,
     )
   }
-  return (['train', 'dev'] as const).flatMap((name) => {
-    const prepared = { train, dev }[name]
-    return prepared ? { name, prepared } : []
-  })
+  return { train, dev }
+}
+
+/** What a stage reads of a job's corpus, but for any alignments and lattices of its own. */
+export function dataOfRecordings({ corpus }: Job, { train, dev }: PreparedSets): StageData {
+  if (!train) return { corpus }
+  return {
+    corpus: {
+      ...corpus,
+      features: train.features,
+      transcripts: train.transcripts,
+      devFeatures: dev?.features,
+      devTranscripts: dev?.transcripts,
+    },
+    preparedFeatures: path.dirname(train.index),
+  }
 }
 
 function reportMissingWords({ folder, sink }: Session, lexicon: string, prepared: PreparedFeatures): void {
@@ -66,25 +77,15 @@ function reportMissingWords({ folder, sink }: Session, lexicon: string, prepared
 /** Called before each stage trains or resumes. Work that is already in the run folder is not done again. */
 export async function prepareStage(session: Session, stageIndex: number): Promise<PreparedStage> {
   const { job } = session
-  const { train, lexicon } = job.corpus
-  if (!train) return { corpus: job.corpus, leftOut: [] }
-  requireNetworkBeforeLattices(job)
-  const sets = await recordingSets(session)
-  const [training, heldOut] = [sets[0].prepared, sets.at(1)?.prepared]
-  if (lexicon) reportMissingWords(session, lexicon, training)
-  const made = usesOwnHmms(job, job.stages[stageIndex])
-    ? await prepareHmmStage(session, stageIndex, sets)
-    : undefined
-  return {
-    corpus: {
-      ...job.corpus,
-      features: training.features,
-      transcripts: training.transcripts,
-      devFeatures: heldOut?.features,
-      devTranscripts: heldOut?.transcripts,
-      ...made?.corpus,
-    },
-    preparedFeatures: path.dirname(training.index),
-    leftOut: [...training.skipped, ...(made?.leftOut ?? [])],
-  }
+  const sets = job.corpus.train ? await prepareRecordings(session) : {}
+  const data = dataOfRecordings(job, sets)
+  const { train, dev } = sets
+  if (!train) return { ...data, leftOut: [] }
+  if (job.corpus.lexicon) reportMissingWords(session, job.corpus.lexicon, train)
+  if (!usesOwnHmms(job, job.stages[stageIndex])) return { ...data, leftOut: train.skipped }
+  const made = await prepareHmmStage(session, stageIndex, [
+    { name: 'train', prepared: train },
+    ...(dev ? [{ name: 'dev', prepared: dev } as const] : []),
+  ])
+  return { ...data, corpus: { ...data.corpus, ...made.corpus }, leftOut: [...train.skipped, ...made.leftOut] }
 }

@@ -97,6 +97,11 @@ export async function openTrainedModel(
   const name = choice.stage ?? stageAtStep(folder, job, step) ?? bestStage(folder, job, prefersHmms)
   const checkpoint = findCheckpoint(folder, { stage: name, step })
   const stage = job.stages[checkpoint.state.stage]
+  // A stage that was undone stands for the one before, whose priors and HMMs its figures were measured with.
+  const isUndone =
+    checkpoint.state.progress.updates === 0 && readStageDecoding(folder, stage.name) !== undefined
+  if (isUndone && step === undefined && checkpoint.state.stage > 0)
+    return openTrainedModel(folder, device, { ...choice, stage: job.stages[checkpoint.state.stage - 1].name })
   const runStage = { folder, job, stage, setup: readStageSetup(folder, stage.name) }
   const network = await Network.build(device, runStage.setup, { precision: job.precision, trustModule })
   network.restore(checkpoint.tensors)

@@ -7,6 +7,7 @@ import { smallHybridJob } from '../jobs/testing/small-jobs.ts'
 import { atStep } from '../jobs/testing/steering.ts'
 import { readCheckpoint } from '../runs/checkpoints.ts'
 import { listCheckpoints, readStatus } from '../runs/run-folder.ts'
+import { withModel } from '../stages/models/open-model.ts'
 import { findCheckpoint } from '../stages/trained-model.ts'
 
 const newFolder = scratchFolders()
@@ -112,10 +113,11 @@ it('a stage that raises the error rate hands on the weights that it began with',
     minibatch: { mode: 'utterances', frames: 9999 },
   }
   const { stages, notes, folder } = await train(resolveJob({ ...small, stages: [first, harmful] }))
-  expect(notes.join()).toMatch(
-    /"mmi" raised dev's word errors from .* hands on the weights that it began with/,
+  expect(notes.join()).toMatch(/"mmi" raised dev's word errors from .* hands on the model that it began with/)
+  expect(stages[1].dev).toEqual(stages[0].dev)
+  expect(await withModel(folder, { stage: 'mmi', device: 'cpu', threads: 1 }, async ({ name }) => name)).toBe(
+    'flat-start',
   )
-  expect(stages[1].dev.wer).toBeLessThanOrEqual(stages[0].dev.wer)
   const [before, after] = stages.map(({ name }) =>
     findCheckpoint(folder, { stage: name }).tensors.get(weights),
   )

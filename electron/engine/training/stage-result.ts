@@ -3,8 +3,9 @@ import { isDeepStrictEqual } from 'node:util'
 import { readCheckpoint, resultStepOf, saveCheckpoint } from '../runs/checkpoints.ts'
 import { checkpointEntry, listCheckpoints } from '../runs/run-folder.ts'
 import type { Session } from '../runs/session/session.ts'
-import { readStageDecoding } from '../runs/stage-decoding.ts'
+import { readStageDecoding, writeStageDecoding } from '../runs/stage-decoding.ts'
 import { readStageSetup } from '../runs/stage-setup.ts'
+import type { StageDecoding } from '../schema/job/search.ts'
 import type { CheckpointState } from '../schema/run/checkpoint.ts'
 import { finishStage } from './held-out-errors.ts'
 
@@ -17,15 +18,24 @@ function continuesModel({ job, folder }: Session, index: number): boolean {
   return isDeepStrictEqual(before, own)
 }
 
-/** The error rates before and after, in percent, if the stage has made its model worse and is to be undone for that. */
-function harmDone(session: Session, index: number): { before: number; after: number } | undefined {
-  const { job, folder } = session
-  if (index === 0 || !job.stages[index].revertIfWorse) return undefined
-  const [before, after] = [index - 1, index].map(
-    (at) => readStageDecoding(folder, job.stages[at].name)?.errorRate.wer,
+/** The figures of the stage before, if this one has made its model worse and is to be undone for that. */
+function figuresToRestore(
+  session: Session,
+  { stage: index, progress }: CheckpointState,
+): StageDecoding | undefined {
+  const { job, folder, sink } = session
+  const { name, revertIfWorse } = job.stages[index]
+  if (index === 0 || !revertIfWorse) return undefined
+  const [before, after] = [index - 1, index].map((at) => readStageDecoding(folder, job.stages[at].name))
+  if (progress.best?.epoch === 0) return before
+  if (!before || !after || after.errorRate.wer <= before.errorRate.wer || !continuesModel(session, index))
+    return undefined
+  const [from, to] = [before, after].map(({ errorRate }) => errorRate.wer.toFixed(2))
+  sink.note(
+    `Stage "${name}" raised dev's word errors from ${from}% to ${to}%, so it hands on the model that it began with. ` +
+      'Set its revertIfWorse to false to keep the trained one.',
   )
-  if (before === undefined || after === undefined || after <= before) return undefined
-  return continuesModel(session, index) ? { before, after } : undefined
+  return before
 }
 
 /**
@@ -33,21 +43,18 @@ function harmDone(session: Session, index: number): { before: number; after: num
  * process that writes the run calls this, again if it was cut short.
  */
 export async function settleResult(session: Session, state: CheckpointState): Promise<number> {
-  const { job, folder, sink } = session
+  const { job, folder } = session
   const { stage: index, progress } = state
-  await finishStage(session, index, resultStepOf(state))
-  const harm = progress.best?.epoch === 0 ? undefined : harmDone(session, index)
+  if (progress.best?.epoch !== 0) await finishStage(session, index, resultStepOf(state))
+  const restored = figuresToRestore(session, state)
   const first = listCheckpoints(folder).find(({ stage }) => stage === index)
-  if (!harm || !first) return resultStepOf(state)
+  if (!restored || !first) return resultStepOf(state)
 
-  sink.note(
-    `Stage "${job.stages[index].name}" raised dev's word errors from ${harm.before.toFixed(2)}% to ${harm.after.toFixed(2)}%, ` +
-      'so it hands on the weights that it began with. Set its revertIfWorse to false to keep the trained ones.',
-  )
   // The stage's last checkpoint is where everyone looks up its result.
   const last = readCheckpoint(checkpointEntry(folder, index, state.step).file)
-  last.state.progress.best = { epoch: 0, step: first.step, score: -harm.before }
+  last.state.progress.best = { epoch: 0, step: first.step, score: -restored.errorRate.wer }
   saveCheckpoint(folder, last, job.checkpoints.keep)
-  await finishStage(session, index, first.step)
+  const change = { difference: 0, interval: [0, 0] as [number, number] }
+  writeStageDecoding(folder, job.stages[index].name, { ...restored, step: first.step, change })
   return first.step
 }

@@ -3,8 +3,9 @@ import { loadJob } from '../../../engine/jobs/load-job.ts'
 import type { CorpusCheck } from '../../../engine/schema/job/corpus.ts'
 import { type AddCommand, addCommand, type OutputOptions, settingsOption } from '../../options.ts'
 import { formatTable, printResult, warn } from '../../output.ts'
+import { ProgressLine } from '../../progress-line.ts'
 
-function describe({ utterances, stages, problems, notes, errors }: CorpusCheck): string {
+function describe({ utterances, stages, problems, unlistedWords, notes, errors }: CorpusCheck): string {
   const rows = problems.map(({ key, frames, stages, reason }) => [
     key,
     String(frames ?? ''),
@@ -12,12 +13,15 @@ function describe({ utterances, stages, problems, notes, errors }: CorpusCheck):
     reason,
   ])
   const table = rows.length > 0 ? [formatTable(['Utterance', 'Frames', 'Stages', 'Reason'], rows), ''] : []
+  const wordRows = unlistedWords.map(({ word, count, phones }) => [word, String(count), phones])
+  const words =
+    wordRows.length > 0 ? [formatTable(['Not in the lexicon', 'Count', 'Said as'], wordRows), ''] : []
   const totals = stages.map(
     (stage) =>
       `${stage.name}: ${stage.utterances} of ${utterances} utterances can be used, with ${stage.frames} frames`,
   )
   const verdict = errors.length > 0 ? ['The job cannot start.'] : []
-  return [...table, ...notes, ...(utterances > 0 ? totals : []), ...verdict].join('\n')
+  return [...words, ...table, ...notes, ...(utterances > 0 ? totals : []), ...verdict].join('\n')
 }
 
 export const addCheckCommand: AddCommand = (program) => {
@@ -25,7 +29,11 @@ export const addCheckCommand: AddCommand = (program) => {
     .argument('<job>', 'a YAML file, or the name of a recipe')
     .addOption(settingsOption())
     .action(async (source: string, options: OutputOptions & { readonly set: string[] }) => {
-      const result = await checkCorpus(loadJob(source, options.set))
+      const line = new ProgressLine()
+      const onProgress = line.follow.bind(line)
+      const result = await checkCorpus(loadJob(source, options.set), { onProgress }).finally(() =>
+        line.clear(),
+      )
       printResult(options, result, describe)
       for (const error of result.errors) warn(error)
       if (result.errors.length > 0) process.exitCode = 1

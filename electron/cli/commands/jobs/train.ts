@@ -1,4 +1,3 @@
-import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
@@ -12,7 +11,6 @@ import { isSharedFailure } from '../../../engine/runs/failure.ts'
 import { isRunFolder, readJob } from '../../../engine/runs/run-folder.ts'
 import type { RunSummary } from '../../../engine/runs/summary.ts'
 import { InputError } from '../../../engine/schema/errors.ts'
-import { factsOf } from '../../../engine/schema/job/criterion.ts'
 import type { Job } from '../../../engine/schema/job/job.ts'
 import { JobControl } from '../../../engine/runs/session/control.ts'
 import { addComputeCommand, type ComputeOptions, settingsOption, trustModuleOption } from '../../options.ts'
@@ -74,28 +72,12 @@ function threadsOfRank(localRanks: number): number {
   return Math.max(1, Math.min(os.availableParallelism(), Math.floor(os.cpus().length / localRanks)))
 }
 
-/**
- * A mistyped path would otherwise leave a failed run in the way of the corrected command. What only a later stage reads,
- * such as lattices, may still be on its way.
- */
-function withFirstFilesPresent(job: Job): Job {
-  const { train, dev, lexicon, lm, features, labels, states } = job.corpus
-  const needed = train
-    ? { train, dev, lexicon, lm: dev && lm }
-    : { features, ...(factsOf(job.stages[0].criterion).classes === 'states' && { labels, states }) }
-  for (const [key, file] of Object.entries(needed)) {
-    if (file && !fs.existsSync(file))
-      throw new InputError(`no such file or folder. Check corpus.${key}.`, { file })
-  }
-  return job
-}
-
 function requestOf(source: string | undefined, options: TrainOptions): JobRequest {
   const { out, set, resume, trustModule } = options
   const job =
     resume && out !== undefined && (isRunFolder(out) || source === undefined)
       ? jobOfResumedRun(out, set)
-      : withFirstFilesPresent(loadJob(source ?? '', set))
+      : loadJob(source ?? '', set)
   return {
     job,
     folder: out ?? defaultFolder(job),

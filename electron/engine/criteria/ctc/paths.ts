@@ -1,6 +1,7 @@
 // Whether a target has any path under the delay constraint, whatever the model's scores.
 import { openDevice } from '../../backend/device.ts'
 import type { CtcTarget } from '../../corpus/corpus-types.ts'
+import { explain } from '../../schema/skip-cause.ts'
 import type { PathCheck } from '../definition.ts'
 import { scoreAlone } from '../score-alone.ts'
 import { ctcCriterion } from './operation.ts'
@@ -30,6 +31,6 @@ function meetsDelay(
 export function delayCheck(delay: number, subsampling: number): PathCheck {
   return ({ target, frames }) =>
     target?.starts && !meetsDelay(target, frames, delay, subsampling)
-      ? 'has no path that meets the delay constraint'
+      ? explain({ kind: 'delayNotMet' })
       : undefined
 }

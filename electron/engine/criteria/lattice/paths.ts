@@ -6,6 +6,7 @@ import {
   type UnitTable,
 } from '../../backend/sequence-kernels.ts'
 import type { HmmData } from '../../corpus/corpus-types.ts'
+import { explain } from '../../schema/skip-cause.ts'
 import type { PathCheck } from '../definition.ts'
 
 /** Tells whether a unit's HMM can last exactly so many frames. */
@@ -59,12 +60,11 @@ function hasCompletePath(lattice: SegmentLattice, canLast: CanLast): boolean {
 export function latticePathCheck(hmm: HmmData, realign: boolean): PathCheck {
   const canLast = durationsOf(hmm.units)
   return ({ lattice, referencePhones }) => {
-    if (lattice && !hasCompletePath(lattice, canLast))
-      return 'has a lattice with no complete path that the HMMs allow'
+    if (lattice && !hasCompletePath(lattice, canLast)) return explain({ kind: 'noLatticePath' })
     if (!realign) return undefined
-    if (!referencePhones) return 'has no unit marks from the tying file, which realignment needs'
+    if (!referencePhones) return explain({ kind: 'noUnitMarks' })
     return liveSegments(referencePhones, canLast).includes(false)
-      ? 'has a reference phone whose HMM allows no path of that length'
+      ? explain({ kind: 'phoneCannotLast' })
       : undefined
   }
 }

@@ -1,9 +1,12 @@
 import fs from 'node:fs'
 import path from 'node:path'
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { scratchFolders } from '../../../../e2e/support/scratch.ts'
-import { installedFile } from '../../backend/installation.ts'
+import { toneUtterance } from '../../../../e2e/support/tone-speech.ts'
 import { writeCorpus, writeFeatures, writeLines } from '../../corpus/testing/corpus-files.ts'
+import { writeFiles } from '../../formats/speech/testing/recordings.ts'
+import { readRecords, resolveJob, runJob } from '../../jobs/public.ts'
+import { smallHybridJob, smallLatticeJob } from '../../jobs/testing/small-jobs.ts'
 import { CorpusCheck } from '../../schema/job/corpus.ts'
 import { Job } from '../../schema/job/job.ts'
 import { checkCorpus } from './corpus-check.ts'
@@ -48,9 +51,9 @@ test('each problem is listed once, with the stages that it costs', async () => {
   )
   expect(rows(result)).toEqual([
     'u1 [ce,mmi] has NaN or infinity in frame 0 of its features',
-    'u2 [mmi] has a lattice with no complete path that the HMMs allow',
+    'u2 [mmi] has no complete path through its lattice that the HMMs allow',
     'u3 [mmi] has no lattice',
-    'u4 [mmi] has a reference phone whose HMM allows no path of that length',
+    'u4 [mmi] has a reference phone that cannot be realigned: its HMM allows no path of that length',
   ])
   expect(result).toMatchObject({
     utterances: 5,
@@ -105,20 +108,81 @@ test('what stops the job is an error, and every damaged file is still listed', a
   ])
 })
 
-test('recordings are read, and their words looked up', async () => {
+describe('a job on recordings', () => {
   const folder = newFolder()
-  const audio = fs.readFileSync(installedFile('resources/demo/dev/wav.scp'), 'utf8').split(/\s+/)[1]
-  const file = path.resolve(installedFile('resources/demo'), audio)
-  writeLines(folder, 'wav.scp', [
-    `known ${file}`,
-    `unknown ${file}`,
-    `silent ${writeLines(folder, 'x.wav', ['no audio'])}`,
+  const small = smallHybridJob(folder)
+  const { wav } = toneUtterance(1, ['ab'])
+  writeFiles(path.join(folder, 'train/speaker'), {
+    'unknown.wav': wav,
+    'unknown.txt': 'dab',
+    // A frame for each phone would do for CTC, but an HMM takes three.
+    'crowded.wav': wav,
+    'crowded.txt': 'bad '.repeat(8),
+    'silent.wav': 'no audio',
+    'silent.txt': 'ab',
+  })
+  const jobWith = (...settings) => resolveJob(small, ['features.speeds=[0.9, 1]', ...settings])
+
+  test('loses in the check just what it loses in training, by the user’s own keys', async () => {
+    const job = resolveJob({ ...jobWith(), stages: [small.stages[0]] })
+    const result = await checkCorpus(job)
+    expect(result).toMatchObject({
+      utterances: 15,
+      stages: [{ utterances: 13 }],
+      unlistedWords: [{ word: 'dab', count: 1, source: 'guessed', phones: 'd a b' }],
+      errors: [],
+    })
+    const run = await runJob({ job, folder: newFolder() })
+    const skipped = [...readRecords(run.folder)].filter(
+      ({ status, key }) => status === 'skipped' && !key.startsWith('sp0.9'),
+    )
+    expect(rows(result)).toEqual(skipped.map(({ key, reason }) => `${key} [flat-start] ${reason}`).sort())
+    expect(result.problems.map(({ key }) => key).sort()).toEqual(['crowded', 'silent'])
+    expect(result.stages[0].frames).toBe(run.stages[0].epochs[0].frames)
+  })
+
+  const cutShort = writeLines(folder, 'cut.arpa', [
+    '\\data\\',
+    'ngram 1=4',
+    '',
+    '\\1-grams:',
+    '-1 <s>',
+    '-1 </s>',
   ])
-  writeLines(folder, 'text', ['known yes', 'unknown perhaps', 'silent yes'])
-  const result = await check({ train: folder, lexicon: writeLines(folder, 'lexicon', ['yes y eh s']) })
-  expect(rows(result)).toEqual([
-    expect.stringMatching(/^silent .*x.wav/),
-    expect.stringMatching(/^unknown .*"perhaps".*lexicon/),
-  ])
-  expect(result).toMatchObject({ utterances: 3, stages: [{ utterances: 1 }], errors: [] })
+  test.each([
+    [
+      ['model.width=16384', 'model.layers=200'],
+      /"flat-start" has a model of at least .* parameters, which takes .* GiB/,
+    ],
+    [
+      ['stages.mmi.criterion={kind: beam}', 'model.fullRate=false'],
+      /"mmi" uses .* needs a score for every frame.*fullRate/,
+    ],
+    [[`lm=${cutShort}`], /cut\.arpa/],
+    [[`lm=${cutShort}.gone`], /no such file or folder. Check corpus.lm/],
+  ])('is refused with %j by the check, and by training before there is a run', async (settings, message) => {
+    const [job, run] = [jobWith(...settings), path.join(newFolder(), 'run')]
+    expect((await checkCorpus(job)).errors).toEqual([expect.stringMatching(message)])
+    await expect(runJob({ job, folder: run })).rejects.toThrow(message)
+    expect(fs.existsSync(run)).toBe(false)
+  })
+
+  test('counts an utterance once towards the share that may be skipped, however many copies it has', async () => {
+    expect((await checkCorpus(jobWith('reader.maxSkippedShare=0.13'))).errors).toEqual([
+      expect.stringMatching(
+        /^2 of 15 utterances cannot be used:\n {2}1 like "silent", which .*\n {2}1 like "crowded", which /,
+      ),
+    ])
+  })
+})
+
+test('most of a later stage’s corpus being lost stops training before its first step', async () => {
+  const job = smallLatticeJob(newFolder())
+  for (const name of fs.readdirSync(job.corpus.lattices).slice(11))
+    fs.rmSync(path.join(job.corpus.lattices, name))
+  const folder = newFolder()
+  await expect(runJob({ job, folder })).rejects.toThrow(
+    /^Stage "mmi": 13 of 24 utterances cannot be used:\n.*has no lattice/,
+  )
+  expect([...readRecords(folder)]).toEqual([])
 })

@@ -1,193 +1,163 @@
 // Reads a job's whole corpus as training would, and reports what training would skip or refuse.
+import { type Device, openDevice } from '../../backend/device.ts'
+import { surveyCorpus } from '../../corpus/corpus.ts'
 import { prepareSets } from '../../corpus/prepared/sets.ts'
-import { type Corpus, surveyCorpus } from '../../corpus/corpus.ts'
-import { whyTooFewAreLeft } from '../../corpus/skipped-share.ts'
-import type { CorpusRequest, SkippedUtterance } from '../../corpus/corpus-types.ts'
+import { describeUnlisted, unlistedWordsIn } from '../../corpus/prepared/unlisted-words.ts'
 import { heldOutRequest } from '../../corpus/requests.ts'
-import type { CorpusCheck, CorpusConfig, CorpusProblem } from '../../schema/job/corpus.ts'
-import { isUserError } from '../../schema/errors.ts'
+import { quoted } from '../../formats/io/text.ts'
+import { InputError, isUserError } from '../../schema/errors.ts'
+import type { CorpusCheck, CorpusProblem } from '../../schema/job/corpus.ts'
+import { factsOf } from '../../schema/job/criterion.ts'
 import type { Job } from '../../schema/job/job.ts'
-import { outputSubsampling } from '../../schema/job/model.ts'
-import type { StageConfig } from '../../schema/job/stage.ts'
-import { corpusRequestOf } from '../../criteria/stage-criterion.ts'
-import { definitionOf } from '../../criteria/table.ts'
+import { countOf } from '../../schema/quantities.ts'
+import type { PreparedSets } from '../../stages/prepare-stage.ts'
+import { previewSignature, previewStage, type StagePreview } from '../../stages/preview-stage.ts'
+import { requireStartable } from '../../stages/startable.ts'
+import { readLexicon } from '../../text/lexicon.ts'
+import { readSet, type SetFindings } from './read-set.ts'
 
 export interface CheckOptions {
-  /** Called with what is being read and the share of it that is done. It may throw, to stop the check. */
+  /** Called with what is being done and the share of it that is. It may throw, to stop the check. */
   readonly onProgress?: (activity: string, share: number) => void
 }
 
-/** What one reading of the corpus found. Stages that need the same share one. */
-interface Findings {
-  usable: { utterances: number; frames: number }
-  readonly skipped: SkippedUtterance[]
-  readonly notes: string[]
-  readonly errors: string[]
-}
-
 const heldOutNote = 'Held-out set: '
+const nothingRead: SetFindings = { utterances: 0, frames: 0, skipped: [], partlySkipped: [] }
 
-/** Never runs a model's module, and changes no file of the corpus. */
-export async function checkCorpus(job: Job, { onProgress }: CheckOptions = {}): Promise<CorpusCheck> {
-  const recordings = noFindings()
-  const corpus = await withFeaturesOfRecordings(job, recordings, onProgress).catch((error: unknown) => {
-    if (!isUserError(error)) throw error
-    recordings.errors.push(error.message)
-    return undefined
-  })
-  const readings = new Map<string, Findings>()
-  const byStage = job.stages.map((stage) => {
-    if (!corpus) return recordings
-    const request = requestOf({ ...job, corpus }, stage)
-    const signature = JSON.stringify([request, stage.criterion])
-    const known = readings.get(signature)
-    const findings =
-      known ?? readCorpus(request, stage, recordings, (share) => onProgress?.(stage.name, share))
-    readings.set(signature, findings)
+class Checker {
+  readonly notes = new Set<string>()
+  readonly errors = new Set<string>()
+  unlistedWords: CorpusCheck['unlistedWords'] = []
+
+  constructor(
+    private readonly job: Job,
+    private readonly onProgress: NonNullable<CheckOptions['onProgress']>,
+  ) {}
+
+  /** Undefined if `work` met something that stops the job. */
+  async attempt<Result>(work: () => Promise<Result>): Promise<Result | undefined> {
+    try {
+      return await work()
+    } catch (error) {
+      if (!isUserError(error)) throw error
+      this.errors.add(error.message)
+      return undefined
+    }
+  }
+
+  async prepare(): Promise<PreparedSets> {
+    const { job } = this
+    this.onProgress('Checking the job', 0)
+    await requireStartable(job)
+    const sets = await prepareSets(job, {
+      threads: job.threads,
+      onProgress: (set, share) =>
+        this.onProgress(`Computing ${set === 'dev' ? 'held-out ' : ''}features`, share),
+    })
+    for (const note of sets.train?.notes ?? []) this.notes.add(note)
+    for (const note of sets.dev?.notes ?? []) this.notes.add(heldOutNote + note)
+    if (sets.train && job.corpus.lexicon) {
+      this.onProgress('Looking up the words', 0)
+      const unlisted = unlistedWordsIn(sets.train, readLexicon(job.corpus.lexicon))
+      if (unlisted.length > 0) this.notes.add(describeUnlisted(unlisted, 'listed with this check'))
+      this.unlistedWords = unlisted.map((word) => ({ ...word, phones: word.phones.join(' ') }))
+    }
+    return sets
+  }
+
+  /** What was read of the training set counts even if the stage is then refused. */
+  async readStage(index: number, sets: PreparedSets, device: Device): Promise<SetFindings> {
+    const { name, criterion, model = this.job.model } = this.job.stages[index]
+    if (model.kind === 'module' && factsOf(criterion).classes === 'tokens')
+      this.notes.add('The model’s module was not run, so CTC targets were checked as if it did not subsample')
+    let findings = nothingRead
+    const look = (preview: StagePreview): void => {
+      const { corpus } = preview
+      const onProgress = (share: number): void => this.onProgress(`Reading for stage ${name}`, share)
+      findings = readSet({ ...preview, leftOut: preview.leftOut.train }, criterion, onProgress)
+      for (const note of corpus.notes) this.notes.add(note)
+      this.noteCopies(findings)
+      if (findings.refusal) throw new InputError(findings.refusal)
+      corpus.readStatisticsFiles()
+      this.readHeldOut(index, preview)
+    }
+    await this.attempt(() => previewStage(this.job, index, sets, device, look))
     return findings
-  })
-  return summarize(job, byStage)
-}
-
-function noFindings(): Findings {
-  return { usable: { utterances: 0, frames: 0 }, skipped: [], notes: [], errors: [] }
-}
-
-function attempt<Result>({ errors }: Findings, work: () => Result, prefix = ''): Result | undefined {
-  try {
-    return work()
-  } catch (error) {
-    if (!isUserError(error)) throw error
-    errors.push(prefix + error.message)
-    return undefined
   }
-}
 
-async function withFeaturesOfRecordings(
-  job: Job,
-  findings: Findings,
-  onProgress: CheckOptions['onProgress'],
-): Promise<CorpusConfig> {
-  const { train, dev } = await prepareSets(job, {
-    threads: job.threads,
-    onProgress: (set, share) => onProgress?.(`${set === 'dev' ? 'held-out' : 'training'} recordings`, share),
-  })
-  let { corpus } = job
-  if (train) {
-    const { features, transcripts, skipped, notes } = train
-    corpus = { ...corpus, features, transcripts }
-    for (const one of skipped) findings.skipped.push(one)
-    findings.notes.push(...notes)
+  private noteCopies({ partlySkipped }: SetFindings): void {
+    const first = partlySkipped.at(0)
+    if (!first) return
+    this.notes.add(
+      `${countOf(partlySkipped.length, 'utterance')} cannot be used at every speed. A copy of ${quoted(first.key)} ${first.reason}.`,
+    )
   }
-  if (dev) {
-    const { features, transcripts, skipped } = dev
-    corpus = { ...corpus, devFeatures: features, devTranscripts: transcripts }
-    for (const { key, reason } of skipped) findings.notes.push(`${heldOutNote}${key}: ${reason}`)
-  }
-  return corpus
-}
 
-function requestOf(job: Job, stage: StageConfig): CorpusRequest {
-  const request = corpusRequestOf(job, stage, outputSubsampling(stage.model ?? job.model))
-  const { train, labels, labelFiles } = job.corpus
-  // A job that starts from recordings makes its own alignments and lattices, from the transcripts' phones.
-  const alignsItself = train && !labels && !labelFiles && stage.criterion.kind !== 'ctc'
-  if (!alignsItself) return request
-  return {
-    ...request,
-    needs: 'ctc-transcripts',
-    corpus: { ...job.corpus, targetUnit: 'phones', tokens: undefined },
-  }
-}
-
-function readCorpus(
-  request: CorpusRequest,
-  stage: StageConfig,
-  before: Findings,
-  onProgress: (share: number) => void,
-): Findings {
-  const findings = structuredClone(before)
-  attempt(findings, () => {
-    const { corpus, unreadable } = surveyCorpus(request)
-    try {
-      const skipped = loadAll(corpus, stage, onProgress)
-      const lost = new Set(skipped.map(({ key }) => key))
-      const usable = corpus.utterances.filter(({ key }) => !lost.has(key))
-      findings.usable = {
-        utterances: usable.length,
-        frames: usable.reduce((sum, { frames }) => sum + frames, 0),
-      }
-      for (const one of skipped) findings.skipped.push(one)
-      findings.notes.push(...corpus.notes)
-      const refusal = unreadable.at(0) ?? whyTooFewAreLeft(corpus, findings.skipped)
-      if (refusal) findings.errors.push(refusal)
-      else checkSideFiles(corpus, stage, findings)
-    } finally {
-      corpus.close()
-    }
-  })
-  return findings
-}
-
-/** All that is skipped, before loading or after. */
-function loadAll(
-  corpus: Corpus,
-  { criterion }: StageConfig,
-  onProgress?: (share: number) => void,
-): SkippedUtterance[] {
-  const { loader, utterances } = corpus
-  const whyNoPath = definitionOf(criterion).pathCheck?.(criterion, corpus)
-  const skipped = [...corpus.skipped]
-  utterances.forEach((utterance, index) => {
-    const loaded = loader.load(index)
-    const supervised = 'reason' in loaded ? loaded : loader.supervise(loaded)
-    const reason = 'reason' in supervised ? supervised.reason : whyNoPath?.(supervised)
-    if (reason !== undefined) skipped.push({ ...utterance, reason })
-    onProgress?.((index + 1) / utterances.length)
-  })
-  return skipped
-}
-
-/** The statistics files, and the held-out set. */
-function checkSideFiles(corpus: Corpus, stage: StageConfig, findings: Findings): void {
-  attempt(findings, () => corpus.readStatisticsFiles())
-  const request = heldOutRequest(corpus)
-  const checkHeldOut = (): void => {
+  private readHeldOut(index: number, { corpus, leftOut }: StagePreview): void {
+    const request = heldOutRequest(corpus)
     if (!request) return
-    const { corpus: heldOut, unreadable } = surveyCorpus(request)
+    let heldOut: ReturnType<typeof surveyCorpus> | undefined
     try {
-      const skipped = loadAll(heldOut, stage)
-      const refusal = unreadable.at(0) ?? whyTooFewAreLeft(heldOut, skipped)
-      if (refusal) findings.errors.push(heldOutNote + refusal)
-      else for (const { key, reason } of skipped) findings.notes.push(`${heldOutNote}${key} ${reason}`)
+      heldOut = surveyCorpus(request)
+      const onProgress = (share: number): void => this.onProgress('Reading the held-out set', share)
+      const { skipped, refusal } = readSet(
+        { ...heldOut, leftOut: leftOut.dev },
+        this.job.stages[index].criterion,
+        onProgress,
+      )
+      if (refusal) throw new InputError(refusal)
+      for (const { key, reason } of skipped) this.notes.add(`${heldOutNote}${key} ${reason}`)
+    } catch (error) {
+      throw isUserError(error) ? new InputError(heldOutNote + error.message) : error
     } finally {
-      heldOut.close()
+      heldOut?.corpus.close()
     }
   }
-  attempt(findings, checkHeldOut, heldOutNote)
 }
 
-function summarize(job: Job, byStage: readonly Findings[]): CorpusCheck {
+function problemsOf({ stages }: Job, byStage: readonly SetFindings[]): CorpusProblem[] {
   const problems = new Map<string, CorpusProblem>()
   byStage.forEach(({ skipped }, stage) => {
-    for (const one of skipped) {
-      const identity = JSON.stringify([one.key, one.reason])
-      const problem = problems.get(identity) ?? { ...one, stages: [] }
-      problem.stages.push(job.stages[stage].name)
+    for (const { key, frames, reason } of skipped) {
+      const identity = JSON.stringify([key, reason])
+      const problem = problems.get(identity) ?? { key, frames, reason, stages: [] }
+      problem.stages.push(stages[stage].name)
       problems.set(identity, problem)
     }
   })
-  const notes = new Set(byStage.flatMap((findings) => findings.notes))
-  if (
-    job.stages.some(({ criterion, model = job.model }) => criterion.kind === 'ctc' && model.kind === 'module')
-  ) {
-    notes.add('The model’s module was not run, so CTC targets were checked as if it did not subsample')
+  return [...problems.values()]
+}
+
+/** Never runs a model's module, and changes no file of the corpus. The features that it computes stay in the cache. */
+export async function checkCorpus(
+  job: Job,
+  { onProgress = () => {} }: CheckOptions = {},
+): Promise<CorpusCheck> {
+  const checker = new Checker(job, onProgress)
+  const sets = await checker.attempt(() => checker.prepare())
+  const readings = new Map<string, SetFindings>()
+  const byStage: SetFindings[] = []
+  const device = openDevice({ device: 'cpu', threads: 1 })
+  try {
+    for (const index of job.stages.keys()) {
+      const signature = previewSignature(job, index)
+      if (sets && !readings.has(signature))
+        readings.set(signature, await checker.readStage(index, sets, device))
+      byStage.push(readings.get(signature) ?? nothingRead)
+    }
+  } finally {
+    device.close()
   }
   return {
-    utterances: Math.max(...byStage.map(({ usable, skipped }) => usable.utterances + skipped.length)),
-    stages: byStage.map(({ usable }, stage) => ({ name: job.stages[stage].name, ...usable })),
-    problems: [...problems.values()],
-    notes: [...notes],
-    errors: [...new Set(byStage.flatMap(({ errors }) => errors))],
+    utterances: Math.max(...byStage.map(({ utterances, skipped }) => utterances + skipped.length)),
+    stages: byStage.map(({ utterances, frames }, index) => ({
+      name: job.stages[index].name,
+      utterances,
+      frames,
+    })),
+    problems: problemsOf(job, byStage),
+    unlistedWords: checker.unlistedWords,
+    notes: [...checker.notes],
+    errors: [...checker.errors],
   }
 }

@@ -139,11 +139,15 @@ export type CorpusProblem = z.output<typeof CorpusProblem>
 
 /** What reading a job's whole corpus found. */
 export const CorpusCheck = z.object({
-  /** Utterances listed, usable or not. */
+  /** Utterances listed, usable or not. Copies at other speeds count only among the frames. */
   utterances: z.int(),
   /** What is left for each stage to train on. */
   stages: z.array(z.object({ name: z.string(), utterances: z.int(), frames: z.int() })),
   problems: z.array(CorpusProblem),
+  /** Words of the training transcripts that the lexicon lacks, most frequent first, with what stands for each. */
+  unlistedWords: z.array(
+    z.object({ word: z.string(), count: z.int(), source: z.enum(['guessed', 'noise']), phones: z.string() }),
+  ),
   /** What the reader did by itself, such as trimming. */
   notes: z.array(z.string()),
   /** Why the job cannot start. Empty if it can. */

@@ -28,9 +28,7 @@ export const StageConfig = z.strictObject({
   revertIfWorse: z
     .boolean()
     .default(true)
-    .describe(
-      'Hand on the weights that the stage began with, if it leaves more word errors on dev than they did',
-    ),
+    .describe('Hand on the model that the stage began with, if training has raised its word errors on dev'),
   model: ModelConfig.optional().describe(
     'In place of the job’s model. Weights of the same name and shape carry over',
   ),
