@@ -5,6 +5,7 @@
 #include "binding/device_object.h"
 #include "binding/mpi_functions.h"
 #include "binding/speech_functions.h"
+#include "binding/word_search.h"
 #include "cpu/instruction_sets.h"
 #include "cuda/cuda_device.h"
 
@@ -35,6 +36,7 @@ Napi::Value findGpu(const Napi::CallbackInfo& call) {
 
 Napi::Object exportAll(Napi::Env env, Napi::Object exports) {
   exports.Set("Device", lw::binding::defineDeviceClass(env));
+  exports.Set("WordSearch", lw::binding::defineWordSearchClass(env));
   exports.Set("instructionSets", Napi::Function::New(env, instructionSets));
   exports.Set("findGpu", Napi::Function::New(env, findGpu));
   lw::binding::exportBeamFunctions(env, exports);

@@ -1,7 +1,6 @@
 #include "binding/speech_functions.h"
 
 #include "binding/alignment_functions.h"
-#include "binding/speech_search.h"
 #include "binding/values.h"
 #include "cpu/instruction_sets.h"
 #include "cpu/speech/resample.h"
@@ -35,7 +34,6 @@ void exportSpeechFunctions(Napi::Env env, Napi::Object exports) {
   exports.Set("melFeatures", Napi::Function::New(env, melFeatures));
   exports.Set("resample", Napi::Function::New(env, resample));
   exportAlignmentFunctions(env, exports);
-  exportSearchFunctions(env, exports);
 }
 
 }  // namespace lw::binding

@@ -14,6 +14,7 @@ import type { AcousticModel, Heard, HeardRecording, Hearing, ModelUnits } from '
 import { minibatchesInOrder } from './in-order.ts'
 import type { Network } from './network.ts'
 import { logPriorsOf, scaledLikelihoods } from './priors.ts'
+import { sampleInBatches } from './sample.ts'
 import { minibatchOf } from '../batching/whole-minibatch.ts'
 
 export interface NetworkModelParts {
@@ -33,6 +34,8 @@ export type FeatureLists = Pick<CorpusConfig, 'features' | 'featurePrefix' | 'ex
 export interface HearOptions {
   /** Which of the network's outputs. Default: the first. */
   readonly output?: number
+  /** A larger corpus is sampled evenly, down to about this many frames, and comes in no order. */
+  readonly mostFrames?: number
   readonly onProgress?: (share: number) => void
   /** Called for an utterance that turns out to be bad when it is read. */
   readonly onSkipped?: (utterance: SkippedUtterance) => void
@@ -73,6 +76,12 @@ export class NetworkModel implements AcousticModel {
 
   /** All of an open corpus, a few utterances at a time and in its order. */
   async *hearAll(corpus: Corpus, options: HearOptions = {}): AsyncGenerator<Heard[], void> {
+    const { mostFrames = Infinity } = options
+    if (mostFrames < corpus.frames) {
+      for (const keys of sampleInBatches(corpus, mostFrames, options.onProgress))
+        yield this.heardIn(minibatchOf(corpus, keys, this.network.model.precision), options.output)
+      return
+    }
     for await (const batch of minibatchesInOrder(
       corpus,
       this.network.model,

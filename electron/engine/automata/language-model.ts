@@ -1,10 +1,21 @@
-import type { NgramModel, NgramTable } from '../formats/arpa.ts'
+import fs from 'node:fs'
+import { type NgramModel, type NgramTable, readArpa } from '../formats/arpa.ts'
+import { cached } from '../formats/io/cached.ts'
+import { declaredEncoding } from '../formats/io/encoding.ts'
 import { groupBy } from '../formats/word-lattice.ts'
-import type { NgramTrie } from '../backend/search-kernels.ts'
+import type { NgramTrie } from '../backend/word-search.ts'
 
 const sentenceStart = '<s>'
 const sentenceEnd = '</s>'
 const root = 0
+/** A smaller file is parsed in no time. */
+const leastCachedBytes = 1 << 20
+
+/** A back-off n-gram model in the form that the decoder searches. */
+export interface LanguageModel {
+  readonly words: readonly string[]
+  readonly trie: NgramTrie
+}
 
 /** Whether a language model's word is one that a person could say. */
 export function isSpoken(word: string): boolean {
@@ -15,7 +26,7 @@ export function isSpoken(word: string): boolean {
 export function unigramModel(
   vocabulary: Iterable<string>,
   transcripts: Iterable<readonly string[]>,
-): NgramModel {
+): LanguageModel {
   const counts = new Map([...vocabulary, sentenceEnd].map((word) => [word, 1]))
   let total = counts.size
   for (const words of transcripts) {
@@ -31,7 +42,7 @@ export function unigramModel(
     logProbs: Float32Array.from(counts.values(), (count) => Math.log(count / total)),
     backoffs: new Float32Array(counts.size),
   }
-  return { words: [...counts.keys()], orders: [unigrams] }
+  return compileNgrams({ words: [...counts.keys()], orders: [unigrams] })
 }
 
 class TrieBuilder {
@@ -85,16 +96,23 @@ class TrieBuilder {
       return node ?? orphans
     })
     const { starts, order: sorted } = groupBy(parentOf, orphans + 1)
-    for (let parent = this.parents; parent <= orphans; parent++)
-      this.firstChild[parent] = orphans + starts[parent]
-    this.parents = orphans
-    for (const place of sorted.subarray(0, starts[orphans])) {
-      const ngram = byWord[place]
-      const node = this.size++
-      this.word[node] = lastWords[ngram]
-      this.suffix[node] = this.suffixOf(parentOf[place], lastWords[ngram])
-      this.logProb[node] = logProbs[ngram]
-      this.backoff[node] = order < this.model.orders.length ? backoffs[ngram] : 0
+    for (; this.parents < orphans; this.parents++) {
+      const parent = this.parents
+      this.firstChild[parent] = this.size
+      for (let at = starts[parent]; at < starts[parent + 1]; at++) {
+        const ngram = byWord[sorted[at]]
+        // Of an n-gram that is listed twice, the likelier stands.
+        if (at > starts[parent] && this.word[this.size - 1] === lastWords[ngram]) {
+          if (logProbs[ngram] <= this.logProb[this.size - 1]) continue
+          this.size--
+        }
+        const node = this.size++
+        this.word[node] = lastWords[ngram]
+        this.suffix[node] = this.suffixOf(parent, lastWords[ngram])
+        this.logProb[node] = logProbs[ngram]
+        this.backoff[node] = order < this.model.orders.length ? backoffs[ngram] : 0
+      }
+      this.firstChild[parent + 1] = this.size
     }
   }
 
@@ -107,12 +125,25 @@ class TrieBuilder {
       suffix: this.suffix.subarray(0, size),
       logProb: this.logProb.subarray(0, size),
       backoff: this.backoff.subarray(0, size),
+      words: model.words.length,
       startState: this.child(root, model.words.indexOf(sentenceStart)) ?? root,
       endWord: endWord < 0 ? undefined : endWord,
     }
   }
 }
 
-export function compileNgrams(model: NgramModel): NgramTrie {
-  return new TrieBuilder(model).build()
+export function compileNgrams(model: NgramModel): LanguageModel {
+  return { words: model.words, trie: new TrieBuilder(model).build() }
+}
+
+/** An ARPA file. A large one is parsed once, and afterwards comes from the user's cache until it changes. */
+export function loadLanguageModel(file: string): LanguageModel {
+  const parse = (): LanguageModel => compileNgrams(readArpa(file))
+  const stats = fs.statSync(file, { throwIfNoEntry: false })
+  if (!stats || stats.size < leastCachedBytes) return parse()
+  return cached(
+    'language-models-1',
+    [fs.realpathSync(file), declaredEncoding(file), `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`],
+    parse,
+  )
 }

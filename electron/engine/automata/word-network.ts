@@ -1,130 +1,139 @@
-// The prefix tree that the decoder searches; native/cpu/speech/beam_search.h describes its use.
-import type { NgramModel } from '../formats/arpa.ts'
-import { groupBy } from '../formats/word-lattice.ts'
-import { GraphBuilder, type Instance } from './graph-builder.ts'
-import { isSpoken } from './language-model.ts'
-import type { WordNetwork } from '../backend/search-kernels.ts'
+// The prefix tree that the decoder searches; native/cpu/speech/decoding/word_network.h describes its use.
+import type { WordNetwork } from '../backend/word-search.ts'
 import type { Speller } from '../text/speller.ts'
-
-/** What an exit of the tree has said. `word` indexes the language model's words; -1 is a pause or separator. */
-export interface TreePronunciation {
-  readonly word: number
-  readonly units: readonly number[]
-}
+import { isSpoken } from './language-model.ts'
+import { offsetsOf, remembered } from './phone-models.ts'
+import { WordEdges } from './word-edges.ts'
 
 export interface Vocabulary {
   readonly network: WordNetwork
-  readonly pronunciations: readonly TreePronunciation[]
-  /** The language model's words that cannot be spelt, and so are never recognised. */
+  /** The words that cannot be spelt, and so are never recognised. */
   readonly unspelt: readonly string[]
 }
 
-interface Branch {
-  readonly instance: Instance
-  readonly children: Map<number, Branch>
+interface Pronunciation {
+  /** -1 for a pause or separator. */
+  readonly word: number
+  readonly path: readonly number[]
+  readonly logProb: number
 }
 
-const afterWord = 0
-const afterFiller = 1
-const afterClass = (id: number): number => id + 2
+type Door = readonly [firstBranch: number, endBranch: number]
+
+function inTreeOrder({ path: a }: Pronunciation, { path: b }: Pronunciation): number {
+  for (let at = 0; at < a.length && at < b.length; at++) if (a[at] !== b[at]) return a[at] - b[at]
+  return a.length - b.length
+}
+
+/** A node is a run of sorted pronunciations that agree as far as its depth. */
+interface Run {
+  readonly first: number
+  readonly end: number
+  readonly depth: number
+}
 
 class TreeBuilder {
-  private readonly graph = new GraphBuilder()
-  private readonly roots = new Map<number, Branch>()
-  /** By instance. */
-  private readonly lookAhead: number[] = []
-  private readonly leaves: Instance[] = []
-  readonly pronunciations: TreePronunciation[] = []
+  private readonly runs: Run[] = []
+  private readonly nodes: number[] = []
+  private readonly branches: number[] = []
+  private readonly fillerDoors = new Map<number, Door>()
+  private readonly wordDoors = new Map<string, Door>()
+  private readonly rootCount: number
 
-  constructor(private readonly speller: Speller) {}
-
-  addWord(word: number, units: readonly number[], logProb: number): void {
-    let parent: Branch | undefined
-    for (const unit of units) {
-      const siblings = parent?.children ?? this.roots
-      let branch = siblings.get(unit)
-      if (!branch) {
-        branch = { instance: this.graph.add(this.speller.units[unit]), children: new Map() }
-        siblings.set(unit, branch)
-        this.graph.connect(parent?.instance.exits ?? [], branch.instance)
-      }
-      const { id } = branch.instance
-      this.lookAhead[id] = Math.max(this.lookAhead[id] ?? -Infinity, logProb)
-      parent = branch
+  /** Nodes are numbered level by level, so the roots come first and a node's children stand in a row. */
+  constructor(
+    private readonly edges: WordEdges,
+    private readonly pronunciations: Pronunciation[],
+  ) {
+    pronunciations.sort(inTreeOrder)
+    this.split(0, pronunciations.length, 0)
+    this.rootCount = this.runs.length
+    for (let node = 0; node < this.runs.length; node++) {
+      const { first, end, depth } = this.runs[node]
+      let endOwn = first
+      while (endOwn < end && pronunciations[endOwn].path.length === depth + 1) endOwn++
+      const firstBranch = this.branches.length / 2
+      const firstChild = this.runs.length
+      this.split(endOwn, end, depth + 1)
+      for (let child = firstChild; child < this.runs.length; child++)
+        this.branches.push(child, this.stepOf(child))
+      this.nodes.push(firstBranch, this.branches.length / 2, first, endOwn, end)
     }
-    if (!parent) return
-    this.leaves.push(parent.instance)
-    this.pronunciations.push({ word, units })
   }
 
-  private addFiller(unit: number): Instance {
-    const instance = this.graph.add(this.speller.units[unit])
-    this.lookAhead[instance.id] = 0
-    this.leaves.push(instance)
-    this.pronunciations.push({ word: -1, units: [unit] })
-    return instance
+  private split(from: number, to: number, depth: number): void {
+    const stepAt = (at: number): number => this.pronunciations[at].path[depth]
+    for (let first = from, end = from; first < to; first = end) {
+      while (end < to && stepAt(end) === stepAt(first)) end++
+      this.runs.push({ first, end, depth })
+    }
+  }
+
+  private stepOf(node: number): number {
+    const { first, depth } = this.runs[node]
+    return this.pronunciations[first].path[depth]
+  }
+
+  private wordDoor(left: number, right: number): Door {
+    return remembered(this.wordDoors, `${left} ${right}`, () => {
+      const firstBranch = this.branches.length / 2
+      for (let node = 0; node < this.rootCount; node++) {
+        const { context, models } = this.edges.roots[this.stepOf(node)]
+        if (context === right) this.branches.push(node, models[left])
+      }
+      return [firstBranch, this.branches.length / 2]
+    })
+  }
+
+  addFiller(unit: number, logProb: number): void {
+    const at = this.pronunciations.push({ word: -1, path: [], logProb }) - 1
+    const branch = this.branches.length / 2
+    this.branches.push(this.nodes.length / 5, this.edges.fillerModel(unit))
+    this.nodes.push(0, 0, at, at + 1, at + 1)
+    this.fillerDoors.set(unit, [branch, branch + 1])
   }
 
   build(): WordNetwork {
-    const { classOf, instanceOf } = this.graph
-    const { pause, separator, blank } = this.speller
-    const wordEntries = [...this.roots.values()].flatMap(({ instance }) => instance.entries)
-    const pauseEntries = this.addFiller(pause).entries
-    const fillerEntries = separator === undefined ? pauseEntries : this.addFiller(separator).entries
-    const hasSeparator = separator !== undefined
-
-    const entries = [
-      ...wordEntries.map((port) => ({
-        ...port,
-        barred: hasSeparator ? afterWord : afterClass(classOf[port.state]),
-      })),
-      // Without a separator, the blanks that end a CTC word already are its pause.
-      ...(hasSeparator || blank === undefined ? fillerEntries : []).map((port) => ({
-        ...port,
-        barred: afterFiller,
-      })),
-    ]
-    const entryClasses = new Set(hasSeparator ? [] : wordEntries.map(({ state }) => classOf[state]))
-    const exits = this.leaves.flatMap((instance, pronunciation) =>
-      instance.exits.map((port) => {
-        const { word, units } = this.pronunciations[pronunciation]
-        const last = classOf[port.state]
-        const context = word < 0 ? afterFiller : entryClasses.has(last) ? afterClass(last) : afterWord
-        return { ...port, fields: [pronunciation, word, context, Number(word < 0 && units[0] === separator)] }
-      }),
+    const { junctions, models } = this.edges
+    const doors = junctions.map(({ left, rights, filler }) =>
+      [
+        this.fillerDoors.get(filler ?? -1) ?? [0, 0],
+        ...rights.map((right) => this.wordDoor(left, right)),
+      ].filter(([first, end]) => first < end),
     )
-    const { starts: firstExit, order } = groupBy(
-      Int32Array.from(exits, ({ state }) => state),
-      classOf.length,
-    )
-    const sortedExits = Array.from(order, (exit) => exits[exit])
     return {
-      graph: this.graph.build([...wordEntries, ...pauseEntries]),
-      unitOf: Int32Array.from(instanceOf),
-      lookAhead: Float32Array.from(instanceOf, (instance) => this.lookAhead[instance]),
-      entries: Int32Array.from(entries.flatMap(({ state, barred }) => [state, barred])),
-      entryLogProb: Float32Array.from(entries, ({ logProb }) => logProb),
-      firstExit,
-      exits: Int32Array.from(sortedExits.flatMap(({ fields }) => fields)),
-      exitLogProb: Float32Array.from(sortedExits, ({ logProb }) => logProb),
+      ...models.tables(),
+      nodes: Int32Array.from(this.nodes),
+      branches: Int32Array.from(this.branches),
+      wordOf: Int32Array.from(this.pronunciations, ({ word }) => word),
+      pronunciationLogProb: Float32Array.from(this.pronunciations, ({ logProb }) => logProb),
+      firstDoor: offsetsOf(doors.map(({ length }) => length)),
+      mayEnd: Int32Array.from(junctions, ({ mayEnd }) => Number(mayEnd)),
+      doors: Int32Array.from(doors.flat(2)),
     }
   }
 }
 
-/** Kept finite, so that a word which only a longer n-gram allows is not ruled out at its first frame. */
-const leastLookAhead = -20
-
-export function buildVocabulary(speller: Speller, lm: NgramModel): Vocabulary {
-  const tree = new TreeBuilder(speller)
+/** `words` are a language model's. */
+export function buildVocabulary(speller: Speller, words: readonly string[]): Vocabulary {
+  const { pause, separator, pauseProbability } = speller
+  // Every word pays for having no pause after it, and a pause makes up the difference.
+  const [withPause, withoutPause] =
+    pauseProbability === undefined ? [0, 0] : [pauseProbability, 1 - pauseProbability].map(Math.log)
+  const edges = new WordEdges(speller)
+  const pronunciations: Pronunciation[] = []
   const unspelt: string[] = []
-  lm.words.forEach((word, id) => {
-    if (!isSpoken(word)) return
-    const spellings = speller.spell(word)
-    if (spellings.length === 0) unspelt.push(word)
-    for (const { units } of spellings) {
-      const isSilent = units.every((unit) => unit === speller.pause)
-      if (!isSilent) tree.addWord(id, units, Math.max(leastLookAhead, lm.orders[0].logProbs[id]))
+  words.forEach((name, word) => {
+    if (!isSpoken(name)) return
+    const spellings = speller.spell(name)
+    if (spellings.length === 0) unspelt.push(name)
+    for (const { units, logProb = 0 } of spellings) {
+      if (units.every((unit) => unit === pause)) continue
+      pronunciations.push({ word, path: edges.pathOf(units), logProb: logProb + withoutPause })
     }
   })
-  return { network: tree.build(), pronunciations: tree.pronunciations, unspelt }
+  const tree = new TreeBuilder(edges, pronunciations)
+  tree.addFiller(pause, withPause - withoutPause)
+  if (separator !== undefined) tree.addFiller(separator, 0)
+  return { network: tree.build(), unspelt }
 }

@@ -77,6 +77,8 @@ export interface UtteranceInfo {
 export interface SkippedUtterance extends Explained {
   readonly key: string
   readonly frames?: number
+  /** As typed, where a recording with a transcript could not be used: they still count in an error rate. */
+  readonly words?: readonly string[]
 }
 
 export interface CtcTarget {

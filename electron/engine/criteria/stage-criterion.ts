@@ -31,8 +31,8 @@ export function logPriorsFor(config: CriterionConfig, priors: Float64Array): Flo
 
 /** The criterion that a stage's settings name. */
 export function criterionOf(config: CriterionConfig, setting: CriterionSetting): SequenceCriterion {
-  const { hmms, title } = factsOf(config)
-  if (hmms === 'of-labels' && setting.subsampling > 1) {
+  const { hmms, lattices, title } = factsOf(config)
+  if (hmms === 'of-labels' && !lattices && setting.subsampling > 1) {
     throw new InputError(
       `${title} needs a score for every frame, but the model gives one for every ${setting.subsampling}. Set its subsampling to 1.`,
     )

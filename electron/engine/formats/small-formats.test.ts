@@ -64,7 +64,7 @@ describe('clean files', () => {
 })
 
 it.each([
-  ['ARPA', '-3 <s> é\n\\end\\\n', '', /ends before its 1 2-grams/],
+  ['ARPA', '-3 <s> é\n\\end\\\n', '', /ends after 2 of its 3 n-grams/],
   ['ARPA', '-3 <s> é', '-3 <s> x', /x:9: "x" is not among the 1-grams/],
   ['ARPA', '-2 é', '-2 <s>', /x:7: "<s>" is a duplicate/],
   ['label list', 'b', 'sil', /x:3: duplicate label "sil"/],

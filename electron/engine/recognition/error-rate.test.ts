@@ -4,7 +4,7 @@ import { scratchFolders } from '../../../e2e/support/scratch.ts'
 import { lexiconOf } from '../text/lexicon.ts'
 import { isInstalled, writeFiles } from '../formats/speech/testing/recordings.ts'
 import { randomFrom } from '../backend/random.ts'
-import { compareErrorRates, countErrors, errorRate, homophoneForm } from './error-rate.ts'
+import { alignWords, compareErrorRates, countErrors, errorRate, homophoneForm } from './error-rate.ts'
 import { tuneWeights } from './decoding/tuning.ts'
 
 const scratch = scratchFolders()
@@ -19,6 +19,17 @@ test('errors are counted by kind, whatever the case', () => {
   })
   expect(countErrors([], ['a']).insertions).toBe(1)
   expect(countErrors(['a'], []).deletions).toBe(1)
+})
+
+test('an alignment holds a right word alone, and an error as what was said and what was heard', () => {
+  expect(alignWords([...'abcde'], [...'AxcEf'])).toEqual([
+    ['a'],
+    ['b', 'x'],
+    ['c'],
+    ['d', ''],
+    ['e'],
+    ['', 'f'],
+  ])
 })
 
 test('only words with all the same pronunciations are homophones', () => {
@@ -80,8 +91,8 @@ test('pairing shows a small, consistent gain, and no gain between unlike systems
 test('tuning finds the least errors, keeps what is fixed, and stays put on a tie', () => {
   const start = { lmWeight: 10, wordPenalty: 0, priorScale: 1 }
   const bowl = ({ lmWeight, wordPenalty, priorScale }) =>
-    Math.abs(lmWeight - 28) + Math.abs(wordPenalty + 25) + Math.abs(priorScale - 0.25)
-  expect(tuneWeights(start, {}, bowl)).toEqual({ lmWeight: 28, wordPenalty: -25, priorScale: 0.25 })
+    Math.abs(lmWeight - 40) + Math.abs(wordPenalty + 25) + Math.abs(priorScale - 0.25)
+  expect(tuneWeights(start, {}, bowl)).toEqual({ lmWeight: 40, wordPenalty: -25, priorScale: 0.25 })
   expect(tuneWeights(start, { lmWeight: 3, priorScale: 0 }, bowl)).toEqual({
     lmWeight: 3,
     wordPenalty: -25,

@@ -1,7 +1,15 @@
 // Word errors as NIST's sclite counts them, with bootstrap intervals (Bisani and Ney 2004).
 import { foldCase, type Lexicon } from '../text/lexicon.ts'
 import { randomFrom } from '../backend/random.ts'
-import type { ErrorCounts, ErrorRate, ErrorRateDifference } from '../schema/job/search.ts'
+import type {
+  ErrorCounts,
+  ErrorRate,
+  ErrorRateDifference,
+  UtteranceErrors,
+  WordPair,
+} from '../schema/job/search.ts'
+import { countOf } from '../schema/quantities.ts'
+import { quoted } from '../formats/io/text.ts'
 
 /** sclite's costs. They can choose an alignment with more errors than the plain edit distance. */
 const substitutionCost = 4
@@ -20,43 +28,55 @@ export function homophoneForm(lexicon: Lexicon): WordForm {
   }
 }
 
+const [paired, inserted, deleted] = [0, 1, 2]
+
+/** The cheapest alignment, with ties broken as sclite breaks them. By default case is ignored. */
+export function alignWords(
+  reference: readonly string[],
+  hypothesis: readonly string[],
+  formOf: WordForm = foldCase,
+): WordPair[] {
+  const [said, heard] = [reference, hypothesis].map((words) => words.map(formOf))
+  // For each prefix of the reference against each prefix of the hypothesis, the last move of their best alignment.
+  const moves = [new Uint8Array(heard.length + 1).fill(inserted)]
+  let costs = Int32Array.from(moves[0], (_, insertions) => insertions * gapCost)
+  for (const word of said) {
+    const above = costs
+    const row = new Uint8Array(heard.length + 1).fill(deleted)
+    costs = above.map((cost) => cost + gapCost)
+    for (let at = 1; at <= heard.length; at++) {
+      const pairing = above[at - 1] + (heard[at - 1] === word ? 0 : substitutionCost)
+      const inserting = costs[at - 1] + gapCost
+      costs[at] = Math.min(pairing, inserting, costs[at])
+      row[at] = costs[at] === pairing ? paired : costs[at] === inserting ? inserted : deleted
+    }
+    moves.push(row)
+  }
+  const pairs: WordPair[] = []
+  for (let [row, at] = [said.length, heard.length]; row > 0 || at > 0;) {
+    const move = moves[row][at]
+    if (move === inserted) pairs.push(['', hypothesis[--at]])
+    else if (move === deleted) pairs.push([reference[--row], ''])
+    else pairs.push(said[--row] === heard[--at] ? [reference[row]] : [reference[row], hypothesis[at]])
+  }
+  return pairs.reverse()
+}
+
+export function countsOf(pairs: readonly WordPair[]): ErrorCounts {
+  const errors = pairs.filter((pair) => pair.length > 1)
+  const insertions = errors.filter(([said]) => said === '').length
+  const deletions = errors.filter(([, heard]) => heard === '').length
+  const substitutions = errors.length - insertions - deletions
+  return { words: pairs.length - insertions, errors: errors.length, substitutions, deletions, insertions }
+}
+
 /** By default case is ignored, as in sclite. */
 export function countErrors(
   reference: readonly string[],
   hypothesis: readonly string[],
-  formOf: WordForm = foldCase,
+  formOf?: WordForm,
 ): ErrorCounts {
-  const heard = hypothesis.map(formOf)
-  // For the reference so far against each prefix of the hypothesis: the best alignment's cost and substitutions.
-  let costs = Int32Array.from({ length: heard.length + 1 }, (_, insertions) => insertions * gapCost)
-  let swaps = new Int32Array(heard.length + 1)
-  for (const said of reference.map(formOf)) {
-    const [costsAbove, swapsAbove] = [costs, swaps]
-    costs = costsAbove.map((cost) => cost + gapCost)
-    swaps = swapsAbove.slice()
-    for (let at = 1; at <= heard.length; at++) {
-      const differs = Number(heard[at - 1] !== said)
-      const paired = costsAbove[at - 1] + differs * substitutionCost
-      const inserted = costs[at - 1] + gapCost
-      if (paired <= Math.min(inserted, costs[at])) {
-        costs[at] = paired
-        swaps[at] = swapsAbove[at - 1] + differs
-      } else if (inserted <= costs[at]) {
-        costs[at] = inserted
-        swaps[at] = swaps[at - 1]
-      }
-    }
-  }
-  const substitutions = swaps[heard.length]
-  const gaps = (costs[heard.length] - substitutions * substitutionCost) / gapCost
-  const deletions = (gaps + reference.length - heard.length) / 2
-  return {
-    words: reference.length,
-    errors: substitutions + gaps,
-    substitutions,
-    deletions,
-    insertions: gaps - deletions,
-  }
+  return countsOf(alignWords(reference, hypothesis, formOf))
 }
 
 type Tally = Pick<ErrorCounts, 'words' | 'errors'>
@@ -129,6 +149,23 @@ export function describeErrorRate({
 }: ErrorRate): string {
   const kinds = `${substitutions} substituted, ${deletions} deleted and ${insertions} inserted, of ${words} words`
   return `WER ${wer.toFixed(2)}% (${describeInterval(interval)}; ${kinds})`
+}
+
+/** `unfinished` are the keys whose search failed, for a set in which not every utterance has a transcript. */
+export function notesOnFailures(
+  utterances: readonly UtteranceErrors[],
+  unfinished: readonly string[] = utterances
+    .filter(({ failure }) => failure === 'search')
+    .map(({ key }) => key),
+): string[] {
+  const unread = utterances.filter(({ failure }) => failure === 'unreadable')
+  return [
+    unread.length > 0 &&
+      `The error rate counts ${countOf(sumErrors(unread).words, 'word')} of ${countOf(unread.length, 'unreadable recording')} as deleted.`,
+    unfinished.length > 0 &&
+      `The search reached no end in ${countOf(unfinished.length, 'utterance')}, such as ${quoted(unfinished[0])}, so ` +
+        'the text there is only a beginning. A wider beam may help, unless the sound is too short for any word.',
+  ].filter((note) => note !== false)
 }
 
 export function describeDifference({ difference, interval }: ErrorRateDifference): string {

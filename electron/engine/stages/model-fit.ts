@@ -30,12 +30,12 @@ function trainingBytes(
 
 function whyNotTrainable(model: Model, stage: StageConfig): string | undefined {
   const { mode } = stage.minibatch
-  const { title, hmms } = factsOf(stage.criterion)
+  const { title, hmms, lattices } = factsOf(stage.criterion)
   if (mode === 'frames' && model.needsNeighbours)
     return 'shuffles frames, but its model needs their neighbours. Use the minibatch mode "utterances".'
   if (mode === 'truncated' && model.needsWholeUtterances)
     return 'truncates utterances, but its model looks ahead or subsamples. Use the minibatch mode "utterances".'
-  if (hmms === 'of-labels' && model.subsampling > 1) {
+  if (hmms === 'of-labels' && !lattices && model.subsampling > 1) {
     return (
       `uses ${title}, which needs a score for every frame, but the model gives one for every ${model.subsampling}. ` +
       'Set model.fullRate, or model.subsampling to 1.'

@@ -41,7 +41,7 @@ export class HeldOutScorer {
     private readonly learner: Learner,
   ) {
     if (session.group.rank > 0) return
-    this.meter = errorRateMeterOf(session, stageIndex, setup)
+    this.meter = errorRateMeterOf(session, stageIndex, setup, corpus.frames)
     const request = heldOutRequest(corpus)
     // Without lattices of its own the held-out set could give only cross entropy, which is not what is being trained.
     if (request?.needs !== corpus.request.needs) return

@@ -5,7 +5,14 @@ import {
   describeDifference,
   describeErrorRate,
 } from '../../../engine/recognition/error-rate.ts'
-import { type AddCommand, anyNumber, notNegative, type OutputOptions } from '../../options.ts'
+import {
+  type AddCommand,
+  anyNumber,
+  notNegative,
+  type OutputOptions,
+  integerFrom,
+  positiveNumber,
+} from '../../options.ts'
 import { printResult } from '../../output.ts'
 import { addRunCommand, warnAbout } from './run-options.ts'
 import { decodeCorpus, type Recognition } from '../../../engine/stages/models/decode-corpus.ts'
@@ -75,6 +82,12 @@ export const addDecodeCommand: AddCommand = (program) => {
     .option('--lm-weight <weight>', 'in place of the tuned one', notNegative)
     .option('--word-penalty <score>', 'in place of the tuned one; negative gives fewer words', anyNumber)
     .option('--prior-scale <scale>', 'in place of the tuned one', notNegative)
+    .option(
+      '--beam <width>',
+      'in place of the job’s; wider is slower, and makes fewer search errors',
+      positiveNumber,
+    )
+    .option('--max-active <paths>', 'in place of the job’s', integerFrom(1))
     .option('--greedy', 'CTC over characters: take the best class of each frame')
     .option('--merge-homophones', 'count words with the same pronunciations, such as O and OH, as one')
     .option('--baseline <run>', 'also decode with this run, and give the paired difference')

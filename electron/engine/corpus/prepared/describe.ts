@@ -57,7 +57,8 @@ export function describeArchive(
   let frame = 0
   outcomes.forEach((outcome, at) => {
     const { key: sourceKey, words: typed, start = 0, ...source } = listing.utterances[at]
-    if ('skip' in outcome) return void skipped.push({ key: sourceKey, ...explain(outcome.skip) })
+    if ('skip' in outcome)
+      return void skipped.push({ key: sourceKey, words: typed, ...explain(outcome.skip) })
     const { seconds, digest, isSteady } = outcome.sound
     const isMissing = typed !== undefined && !isSteady && isEmptyTranscript(typed)
     if (isMissing) empty.push(`${quoted(sourceKey)} (${path.basename(source.file)})`)

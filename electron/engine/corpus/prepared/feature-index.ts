@@ -36,7 +36,10 @@ const PreparedUtterance = SoundSource.extend({
 })
 export type PreparedUtterance = z.output<typeof PreparedUtterance>
 
-const SkippedLine = Skipped.omit({ status: true }).extend({ key: z.string() })
+const SkippedLine = Skipped.omit({ status: true }).extend({
+  key: z.string(),
+  words: PreparedUtterance.shape.words,
+})
 
 const summary = {
   /** A digest of all that the folder was made from. */

@@ -88,7 +88,9 @@ function referenceArcs(arcs: readonly Arc[], words: readonly Span[]): Set<Arc> {
 
 /** `bestWords` are those of the best path. A lattice without words has none. */
 export function showLattice(utterance: ScoredUtterance): { track?: LatticeTrack; bestWords?: Span[] } {
-  const { clock, reference } = utterance
+  const { reference } = utterance
+  // A lattice counts frames of features, whatever the model's rate.
+  const clock = { ...utterance.clock, subsampling: 1 }
   const posteriors = utterance.score?.arcPosteriors
   const stored = posteriors && utterance.lattice()
   if (!posteriors || !stored) return {}

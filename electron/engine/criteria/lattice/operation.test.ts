@@ -1,6 +1,9 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { forSeeds, seededRandom } from '../../../../e2e/support/random.ts'
+import { SideChannel } from '../../graph/execution/side-channel.ts'
+import { applyCriterion } from '../../graph/operations/criterion.ts'
+import { CriterionConfig } from '../../schema/job/criterion.ts'
 import { decodePath, latticeLoss, latticeTarget, scoreLattice } from '../public.ts'
 import {
   expectAllClose,
@@ -21,6 +24,8 @@ import {
   weighCntkArc,
   weighKaldiArc,
 } from '../testing/lattices.ts'
+import { latticeCriterion } from './operation.ts'
+import { overSubsampledScores } from './subsampled.ts'
 
 const kinds = ['mmi', 'boosted-mmi', 'smbr']
 const families = ['cntk', 'kaldi']
@@ -128,6 +133,36 @@ describe.each(families.flatMap((family) => kinds.map((kind) => [kind, family])))
         })
       })
       expect(unrivalled).toBeGreaterThan(10)
+    })
+
+    it('takes a subsampling model’s row for each frame that it stands for', () => {
+      const { random, hmm, options } = randomCase(5, family, kind)
+      const examples = Array.from({ length: 9 }, () =>
+        (family === 'cntk' ? randomWordLattice : randomKaldiLattice)(random),
+      )
+      const scores = examples.map(({ frames }) => matrixOf(Math.ceil(frames / 3), senones, random.normal))
+      const targets = examples.map(({ lattice, reference }) => latticeTarget(hmm, lattice, reference))
+      const criterion = overSubsampledScores(latticeCriterion(CriterionConfig.parse(options), hmm), 3)
+      const channel = new SideChannel('supervision')
+      const together = scoreTogether(
+        (logits) => ({ loss: applyCriterion(criterion, [logits], channel), channel }),
+        scores,
+        targets,
+      )
+      expect(together.outcomes.filter(({ status }) => status === 'scored').length).toBeGreaterThan(3)
+      scores.forEach((own, index) => {
+        const rowOfCell = (cell) => Math.floor(cell / senones / 3) * senones + (cell % senones)
+        const repeated = matrixOf(examples[index].frames, senones, (_, cell) => own.data[rowOfCell(cell)])
+        const { outcome, gradient } = scoreLattice(repeated, targets[index], hmm, options)
+        const summed = new Float64Array(own.data.length)
+        gradient.data.forEach((value, cell) => (summed[rowOfCell(cell)] += value))
+        expectAllClose(together.gradients[index], summed, 1e-12)
+        expect({ ...together.outcomes[index], path: [] }).toEqual({ ...outcome, path: [] })
+        if (outcome.path)
+          expect(decodePath(together.outcomes[index].path)).toEqual(
+            decodePath(outcome.path).filter((_, frame) => frame % 3 === 0),
+          )
+      })
     })
 
     it('gives an utterance the same result in any minibatch and channel', () => {

@@ -1,14 +1,19 @@
-import type { NgramModel } from '../../formats/arpa.ts'
+import type { LanguageModel } from '../../automata/language-model.ts'
+import { buildVocabulary } from '../../automata/word-network.ts'
+import {
+  openWordSearch,
+  type SearchRequest,
+  type SearchResult,
+  type WordSearch,
+} from '../../backend/word-search.ts'
 import { quoted } from '../../formats/io/text.ts'
 import type { FloatMatrix } from '../../formats/matrix.ts'
-import { groupBy, type WordLattice } from '../../formats/word-lattice.ts'
+import { orderLattice, type WordLattice } from '../../formats/word-lattice.ts'
 import { InputError } from '../../schema/errors.ts'
 import type { DecodingWeights } from '../../schema/job/search.ts'
-import { pauseWord } from '../alignment/align.ts'
-import { compileNgrams } from '../../automata/language-model.ts'
-import { type NgramTrie, searchAddon, type SearchResult } from '../../backend/search-kernels.ts'
 import type { Speller } from '../../text/speller.ts'
-import { buildVocabulary, type Vocabulary } from '../../automata/word-network.ts'
+import { pauseWord } from '../alignment/align.ts'
+import { Rivals } from './rivals.ts'
 
 export interface SearchSettings extends Omit<DecodingWeights, 'priorScale'> {
   /** In units of lmWeight (or of 1, if that is more), like Kaldi's. */
@@ -19,109 +24,132 @@ export interface SearchSettings extends Omit<DecodingWeights, 'priorScale'> {
 
 export interface Hypothesis {
   readonly words: readonly string[]
+  /** For each word: its first frame, and the frame after its last. */
+  readonly spans: readonly (readonly [number, number])[]
   readonly score: number
+  /** False if no path reached the last frame at the end of a word: `words` are then only the utterance's beginning. */
+  readonly isWhole: boolean
 }
+
+/** Word ends are held to these shares of the beam and of `maxActive`. */
+const wordEndBeamShare = 0.65
+const wordEndShare = 0.1
+const retryWidening = 4
+
+type LatticeRequest = Partial<Pick<SearchRequest, 'latticeBeam' | 'keepsUnits' | 'logPriors'>>
 
 /** Beam search over a vocabulary with a back-off n-gram model, for HMMs and for CTC. */
 export class Decoder {
-  private readonly vocabulary: Vocabulary
-  private readonly trie: NgramTrie
+  /** The language model's words that are never recognised, for want of a pronunciation. */
+  readonly unspelt: readonly string[]
+  private readonly native: WordSearch
+  /** By pronunciation: an index into `wordNames`, or -1 for a pause or separator. */
+  private readonly wordOf: Int32Array
   /** The language model's words, then the pause. */
   private readonly wordNames: readonly string[]
   private readonly unitNames: readonly string[]
 
-  constructor(speller: Speller, lm: NgramModel) {
-    this.vocabulary = buildVocabulary(speller, lm)
-    if (!this.vocabulary.pronunciations.some(({ word }) => word >= 0)) {
+  constructor(speller: Speller, { words, trie }: LanguageModel) {
+    const { network, unspelt } = buildVocabulary(speller, words)
+    if (!network.wordOf.some((word) => word >= 0)) {
       throw new InputError(
-        `None of the language model's words, such as ${quoted(this.unspelt[0] ?? '')}, can be spelt. ` +
+        `None of the language model's words, such as ${quoted(unspelt[0] ?? '')}, can be spelt. ` +
           'Use a language model and a lexicon with the same words.',
       )
     }
-    this.trie = compileNgrams(lm)
-    this.wordNames = [...lm.words, pauseWord]
+    this.unspelt = unspelt
+    this.native = openWordSearch(network, trie)
+    this.wordOf = network.wordOf
+    this.wordNames = [...words, pauseWord]
     this.unitNames = speller.units.map(({ name }) => name)
-  }
-
-  /** The language model's words that are never recognised, for want of a pronunciation. */
-  get unspelt(): readonly string[] {
-    return this.vocabulary.unspelt
   }
 
   /** Each matrix is [frames, classes] log-likelihoods. */
   decode(utterances: readonly FloatMatrix[], settings: SearchSettings): Hypothesis[] {
-    return this.search(utterances, settings, 0).map(({ bestPath, pronunciation, score }) => ({
-      words: Array.from(bestPath).flatMap(
-        (edge) => this.wordNames[this.vocabulary.pronunciations[pronunciation[edge]].word] ?? [],
-      ),
-      score,
-    }))
+    return this.search(utterances, settings, {}).map((result) => this.hypothesisOf(result))
   }
 
-  /** `latticeBeam` is in the units of `beam`. Null where no path in the beam ends a word at the last frame. */
+  /** For sequence training. `latticeBeam` is in the units of `beam`. Null where the search failed. */
   lattices(
     utterances: readonly FloatMatrix[],
     settings: SearchSettings,
     latticeBeam: number,
   ): (WordLattice | null)[] {
-    return this.search(utterances, settings, latticeBeam).map((result) =>
+    return this.search(utterances, settings, { latticeBeam, keepsUnits: true }).map((result) =>
       result.reachedEnd ? this.latticeOf(result, settings) : null,
+    )
+  }
+
+  /** For trying other weights without a search. The scores are less `priorScale` times `logPriors`. */
+  rivals(
+    utterances: readonly FloatMatrix[],
+    settings: SearchSettings & DecodingWeights,
+    latticeBeam: number,
+    logPriors?: ArrayLike<number>,
+  ): Rivals[] {
+    const request = { latticeBeam, logPriors: logPriors && Float32Array.from(logPriors) }
+    return this.search(utterances, settings, request).map(
+      (result) => new Rivals(result, this.wordsOfEdges(result), this.wordNames, settings.priorScale),
     )
   }
 
   private search(
     utterances: readonly FloatMatrix[],
     settings: SearchSettings,
-    latticeBeam: number,
+    lattice: LatticeRequest,
   ): SearchResult[] {
-    const scale = Math.max(1, settings.lmWeight)
-    const run = (scores: readonly FloatMatrix[], widening: number): SearchResult[] =>
-      searchAddon().searchWords({
-        ...settings,
-        network: this.vocabulary.network,
-        lm: this.trie,
-        utterances: scores,
-        beam: (settings.beam * scale + Math.abs(settings.wordPenalty)) * widening,
-        maxActive: settings.maxActive * widening,
-        latticeBeam: latticeBeam * scale,
+    const { lmWeight, wordPenalty, threads } = settings
+    const scale = Math.max(1, lmWeight)
+    const latticeBeam = (lattice.latticeBeam ?? 0) * scale
+    const run = (scores: readonly FloatMatrix[], widening: number): SearchResult[] => {
+      const beam = (settings.beam * scale + Math.abs(wordPenalty)) * widening
+      const maxActive = settings.maxActive * widening
+      return this.native.search({
+        keepsUnits: false,
+        ...lattice,
+        ...{ utterances: scores, lmWeight, wordPenalty, threads, beam, maxActive, latticeBeam },
+        wordEndBeam: Math.max(beam * wordEndBeamShare, latticeBeam),
+        maxWordEnds: Math.ceil(maxActive * wordEndShare),
       })
-    const retryWidening = 4
+    }
     return run(utterances, 1).map((result, index) =>
       result.reachedEnd ? result : run([utterances[index]], retryWidening)[0],
     )
   }
 
-  private latticeOf(result: SearchResult, { lmWeight, wordPenalty }: SearchSettings): WordLattice {
-    const { nodeFrame, from, to, firstBoundary, boundaryFrame } = result
-    const { order } = groupBy(to, nodeFrame.length)
-    const said = Array.from(order, (edge) => this.vocabulary.pronunciations[result.pronunciation[edge]])
-    const arcUnitStart = [0]
-    const unitFrames: number[] = []
-    for (const edge of order) {
-      let start = nodeFrame[from[edge]]
-      for (const end of [
-        ...boundaryFrame.subarray(firstBoundary[edge], firstBoundary[edge + 1]),
-        nodeFrame[to[edge]],
-      ]) {
-        unitFrames.push(end - start)
-        start = end
-      }
-      arcUnitStart.push(unitFrames.length)
-    }
+  private wordsOfEdges({ pronunciation }: SearchResult): Int32Array {
+    return pronunciation.map((said) => this.wordOf[said])
+  }
+
+  private hypothesisOf(result: SearchResult): Hypothesis {
+    const { bestPath, nodeFrame, from, to, score, reachedEnd } = result
+    const wordOfEdge = this.wordsOfEdges(result)
+    const edges = [...bestPath].filter((edge) => wordOfEdge[edge] >= 0)
     return {
-      nodeFrames: nodeFrame,
-      arcFrom: order.map((edge) => from[edge]),
-      arcTo: order.map((edge) => to[edge]),
-      arcLm: Float32Array.from(order, (edge) => result.lmLogProb[edge]),
-      arcAcoustic: Float32Array.from(order, (edge) => result.acoustic[edge]),
-      arcWord: Int32Array.from(said, ({ word }) => (word < 0 ? this.wordNames.length - 1 : word)),
-      arcUnitStart: Int32Array.from(arcUnitStart),
-      units: Int32Array.from(said.flatMap(({ units }) => units)),
-      unitFrames: Int32Array.from(unitFrames),
-      unitNames: this.unitNames,
-      wordNames: this.wordNames,
+      words: edges.map((edge) => this.wordNames[wordOfEdge[edge]]),
+      spans: edges.map((edge) => [nodeFrame[from[edge]], nodeFrame[to[edge]]]),
+      score,
+      isWhole: reachedEnd,
+    }
+  }
+
+  private latticeOf(result: SearchResult, { lmWeight, wordPenalty }: SearchSettings): WordLattice {
+    const { unitNames, wordNames } = this
+    const lattice = {
+      nodeFrames: result.nodeFrame,
+      arcFrom: result.from,
+      arcTo: result.to,
+      arcLm: result.lmLogProb,
+      arcAcoustic: result.acoustic,
+      arcWord: this.wordsOfEdges(result).map((word) => (word < 0 ? wordNames.length - 1 : word)),
+      arcUnitStart: result.firstUnit,
+      units: result.unit,
+      unitFrames: result.unitFrames,
+      unitNames,
+      wordNames,
       lmScale: lmWeight,
       wordPenalty,
     }
+    return orderLattice(lattice, { file: 'the decoder’s lattice' })
   }
 }

@@ -86,7 +86,21 @@ export const DecodingWeights = z.object({
 })
 export type DecodingWeights = z.output<typeof DecodingWeights>
 
-export const UtteranceErrors = z.object({ key: z.string(), hypothesis: z.string(), ...ErrorCounts.shape })
+/** A word that was heard right, or what was said and what was heard, of which one may be empty. */
+export const WordPair = z.union([z.tuple([z.string()]), z.tuple([z.string(), z.string()])])
+export type WordPair = z.output<typeof WordPair>
+
+export const UtteranceErrors = z.object({
+  key: z.string(),
+  hypothesis: z.string(),
+  ...ErrorCounts.shape,
+  /** Of the words as they were compared. Version 1 stored none. */
+  alignment: z.array(WordPair).optional(),
+  /** When each word that was heard starts and ends, in seconds, in the order of `alignment`. Greedy decoding has none. */
+  times: z.array(z.tuple([z.number(), z.number()])).optional(),
+  /** `search`: no path reached the end, so the hypothesis is only a beginning. `unreadable`: nothing was heard. */
+  failure: z.enum(['search', 'unreadable']).optional(),
+})
 export type UtteranceErrors = z.output<typeof UtteranceErrors>
 
 /** stages/<name>/dev.json: how a finished stage did on held-out data, with the weights that were tuned there. */

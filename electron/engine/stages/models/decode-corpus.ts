@@ -1,5 +1,5 @@
 import { withFixedWeights } from '../../recognition/decoding/tuning.ts'
-import { errorRate } from '../../recognition/error-rate.ts'
+import { errorRate, notesOnFailures } from '../../recognition/error-rate.ts'
 import type { DecodingWeights, ErrorRate, UtteranceErrors } from '../../schema/job/search.ts'
 import { type ModelUse, type UseReport, withModelAtWork } from './model-use.ts'
 
@@ -7,7 +7,9 @@ export interface Recognition extends UseReport {
   readonly weights: DecodingWeights
   readonly mergesHomophones: boolean
   readonly hypotheses: ReadonlyMap<string, string>
-  /** Those that have a transcript. */
+  /** The keys of those whose search reached no end. Their hypotheses are only beginnings. */
+  readonly unfinished: readonly string[]
+  /** Those that have a transcript, whether or not they could be read. */
   readonly utterances: readonly UtteranceErrors[]
   readonly errorRate?: ErrorRate
 }
@@ -18,15 +20,21 @@ export function decodeCorpus(use: ModelUse & Partial<DecodingWeights>): Promise<
     const weights = withFixedWeights(recognizer.model.tunedWeights ?? recognizer.defaultWeights, use)
     const hypotheses = new Map<string, string>()
     const utterances: UtteranceErrors[] = []
+    const unfinished: string[] = []
     for await (const batch of batches) {
       recognizer.recognize(batch, weights).forEach((hypothesis, index) => {
         const { sourceKey, words } = batch[index].source
-        hypotheses.set(sourceKey, hypothesis.join(' '))
+        hypotheses.set(sourceKey, hypothesis.words.join(' '))
+        if (!hypothesis.isWhole) unfinished.push(sourceKey)
         if (words) utterances.push(recognizer.errorsOf(sourceKey, words, hypothesis))
       })
     }
+    const { notes, ...rest } = report()
+    utterances.push(...recognizer.errorsOfUnread(rest.skipped))
     return {
-      ...report(),
+      ...rest,
+      notes: [...notes, ...recognizer.notesOnWords(), ...notesOnFailures(utterances, unfinished)],
+      unfinished,
       weights,
       mergesHomophones: recognizer.mergesHomophones,
       hypotheses,

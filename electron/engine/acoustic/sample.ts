@@ -1,0 +1,27 @@
+import type { Corpus } from '../corpus/corpus.ts'
+import type { UtteranceInfo } from '../corpus/corpus-types.ts'
+
+const framesAtOnce = 6000
+
+/**
+ * The keys of about `mostFrames` of a corpus, taken evenly along its list so that every speaker is heard, and the
+ * same each time. Each batch holds utterances of like length. Those that cannot be read are passed over.
+ */
+export function* sampleInBatches(
+  corpus: Corpus,
+  mostFrames: number,
+  onProgress?: (share: number) => void,
+): Generator<string[], void> {
+  const share = mostFrames / corpus.frames
+  const chosen = corpus.utterances
+    .filter((_, at) => Math.ceil((at + 1) * share) > Math.ceil(at * share))
+    .filter(({ key }) => !('reason' in corpus.loader.load(corpus.indexOf(key) ?? 0)))
+    .sort((a, b) => b.frames - a.frames)
+  const framesOf = (utterances: readonly UtteranceInfo[]): number =>
+    utterances.reduce((sum, { frames }) => sum + frames, 0)
+  for (let first = 0; first < chosen.length;) {
+    const end = first + Math.ceil(framesAtOnce / chosen[first].frames)
+    yield chosen.slice(first, end).map(({ key }) => key)
+    onProgress?.(framesOf(chosen.slice(0, (first = end))) / framesOf(chosen))
+  }
+}

@@ -1,0 +1,70 @@
+#include "cpu/speech/decoding/look_ahead.h"
+
+#include <numeric>
+#include <utility>
+
+#include "common/error.h"
+
+namespace lw::speech {
+namespace {
+
+constexpr float kNone = -std::numeric_limits<float>::infinity();
+// Stands for "impossible" in a number that the search can add and take away again.
+constexpr float kLeastLookAhead = -100;
+constexpr size_t kBlock = 32;
+
+}  // namespace
+
+SuccessorTable::SuccessorTable(const WordNetwork& network, const NgramTrie& lm) {
+  // For each word, a linked list of its pronunciations.
+  std::vector<int32_t> firstOfWord(lm.words, -1), nextOfWord(network.wordOf.size(), -1);
+  for (size_t at = 0; at < network.wordOf.size(); ++at) {
+    const int32_t word = network.wordOf[at];
+    if (word >= 0) nextOfWord[at] = std::exchange(firstOfWord[word], static_cast<int32_t>(at));
+  }
+
+  std::vector<std::pair<int32_t, float>> successors;
+  firstSuccessor_.reserve(lm.firstChild.size());
+  firstSuccessor_.push_back(0);
+  for (size_t state = 0; state < lm.word.size(); ++state) {
+    successors.clear();
+    for (int32_t child = lm.firstChild[state]; child < lm.firstChild[state + 1]; ++child) {
+      for (int32_t at = firstOfWord[lm.word[child]]; at >= 0; at = nextOfWord[at])
+        successors.emplace_back(at, lm.logProb[child] + network.pronunciationLogProb[at]);
+    }
+    std::sort(successors.begin(), successors.end(), [](auto a, auto b) { return a.first < b.first; });
+    for (const auto& [at, logProb] : successors) {
+      pronunciation_.push_back(at);
+      logProb_.push_back(logProb);
+    }
+    require(logProb_.size() < UINT32_MAX, "the language model is too large");
+    firstSuccessor_.push_back(static_cast<uint32_t>(logProb_.size()));
+  }
+
+  bestOfBlock_.assign(logProb_.size() / kBlock + 1, kNone);
+  for (size_t at = 0; at < logProb_.size(); ++at)
+    bestOfBlock_[at / kBlock] = std::max(bestOfBlock_[at / kBlock], logProb_[at]);
+  for (const auto& node : network.nodes)
+    bestUnigram_.push_back(std::max(kLeastLookAhead, bestListed(0, node)));
+}
+
+float SuccessorTable::bestListed(int32_t state, const WordNetwork::Node& node) const {
+  const int32_t* all = pronunciation_.data();
+  const size_t end = firstSuccessor_[state + 1];
+  size_t at = std::lower_bound(all + firstSuccessor_[state], all + end, node.firstPronunciation) - all;
+  float best = kNone;
+  while (at < end && all[at] < node.endPronunciation) {
+    const bool takesBlock =
+        at % kBlock == 0 && at + kBlock <= end && all[at + kBlock - 1] < node.endPronunciation;
+    best = std::max(best, takesBlock ? bestOfBlock_[at / kBlock] : logProb_[at]);
+    at += takesBlock ? kBlock : 1;
+  }
+  return best;
+}
+
+float LookAhead::compute(int32_t state, int32_t node) {
+  const float backedOff = lm_.backoff[state] + at(lm_.suffix[state], node);
+  return std::max({kLeastLookAhead, backedOff, table_.bestListed(state, network_.nodes[node])});
+}
+
+}  // namespace lw::speech

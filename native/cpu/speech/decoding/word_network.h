@@ -1,0 +1,66 @@
+// What the decoder searches. automata/word-network.ts builds it.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "cpu/speech/decoding/ngram_trie.h"
+
+namespace lw::speech {
+
+// A prefix tree of pronunciations, with a node for each phone. A path crosses a node through a model: a small
+// graph of states that many nodes share. At a word's first phone the model depends on the word before. At its
+// last, the model holds a unit for each phone that may follow, and the exit that a path takes leads to a
+// junction, whose doors open only on the words that begin so.
+//
+// Each `first...` column holds offsets: owner i has the items from first[i] to first[i + 1] - 1.
+struct WordNetwork {
+  // A way into a node.
+  struct Branch {
+    int32_t node;
+    int32_t model;
+  };
+  // A range of branches.
+  struct Door {
+    int32_t firstBranch, endBranch;
+  };
+  struct Node {
+    Door children;
+    // Those that end here come first, up to `endOwn`; the rest end further down.
+    int32_t firstPronunciation, endOwn, endPronunciation;
+  };
+  struct Exit {
+    int32_t unit;      // that the path has just crossed
+    int32_t junction;  // where the path stands, if a word ends here
+    // The next frame may not have this class, or -1. CTC would read the two frames as one label.
+    int32_t barredClass;
+  };
+
+  // By state, each of which takes one frame.
+  std::vector<int32_t> classOf, firstArc, firstExit;
+  std::vector<int32_t> arcTarget;
+  std::vector<float> arcLogProb;
+  std::vector<Exit> exits;
+  std::vector<float> exitLogProb;
+
+  // By model.
+  std::vector<int32_t> firstEntry;
+  std::vector<int32_t> entryState;
+  std::vector<float> entryLogProb;
+
+  std::vector<Node> nodes;
+  std::vector<Branch> branches;
+
+  // By pronunciation. A pause or separator has the word -1, and the language model does not see it.
+  std::vector<int32_t> wordOf;
+  std::vector<float> pronunciationLogProb;
+
+  // By junction. An utterance starts at junction 0, and may end where `mayEnd` is 1.
+  std::vector<int32_t> firstDoor, mayEnd;
+  std::vector<Door> doors;
+};
+
+// Throws unless every index of both is in range. Returns the number of classes that scores must have.
+int32_t checkSearchSpace(const WordNetwork& network, const NgramTrie& lm);
+
+}  // namespace lw::speech
