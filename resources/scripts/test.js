@@ -8,6 +8,7 @@ import { buildNativeTarget, nativeBuildFolder } from './setup/native.js'
 import { attempt, main, packageFile, root, say, SetupError } from './setup/shell.js'
 import { buildAll } from './setup/steps.js'
 import { requireDebianPackages } from './setup/system.js'
+import { ensurePythonProgram } from './setup/python.js'
 
 const reports = path.join(root, '.cache/test-reports')
 
@@ -100,6 +101,7 @@ await main(() => {
   if (unknown) throw new SetupError(`No suite "${unknown}". Choose from: ${Object.keys(suites).join(', ')}.`)
   buildAll()
   const electron = ensureElectron()
+  if (names.includes('engine') || names.includes('window')) ensurePythonProgram('python')
   fs.rmSync(reports, { recursive: true, force: true })
   fs.mkdirSync(reports, { recursive: true })
 

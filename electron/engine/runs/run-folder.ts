@@ -5,11 +5,12 @@ import { parse as parseYaml } from 'yaml'
 import type { z } from 'zod'
 import { declareCorpusEncoding, declareEncoding } from '../formats/io/encoding.ts'
 import { InputError, messageOf } from '../schema/errors.ts'
-import type { Job } from '../schema/job/job.ts'
+import { Job } from '../schema/job/job.ts'
 import { StoredJob } from '../schema/run/stored-job.ts'
 import { runFormatVersion, RunManifest, RunStatus } from '../schema/run/run.ts'
 import { withOwnCorrections } from './corrections/own-copy.ts'
 import { liveWriterOf } from './lock.ts'
+import { loggedStage, LogSettings } from '../schema/run/python-log.ts'
 
 const fileNames = {
   manifest: 'run.json',
@@ -69,8 +70,18 @@ export function readManifest(folder: string): RunManifest {
   return readRunFile(file, RunManifest)
 }
 
+export function readLogSettings(folder: string): LogSettings {
+  return readRunFile(path.join(folder, 'log.json'), LogSettings)
+}
+
+/** All that a view of a log needs of a job: its name, and its one stage. */
+function outlineOfLog({ name, blank, epochs }: LogSettings): Job {
+  const stage = { name: loggedStage, criterion: { kind: 'ctc', blank }, epochs: Math.max(1, epochs ?? 1) }
+  return Job.parse({ name: name || loggedStage, corpus: {}, stages: [stage] })
+}
+
 export function readJob(folder: string): Job {
-  readManifest(folder)
+  if (readManifest(folder).kind === 'log') return outlineOfLog(readLogSettings(folder))
   const job = readRunFile(runFile(folder, 'job'), StoredJob, parseYaml)
   declareEncoding([folder], 'own')
   declareCorpusEncoding(job.corpus)

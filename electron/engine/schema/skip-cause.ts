@@ -72,6 +72,8 @@ const wordings = {
     `has a reference state at frame ${frame} that the HMMs do not allow there`,
 
   // In its scores.
+  modelFailed: ({ seconds, detail }: { seconds: number; detail: string }) =>
+    `lasts ${seconds.toFixed(2)} s, and the model failed on it (${detail})`,
   notScored: () => 'could not be scored',
   notAmongScores: () => 'is not among the scores',
   noFrames: () => 'has no frames',

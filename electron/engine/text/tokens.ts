@@ -58,14 +58,22 @@ export function separatorAmong(names: readonly string[], asked?: string): number
 }
 
 /** `names` are those of `namesOfClasses`. If they lack one class, the blank is put in among them. */
-export function inventoryOf(list: TokenList, classes: number, blank: number, unit: TargetUnit): CtcInventory {
+export function inventoryOf(
+  list: TokenList,
+  classes: number,
+  blank: number,
+  asked: TargetUnit,
+): CtcInventory {
+  // A SentencePiece model marks the first word too, even if all its pieces are single characters.
+  const unit = list.sentencePiece && asked === 'characters' ? 'pieces' : asked
   const names = namesOfClasses(list, classes)
   if (blank >= classes)
     throw new InputError(
       `The blank is class ${blank}, but there are ${classes} classes. Choose 0 to ${classes - 1}.`,
     )
   const classNames = names.length < classes ? names.toSpliced(blank, 0, addedBlankName) : names
-  const separator = unit === 'characters' ? separatorAmong(classNames, list.separatorName) : null
+  const isSeparated = unit === 'characters' || (unit === 'phones' && list.separatorName !== undefined)
+  const separator = isSeparated ? separatorAmong(classNames, list.separatorName) : null
   return { classNames, blank, separator, unit, sentencePiece: list.sentencePiece }
 }
 

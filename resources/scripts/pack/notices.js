@@ -38,6 +38,8 @@ const supplements = {
   },
   'opus-decoder': { texts: ['wasm-audio-decoders', 'libopus'], holds: 'libopus, BSD-3-Clause' },
   'mpg123-decoder': { texts: ['wasm-audio-decoders', 'mpg123', 'LGPL-2.1'], holds: 'libmpg123, LGPL-2.1' },
+  'onnxruntime-common': { texts: ['onnxruntime'] },
+  'onnxruntime-web': { texts: ['onnxruntime'], holds: 'the libraries that ONNX Runtime’s own notices list' },
   // The LGPL 3 is a set of additions to the GPL 3.
   'codec-parser': { texts: ['GPL-3.0'] },
 }

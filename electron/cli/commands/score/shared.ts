@@ -7,13 +7,7 @@ import {
 } from '../../../engine/diagnosis/scores/score-files.ts'
 import type { Scored } from '../../../engine/schema/outcome.ts'
 import { withDevice } from '../../device.ts'
-import {
-  addComputeCommand,
-  type ComputeOptions,
-  forceOption,
-  type OutputOptions,
-  positiveNumber,
-} from '../../options.ts'
+import { addComputeCommand, type ComputeOptions, type OutputOptions, positiveNumber } from '../../options.ts'
 import { formatTable, printResult, warn } from '../../output.ts'
 import { scoreValues, type StoredScores } from '../../../engine/schema/run/stored-scores.ts'
 
@@ -50,7 +44,6 @@ export function addScoresCommand(
       'from one row of scores to the next (default: what the recordings’ lengths give)',
       positiveNumber,
     )
-    .addOption(forceOption())
 }
 
 /** Whole numbers, apart by spaces, commas or colons. */

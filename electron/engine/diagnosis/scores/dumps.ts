@@ -5,7 +5,7 @@ import {
   openMatrices,
   type UnreadableEntry,
 } from '../../formats/matrix-files.ts'
-import type { Matrix } from '../../formats/matrix.ts'
+import { holdsProbabilities, type Matrix } from '../../formats/matrix.ts'
 import { InputError } from '../../schema/errors.ts'
 import { type Skipped, skipped } from '../../schema/outcome.ts'
 import type { StoredScores } from '../../schema/run/stored-scores.ts'
@@ -18,17 +18,6 @@ export interface ListedScores {
 
 export function logsOf({ rows, cols, data }: Matrix): Matrix {
   return { rows, cols, data: Float64Array.from(data, Math.log) }
-}
-
-/** Whether each frame lies between 0 and 1 and sums to 1, as nearly as half precision allows. */
-export function holdsProbabilities({ rows, cols, data }: Matrix): boolean {
-  for (let row = 0; row < rows; row++) {
-    let sum = 0
-    for (let at = row * cols; at < (row + 1) * cols; at++) sum += data[at] >= 0 ? data[at] : NaN
-    // A batch pads with rows of zeros.
-    if (!(Math.abs(sum - 1) < 0.02 || (sum === 0 && row > 0))) return false
-  }
-  return rows > 0 && cols > 1
 }
 
 /** They may hold -infinity, so they do not go through the corpus reader. */

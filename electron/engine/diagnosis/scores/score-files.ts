@@ -33,6 +33,7 @@ export interface ScoreRequest extends Partial<StoredScores> {
   readonly out?: string
   /** Of the run. Default: that of the scores' file. */
   readonly name?: string
+  readonly notes?: readonly string[]
   /** Utterances that never got as far as having scores. */
   readonly leftOut?: readonly ScoredFile[]
 }
@@ -174,10 +175,9 @@ export function scoreFiles(device: Device, request: ScoreRequest): ScoreReport {
   const started = performance.now()
   const { corpus, out, leftOut = [] } = request
   const dumps = new Dumps(corpus.features ?? '', request.values)
-  const notes =
-    dumps.values === request.values || dumps.values === 'logits'
-      ? []
-      : ['The scores are probabilities, so their logs are taken. --values sets this.']
+  const notes = [...(request.notes ?? [])]
+  if (dumps.values === 'probabilities' && !request.values)
+    notes.push('The scores are probabilities, so their logs are taken. --values sets this.')
   let { criterion: config } = request
   let ctc: CtcReading | undefined
   if (factsOf(config).classes === 'tokens') {

@@ -1,7 +1,7 @@
 // Opens a run that has stored scores in place of a model.
 import fs from 'node:fs'
 import path from 'node:path'
-import { readJob } from '../../runs/run-folder.ts'
+import { readJob, readManifest } from '../../runs/run-folder.ts'
 import { readStoredScores } from '../../runs/stored-scores.ts'
 import { factsOf } from '../../schema/job/criterion.ts'
 import { openCtcTargets } from './ctc-dumps.ts'
@@ -9,9 +9,11 @@ import { openDumpedSource } from './dumped-source.ts'
 import { Dumps } from './dumps.ts'
 import { audioFinder } from './recordings.ts'
 import type { StoredSource } from './stored-source.ts'
+import { openLoggedSource } from './logged-source.ts'
 
-/** For a folder that `score` made. */
+/** For a folder that `score` made, or a training loop's log. */
 export function openStoredRun(folder: string): StoredSource {
+  if (readManifest(folder).kind === 'log') return openLoggedSource(folder)
   const {
     corpus: written,
     stages: [{ criterion }],

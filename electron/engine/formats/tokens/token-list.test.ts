@@ -43,6 +43,6 @@ test.each([
   ['{"a": 0, "b": 0}', /"b" repeats the number 0/],
   ['a\nb\na\n', /tokens:3/],
   ['{"eng": {"a": 0}, "fra": {"a": 0}}', /2 languages.*target_lang/],
-  ['{"a": 0', /JSON cannot be read/],
+  ['{"a": 0', /cannot be read/],
   [sentencePieceBytes({ a: 0, b: -1 }).subarray(0, 15), /cut short/],
 ])('refuses %j', (content, message) => expect(() => read(content)).toThrow(message))

@@ -20,15 +20,19 @@ export interface TokenList {
   readonly sentencePiece?: SentencePieceModel
 }
 
-/** A JSON file of another program, of which `schema` names the parts that matter. */
-export function readJsonFile<Value>(file: string, schema: z.ZodType<Value>): Value {
+/** Another program's settings, by default JSON, of which `schema` names the parts that matter. */
+export function readSettingsFile<Value>(
+  file: string,
+  schema: z.ZodType<Value>,
+  parse: (text: string) => unknown = JSON.parse,
+): Value {
   const text = readText(file)
   try {
-    return schema.parse(JSON.parse(text))
+    return schema.parse(parse(text))
   } catch (error) {
     const detail = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error)
     throw new InputError(
-      `this JSON cannot be read (${detail.replace(/\s+/g, ' ').slice(0, 200)}). Export it again.`,
+      `this cannot be read (${detail.replace(/\s+/g, ' ').slice(0, 200)}). Export it again.`,
       { file },
     )
   }
@@ -101,11 +105,11 @@ function vocabularyOf(
 }
 
 function readVocabulary(file: string): TokenList {
-  const stored = readJsonFile(file, Vocabulary)
+  const stored = readSettingsFile(file, Vocabulary)
   if (Array.isArray(stored)) return { file, names: stored }
   const beside = <Value>(name: string, schema: z.ZodType<Value>): Value | undefined => {
     const other = path.join(path.dirname(file), name)
-    return isFile(other) ? readJsonFile(other, schema) : undefined
+    return isFile(other) ? readSettingsFile(other, schema) : undefined
   }
   const config = beside('tokenizer_config.json', TokenizerConfig)
   const own =

@@ -10,8 +10,11 @@ export const RunManifest = z.object({
   /** The release that made the folder. */
   latticework: z.string(),
   createdAt: z.iso.datetime(),
-  /** `scores` is a folder made by `latticework score`: stored scores stand in for a model. */
-  kind: z.enum(['training', 'scores']),
+  /**
+   * `scores` is a folder made by `latticework score`: stored scores stand in for a model.
+   * A `log` is written by a training loop in Python, and has no job.
+   */
+  kind: z.enum(['training', 'scores', 'log']),
 })
 export type RunManifest = z.output<typeof RunManifest>
 

@@ -2,11 +2,14 @@
 import { type Device, type DeviceOptions, openDevice } from '../../backend/device.ts'
 import type { SpeechModel } from '../../recognition/speech-model.ts'
 import { type ModelChoice, openTrainedModel } from '../trained-model.ts'
+import { type OnnxChoice, onnxFileOf, openOnnxFile } from './onnx-file.ts'
 
-export type ModelOptions = ModelChoice
+export type ModelOptions = ModelChoice & OnnxChoice
 
-/** `source` is a run folder. */
+/** `source` is a run folder, or an .onnx file or its folder. */
 export function openModel(source: string, device: Device, options: ModelOptions = {}): Promise<SpeechModel> {
+  const onnx = onnxFileOf(source)
+  if (onnx !== undefined) return openOnnxFile(onnx, device.threads, options)
   return openTrainedModel(source, device, options)
 }
 
