@@ -3,6 +3,7 @@
 // A sweep's chunks are cut into blocks of under half a window, and items are shuffled inside their block. One
 // block is served while the next is read, so a window is all the memory needed. Each block has its own seed, so
 // any position can be reached without replaying what came before it.
+import { LRUCache } from 'lru-cache'
 import type { ReaderConfig } from '../schema/job/reader.ts'
 import type { Chunk } from '../corpus/index/chunks.ts'
 import { newSampleRefs, type SampleRefs, type SequenceRef } from './packers/streams.ts'
@@ -46,8 +47,11 @@ const sweepsKept = 4
 
 export class Timeline {
   readonly sweepFrames: number
-  private readonly sweeps = new Map<number, Block[]>()
-  private readonly orders = new Map<number, BlockOrder>()
+  private readonly sweeps = new LRUCache<number, Block[]>({
+    max: sweepsKept,
+    memoMethod: (sweep) => this.planSweep(sweep),
+  })
+  private readonly orders: LRUCache<number, BlockOrder>
   private current: BlockOrder | undefined
 
   constructor(
@@ -56,6 +60,10 @@ export class Timeline {
     private readonly options: TimelineOptions,
   ) {
     this.sweepFrames = chunks.reduce((sum, chunk) => sum + chunk.frames, 0)
+    this.orders = new LRUCache({
+      max: ordersKept[options.items],
+      memoMethod: (begin) => this.order(this.blockAt(begin)),
+    })
   }
 
   /** The first item that starts at `position` or later. */
@@ -106,16 +114,14 @@ export class Timeline {
   private orderAt(position: number): BlockOrder {
     if (!this.current || position < this.current.begin || position >= this.current.end) {
       const block = this.blockAt(position)
-      this.current = remember(this.orders, ordersKept[this.options.items], block.begin, () =>
-        this.order(block),
-      )
+      this.current = this.orders.memo(block.begin)
     }
     return this.current
   }
 
   private blockAt(position: number): Block {
     const sweep = Math.floor(position / this.sweepFrames)
-    const blocks = remember(this.sweeps, sweepsKept, sweep, () => this.planSweep(sweep))
+    const blocks = this.sweeps.memo(sweep)
     return blocks[firstIndexWhere(blocks.length, (block) => blocks[block].end > position)]
   }
 
@@ -224,13 +230,4 @@ export function firstIndexWhere(count: number, holds: (index: number) => boolean
     else low = middle + 1
   }
   return low
-}
-
-function remember<Value>(kept: Map<number, Value>, limit: number, key: number, make: () => Value): Value {
-  const known = kept.get(key)
-  if (known) return known
-  if (kept.size >= limit) kept.delete(kept.keys().next().value as number)
-  const value = make()
-  kept.set(key, value)
-  return value
 }

@@ -55,7 +55,7 @@ describe('matching features with labels', () => {
     expect([...corpus.load('u1').labels[0]]).toEqual([1, 1, 1, 2, 2, 2, 3, 3, 3])
     expect(() => corpus.load('u3')).toThrow('"u3" has no labels')
     expect(() => open(files, { maxSkippedShare: 0.4 })).toThrow('3 of 7 utterances cannot be used')
-    expect(reasons(open(files, { lengthTolerance: 0 })).u0).toContain('but 7 of labels')
+    expect(reasons(open(files, { lengthTolerance: 0, maxSkippedShare: 1 })).u0).toContain('but 7 of labels')
   })
 
   test('a constant ratio points to the frame shift, which can be set', () => {
@@ -75,7 +75,7 @@ describe('matching features with labels', () => {
     const folder = newFolder()
     const features = writeFeatures(folder, [20], { key: () => '__proto__' })
     const transcripts = writeLines(folder, 'text', ['__proto__ constructor <b>'])
-    const corpus = open({ features, transcripts }, {}, { needs: 'ctc-transcripts' })
+    const corpus = open({ features, transcripts, verbatim: true }, {}, { needs: 'ctc-transcripts' })
     expect(corpus.load('__proto__').words).toEqual(['constructor', '<b>'])
   })
 

@@ -24,6 +24,8 @@ interface SequenceBase {
 export interface DenseSequence extends SequenceBase {
   /** Frames end to end. If there are fewer than `samples`, the last is repeated. */
   readonly values: FloatArray
+  /** For speed, finite float32 `values` seen two at a time, which halves the work of copying them. */
+  readonly pairs?: Float64Array
   /** A sample is its frame stacked with this many before and after, oldest first. */
   readonly context?: readonly [before: number, after: number]
 }

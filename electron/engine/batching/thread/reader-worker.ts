@@ -7,7 +7,20 @@ import { UtteranceLoader } from '../../corpus/utterance-loader.ts'
 import { type FromWorker, minibatchesHeld, type ToWorker, type WorkerSetup } from './worker-messages.ts'
 
 const port = parentPort as MessagePort
-const send = (message: FromWorker): void => port.postMessage(message)
+
+/** Messages go out several at a time, since waking the consumer costs more than packing a small minibatch. */
+const mostHeldMs = 2
+let outbox: FromWorker[] = []
+let heldSince = 0
+
+function flush(): void {
+  if (outbox.length > 0) port.postMessage(outbox)
+  outbox = []
+}
+
+function send(message: FromWorker): void {
+  if (outbox.push(message) === 1) heldSince = performance.now()
+}
 
 const bufferIds = new WeakMap<SharedArrayBuffer, number>()
 let buffersMade = 0
@@ -42,6 +55,7 @@ function fail(turn: number, thrown: unknown): void {
     turn,
     error: { ...error, name: error.name, message: error.message, stack: error.stack },
   })
+  flush()
 }
 
 /** A chunk that cannot be read now is tried again when it is needed, and fails the epoch only then. */
@@ -62,6 +76,7 @@ function work(): void {
   const { turn, mode } = epoch
   try {
     for (; credit > 0; credit--) {
+      const began = performance.now()
       const minibatch = source.read()
       if (!minibatch) {
         epoch = null
@@ -73,7 +88,11 @@ function work(): void {
         turn,
         minibatch: packMinibatch(minibatch, mode),
       })
+      const now = performance.now()
+      // The next minibatch will take about as long as this one did.
+      if (outbox.length >= readAhead / 2 || now - heldSince + (now - began) > mostHeldMs) flush()
     }
+    flush()
     schedule()
   } catch (error) {
     fail(turn, error)
@@ -91,6 +110,7 @@ port.on('message', (message: ToWorker) => {
     const { turn, request } = message
     try {
       send({ kind: 'started', turn, frames: source.startEpoch(request) })
+      flush()
       epoch = { turn, mode: request.minibatch.mode }
     } catch (error) {
       return fail(turn, error)

@@ -28,8 +28,8 @@ export class ThreadedReader implements MinibatchReader {
       // The host's flags, such as --input-type, may be ones that a worker refuses.
       execArgv: [],
     })
-    this.worker.on('message', (message: FromWorker) => {
-      this.inbox.push(message)
+    this.worker.on('message', (messages: FromWorker[]) => {
+      this.inbox.push(...messages)
       this.wake()
     })
     this.worker.on('error', (error) => this.stop(threadDeath('reader’s', error)))
