@@ -6,7 +6,7 @@ import { afterEach, beforeAll, describe, expect, it, vi } from 'vitest'
 import { resultOf } from '../../../e2e/support/run-result.ts'
 import { scratchFolders } from '../../../e2e/support/scratch.ts'
 import { listCheckpoints, readStatus } from '../runs/run-folder.ts'
-import { readRecords, resolveJob, runJob, runJobInThread } from './public.ts'
+import { JobControl, readRecords, resolveJob, runJob, runJobInThread } from './public.ts'
 import { smallHybridJob, smallLatticeJob } from './testing/small-jobs.ts'
 import { atStep } from './testing/steering.ts'
 
@@ -134,6 +134,21 @@ describe('a job on features and lattices', () => {
     const longAgo = new Date(Date.now() - 121_000)
     fs.utimesSync(path.join(folder, 'writer.lock'), longAgo, longAgo)
     await expectToResume(folder, undisturbed)
+  })
+
+  it('stops even inside work that never looks for a stop, and leaves the run ready to resume', async () => {
+    const [folder, module] = [newFolder(), path.join(newFolder(), 'stuck.mjs')]
+    fs.writeFileSync(
+      module,
+      'export default () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)',
+    )
+    const stuck = resolveJob({ ...job, model: { kind: 'module', path: module }, stages: [job.stages[0]] })
+    const control = new JobControl()
+    // By then the job has passed its last look for a stop.
+    const onStatus = ({ activity }) =>
+      activity === 'Reading the corpus' && setTimeout(() => control.stop(), 1000)
+    const { state } = await runJobInThread({ job: stuck, folder, trustModule: module }, { control, onStatus })
+    expect([state, fs.existsSync(path.join(folder, 'writer.lock'))]).toEqual(['stopped', false])
   })
 
   it('ends when the reader’s thread dies, and resumes', async () => {

@@ -81,11 +81,13 @@ export class StageTrainer {
   async train(): Promise<void> {
     const { progress } = this
     if (progress.epoch === 1 && !progress.position) this.save()
+    this.session.control.isTraining = true
     while (!progress.finished) {
       await this.trainEpoch()
       await this.endEpoch()
       this.save()
     }
+    this.session.control.isTraining = false
   }
 
   private async trainEpoch(): Promise<void> {

@@ -24,6 +24,7 @@ interface TrainOptions extends ComputeOptions {
   readonly trustModule?: string
 }
 
+const lingerMs = 1500
 const launch = mpiLaunch()
 /** The other ranks print nothing and exit with 0, as mpirun would kill the first before it had spoken otherwise. */
 const speaksForAll = !launch?.rank
@@ -119,7 +120,10 @@ async function train(source: string | undefined, options: TrainOptions, command:
     if (!speaksForAll) return
     printResult(options, summary, describeEnd)
     // A script must not take a stopped job for a finished one.
-    if (summary.state !== 'finished') process.exitCode = 1
+    if (summary.state === 'finished') return
+    process.exitCode = 1
+    // Node cannot exit while a thread that was given up on is still inside a native call.
+    if (!launch) setTimeout(() => process.kill(process.pid, 'SIGKILL'), lingerMs).unref()
   } catch (error) {
     if (speaksForAll || !isSharedFailure(error)) throw error
   }

@@ -1,4 +1,4 @@
-const [command, checkpointRequest] = [0, 1]
+const [command, checkpointRequest, training] = [0, 1, 2]
 const [run, pause, stop] = [0, 1, 2]
 
 /** Thrown inside a job to unwind it once it has been asked to stop. */
@@ -10,7 +10,7 @@ export class JobStopped extends Error {
 export class JobControl {
   private readonly cells: Int32Array
 
-  constructor(readonly buffer = new SharedArrayBuffer(8)) {
+  constructor(readonly buffer = new SharedArrayBuffer(12)) {
     this.cells = new Int32Array(buffer)
   }
 
@@ -38,6 +38,16 @@ export class JobControl {
 
   get isStopped(): boolean {
     return Atomics.load(this.cells, command) === stop
+  }
+
+  /** @internal Whether the job may hold updates that no checkpoint has. At any other time it can be ended outright. */
+  get isTraining(): boolean {
+    return Atomics.load(this.cells, training) === 1
+  }
+
+  /** @internal */
+  set isTraining(value: boolean) {
+    Atomics.store(this.cells, training, Number(value))
   }
 
   /** @internal */
