@@ -52,6 +52,7 @@ test('a click on a point draws an alignment that spells the transcript', async (
   const key = await clickLowestPoint(page)
   // The tests that follow need the first stage, which a quick machine would soon finish.
   await story.app.button('Pause').click()
+  await expect(track(page, 'trellis')).toBeVisible()
   expect(await labelsOf(page, 'aligned-words')).toEqual(transcripts.get(key))
   expect(await numberIn(page.getByTestId('alignment-view'), 'data-segments')).toBe(
     await page.locator('.segment').count(),
@@ -66,7 +67,7 @@ test('a click on a point draws an alignment that spells the transcript', async (
     'error',
     'trellis',
   )
-  await expect(page.getByTestId('moment')).toContainText('as recorded')
+  await expect(page.getByTestId('moment')).toContainText('Everything from the checkpoint at epoch')
 })
 
 test('pausing holds the run, and live weights can be inspected meanwhile', async () => {
@@ -266,7 +267,9 @@ test('corrections can be undone, are saved beside the run, and reach a new job',
   await page.getByLabel('Transcript').fill('please  enter')
   await page.keyboard.press('Enter')
   await page.keyboard.press('x')
-  await expect.poll(saved).toEqual([{ key: 'conf-getpin', words: ['please', 'enter'], excluded: true }])
+  await expect
+    .poll(saved)
+    .toEqual([{ set: 'train', key: 'conf-getpin', words: ['please', 'enter'], excluded: true }])
   await page.keyboard.press('ControlOrMeta+z')
   await page.keyboard.press('ControlOrMeta+z')
   await expect.poll(saved).toEqual([])

@@ -122,7 +122,8 @@ test('MMI plots every dengamma, and a click draws an alignment that spells the t
   const dengammas = records
     .filter((record) => record.key === key && record.dengamma)
     .map(({ dengamma }) => dengamma.toPrecision(4))
-  expect(dengammas).toContain((await figure('Dengamma').textContent()).replace('−', '-'))
+  const point = await page.getByRole('button', { name: 'As recorded' }).textContent()
+  expect(dengammas).toContain(/: (\S+) dengamma/.exec(point)[1].replace('−', '-'))
   expect(await labelsOf(page, 'reference-words')).toEqual(corpus.transcripts[key])
   const spelt = corpus.transcripts[key].join('').toLowerCase()
   expect((await labelsOf(page, 'reference-phones')).join('')).toBe(`sil${spelt}sil`)
@@ -173,10 +174,16 @@ test('a dragged boundary is saved beside the run, and the labels are left alone'
   await drag(boundary, [0.5, 0.5], [-5, 0.5])
   const to = await numberIn(boundary, 'aria-valuenow')
   expect(to).toBeLessThan(from)
-  expect((await word.boundingBox()).x).toBeLessThan(wordBefore.x)
+  await expect.poll(async () => (await word.boundingBox()).x).toBeLessThan(wordBefore.x)
   await expect.poll(() => fs.existsSync(runFile('corrections.json'))).toBe(true)
   expect(JSON.parse(fs.readFileSync(runFile('corrections.json'), 'utf8')).utterances).toEqual([
-    { key: 'utt001', boundaries: [{ from: expect.closeTo(from), to }] },
+    {
+      set: 'train',
+      key: 'utt001',
+      boundaries: [
+        { before: 'sil', after: corpus.transcripts.utt001[0][0].toLowerCase(), occurrence: 0, seconds: to },
+      ],
+    },
   ])
   expect(fs.readFileSync(corpus.files.labels, 'utf8')).toBe(labels)
 })

@@ -66,12 +66,23 @@ test('the wrong transcript is the suspect, and its word is marked', async () => 
   await expect(page.getByTestId('recognised')).toHaveText('cat bat')
   await expect(track(page, 'aligned-words').locator('[data-disputed]')).toHaveText(['coo'])
   await track(page, 'aligned-words').getByText('cat').hover()
-  await expect(page.getByTestId('readout')).toHaveText('cat0.00 to 0.36 s, 360 msConfidence 100%')
+  await expect(page.getByTestId('readout')).toHaveText('cat0.000 to 0.360 s, 360 msConfidence 100%')
   await expectPainted(page, 'spectrogram', 'trellis')
   expect(latticeworkJson(['suspects', file('profile/runs/scores-1')]).utterances[0]).toMatchObject({
     key: 'u12',
     reasons: expect.any(Array),
   })
+})
+
+test('a corrected transcript is scored again', async () => {
+  const { page } = story.app
+  const objective = async () =>
+    Number((await page.locator('[data-figure=Objective]').textContent()).replace('−', '-'))
+  const before = await objective()
+  await page.getByLabel('Transcript').fill('cat bat')
+  await page.keyboard.press('Enter')
+  await expect.poll(() => labelsOf(page, 'aligned-words')).toEqual(['cat', 'bat'])
+  expect(await objective()).toBeGreaterThan(before + 5)
 })
 
 test('a hidden track stays hidden', async () => {

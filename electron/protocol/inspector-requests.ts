@@ -25,6 +25,8 @@ export const inspectorRequestSchemas = {
   'utterance/open': ofUtterance,
   'utterance/map': ofUtterance.extend({ track: z.string(), window: TimeWindow }),
   'utterance/export': ofUtterance.extend({ format }),
+  'utterance/missing-input': ofRun,
+  'utterance/find-input': ofRun.extend({ missing: path }),
   'corrections/read': ofRun,
   'corrections/change': ofRun.extend({ key: z.string(), change: CorrectionChange }),
   'corrections/replace': ofRun.extend({ utterances: z.array(Correction).readonly() }),
@@ -45,6 +47,10 @@ export interface InspectorResponses {
   'utterance/open': Inspection
   'utterance/map': MapTile
   'utterance/export': SavedFile
+  /** A file or folder of the run's corpus that is no longer where the job had it. */
+  'utterance/missing-input': string | undefined
+  /** Asks the user where it has gone. False if they cancel. */
+  'utterance/find-input': boolean
   'corrections/read': SavedCorrections
   'corrections/change': SavedCorrections
   'corrections/replace': SavedCorrections

@@ -22,8 +22,8 @@ const ofRun = z.strictObject({ folder: path })
 export const requestSchemas = {
   'app/launch-paths': nothing,
   'app/theme': z.strictObject({ theme: z.enum(themeChoices) }),
-  'app/save-picture': z.strictObject({
-    name: z.string(),
+  'app/save-picture': z.strictObject({ name: z.string(), png: z.instanceof(Uint8Array) }),
+  'app/capture': z.strictObject({
     area: z.strictObject({ x: pixels, y: pixels, width: pixels, height: pixels }),
   }),
   /** The dialog opens at `near`, or else where the last one closed. */
@@ -83,6 +83,8 @@ export interface Responses extends InspectorResponses {
   'app/launch-paths': string[]
   'app/theme': void
   'app/save-picture': ChosenPath
+  /** A part of the window, as a PNG. */
+  'app/capture': Uint8Array<ArrayBuffer>
   'path/pick': ChosenPath
   'path/identify': PathContent
   'job/form': JobForm

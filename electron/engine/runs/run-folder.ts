@@ -9,6 +9,7 @@ import { Job } from '../schema/job/job.ts'
 import { StoredJob } from '../schema/run/stored-job.ts'
 import { runFormatVersion, RunManifest, RunStatus } from '../schema/run/run.ts'
 import { withOwnCorrections } from './corrections/own-copy.ts'
+import { withCorpusFound } from './moved-corpus.ts'
 import { liveWriterOf } from './lock.ts'
 import { loggedStage, LogSettings } from '../schema/run/python-log.ts'
 
@@ -85,7 +86,7 @@ export function readJob(folder: string): Job {
   const job = readRunFile(runFile(folder, 'job'), StoredJob, parseYaml)
   declareEncoding([folder], 'own')
   declareCorpusEncoding(job.corpus)
-  return withOwnCorrections(folder, job)
+  return withCorpusFound(folder, withOwnCorrections(folder, job))
 }
 
 export function readStatus(folder: string): RunStatus {

@@ -2,6 +2,7 @@ import path from 'node:path'
 import { writeFileAtomically } from '../formats/io/write.ts'
 import { StageSetup } from '../schema/run/stage-setup.ts'
 import { withOwnCorrections } from './corrections/own-copy.ts'
+import { withCorpusFound } from './moved-corpus.ts'
 import { readRunFile, stageFolder } from './run-folder.ts'
 
 /** Stands for the run folder in stored paths, so that a run can be moved, or mounted elsewhere. */
@@ -25,5 +26,5 @@ export function readStageSetup(folder: string, stage: string): StageSetup {
       ? path.resolve(folder, value.slice(runMark.length))
       : value
   const setup = readRunFile(setupFile(folder, stage), StageSetup, (text) => JSON.parse(text, locate))
-  return withOwnCorrections(folder, setup)
+  return withCorpusFound(folder, withOwnCorrections(folder, setup))
 }

@@ -50,10 +50,9 @@ export function appHandlers(settings: Settings): HandlersOf<'app' | 'path' | 'ta
       nativeTheme.themeSource = theme
       settings.change({ theme })
     },
-    async 'app/save-picture'({ name, area }) {
-      const picture = await BrowserWindow.getAllWindows()[0].webContents.capturePage(area)
-      return saveAs(name, 'png', (file) => writeFileAtomically(file, picture.toPNG()))
-    },
+    'app/save-picture': ({ name, png }) => saveAs(name, 'png', (file) => writeFileAtomically(file, png)),
+    'app/capture': async ({ area }) =>
+      new Uint8Array((await BrowserWindow.getAllWindows()[0].webContents.capturePage(area)).toPNG()),
     'path/pick': ({ kind, title, near }) => pickPath(kind, title, near),
     'table/export': ({ name, rows }) =>
       saveAs(name, 'csv', (file) => writeFileAtomically(file, rows.map(formatCsvRow).join(''))),

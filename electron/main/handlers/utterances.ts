@@ -1,7 +1,8 @@
+import path from 'node:path'
 import type { UtteranceRequest } from '../../engine/diagnosis/inspection/inspector.ts'
 import { readJob } from '../../engine/runs/run-folder.ts'
 import type { UtteranceAddress } from '../../engine/schema/view/inspection.ts'
-import { saveAs } from '../dialogs.ts'
+import { pickPath, saveAs } from '../dialogs.ts'
 import type { HandlersOf } from '../ipc.ts'
 import type { ModuleTrust } from '../module-trust.ts'
 import type { WorkerClient } from '../workers/client.ts'
@@ -36,6 +37,12 @@ export function utteranceHandlers(
       saveAs(address.key, extensions[format], async (file) =>
         utterances.call('exportUtterance', await requestFor(address), format, file),
       ),
+    'utterance/missing-input': ({ folder }) => utterances.call('missingInput', folder),
+    async 'utterance/find-input'({ folder, missing }) {
+      const chosen = await pickPath('folder', `Where is ${path.basename(missing)} now?`, missing)
+      if (chosen !== undefined) await utterances.call('inputFound', folder, missing, chosen)
+      return chosen !== undefined
+    },
     'corrections/read': ({ folder }) => utterances.call('readSavedCorrections', folder),
     'corrections/change': ({ folder, key, change }) =>
       utterances.call('changeCorrection', folder, key, change),

@@ -1,4 +1,4 @@
-import { Ban, CircleAlert, FlaskConical, PinOff } from 'lucide-react'
+import { Ban, CircleAlert, FolderSearch, FlaskConical, PinOff } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import {
   type DialValues,
@@ -11,6 +11,7 @@ import { EmptyState, Notice } from '../../controls/empty-state.tsx'
 import { countOf } from '../../drawing/format.ts'
 import { useCommand } from '../../platform/commands.ts'
 import { request, useRequest } from '../../platform/requests.ts'
+import { attempt } from '../../platform/toasts.ts'
 import { correct, useCorrections } from '../../run-state/corrections-store.ts'
 import type { Run } from '../../run-state/run-feed.ts'
 import type { Opened } from '../../run-state/selection-store.ts'
@@ -34,11 +35,20 @@ interface ShownProps {
   readonly suspect?: Suspect
   readonly trial?: Trial
   readonly onTrial: (trial: Trial | undefined) => void
+  readonly findButton: (missing: string) => ReactNode
   readonly below: ReactNode
 }
 
-function ShownUtterance({ inspection, isBusy, suspect, trial, onTrial, below }: ShownProps): ReactNode {
-  const { address, seconds, audio, outcome, dials, warnings } = inspection
+function ShownUtterance({
+  inspection,
+  isBusy,
+  suspect,
+  trial,
+  onTrial,
+  findButton,
+  below,
+}: ShownProps): ReactNode {
+  const { address, seconds, audio, outcome, dials, warnings, missingAudio } = inspection
   const { key } = address
   const transport = useTransport({ key, seconds, audio })
   const { excluded, boundaries = [] } = useCorrections(({ saved }) => saved?.byRecordKey.get(key)) ?? {}
@@ -91,6 +101,11 @@ function ShownUtterance({ inspection, isBusy, suspect, trial, onTrial, below }: 
           {text}
         </Notice>
       ))}
+      {missingAudio && (
+        <Notice kind="warning" actions={findButton(missingAudio)}>
+          The recording is no longer at {missingAudio}
+        </Notice>
+      )}
       <Transcript key={key} inspection={inspection} />
     </>
   )
@@ -119,12 +134,33 @@ interface Props {
 export function RunInspector({ run, opened, suspect }: Props): ReactNode {
   const [chosen, setChosen] = useState<{ of: Opened; replay: Replay }>()
   const [trial, setTrial] = useState<Trial>()
-  const revision = useCorrections((state) => state.revision)
+  const [finds, setFinds] = useState(0)
+  const revision = useCorrections((state) => state.revision) + finds
   const replay = chosen?.of === opened ? chosen.replay : {}
   const { stage, key, record } = opened
   const address = { folder: run.folder, stage, key, record, ...replay, dials: trial?.values, revision }
   const { value, error, pending } = useRequest('utterance/open', { address })
+  const { folder } = run
+  const missing = useRequest(
+    'utterance/missing-input',
+    error === undefined ? undefined : { folder },
+    `${revision} ${error}`,
+  )
 
+  const findButton = (missing: string): ReactNode => (
+    <Button
+      icon={FolderSearch}
+      onPress={() =>
+        attempt(
+          request('utterance/find-input', { folder, missing }).then(
+            (isFound) => isFound && setFinds((count) => count + 1),
+          ),
+        )
+      }
+    >
+      Find it…
+    </Button>
+  )
   if (value) {
     const below = (
       <ReplayBar
@@ -141,11 +177,20 @@ export function RunInspector({ run, opened, suspect }: Props): ReactNode {
         suspect={suspect}
         trial={trial}
         onTrial={setTrial}
+        findButton={findButton}
         below={below}
       />
     )
   }
-  if (error === undefined || pending) return <EmptyState title="Opening the utterance" />
+  if (error === undefined || pending || missing.pending) return <EmptyState title="Opening the utterance" />
+  if (missing.value !== undefined) {
+    const text = `This run reads ${missing.value}, which is no longer there. Show where it has gone, and the run will remember.`
+    return (
+      <EmptyState icon={FolderSearch} title="The corpus has moved" text={text}>
+        {findButton(missing.value)}
+      </EmptyState>
+    )
+  }
   const reset = (): void => {
     setChosen(undefined)
     setTrial(undefined)

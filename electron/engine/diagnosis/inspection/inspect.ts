@@ -11,6 +11,7 @@ import { definitionOf } from '../../criteria/table.ts'
 import { featureMap } from '../../criteria/tracks/maps.ts'
 import type { OpenTrack, ReferenceAlignment } from '../../criteria/tracks/scored-utterance.ts'
 import { spanOf } from '../../criteria/tracks/spans.ts'
+import { isFile } from '../../formats/io/paths.ts'
 import type { Matrix } from '../../formats/matrix.ts'
 import { type FrameClock, nearestFrame, secondsAt } from '../../schema/frame-clock.ts'
 import { CriterionConfig } from '../../schema/job/criterion.ts'
@@ -29,6 +30,8 @@ export interface OpenInspection extends Omit<Inspection, 'address' | 'moment' | 
 
 export interface InspectionRequest extends LoadRequest {
   readonly dials?: DialValues
+  /** Gives the place that a recording has moved to. */
+  readonly locate: (file: string) => string
   /** With no weights: what training recorded. */
   readonly recorded?: Outcome
 }
@@ -134,7 +137,10 @@ export function inspect(stage: InspectedStage, device: Device, request: Inspecti
       track.source === 'reference' &&
       track.level === pinnedLevel,
   )
-  const sound = soundTracksOf(stage.idOf(key).sound)
+  const named = stage.idOf(key).sound
+  const source = named && { ...named, file: request.locate(named.file) }
+  const isMissing = source !== undefined && !isFile(source.file)
+  const sound = soundTracksOf(isMissing ? undefined : source)
   return {
     seconds: Math.max(
       secondsAt(labelClock, features?.rows ?? 0),
@@ -143,6 +149,7 @@ export function inspect(stage: InspectedStage, device: Device, request: Inspecti
     ),
     frames: features?.rows ?? scores?.rows ?? 0,
     audio: sound.audio,
+    missingAudio: isMissing ? source.file : undefined,
     outcome,
     transcript: { corpus: utterance.typed, isUsed: follows.words },
     correction,

@@ -6,6 +6,7 @@ import type { Alignment } from '../../formats/alignments.ts'
 import { quoted } from '../../formats/io/text.ts'
 import { latestCorrections, trainedCorrections } from '../../runs/corrections/run-corrections.ts'
 import { readEpochs } from '../../runs/logs.ts'
+import { locatorOf } from '../../runs/moved-corpus.ts'
 import { listCheckpoints, readJob, readManifest } from '../../runs/run-folder.ts'
 import { InputError } from '../../schema/errors.ts'
 import type { Correction } from '../../schema/run/corrections.ts'
@@ -142,7 +143,14 @@ export class Inspector {
       : { step: step ?? request.record?.step }
     const address = { ...request.address, step, asRecorded: isRecorded || undefined }
     const opened = {
-      ...inspect(stage, this.device, { key, correction, isChanged, dials, ...weights }),
+      ...inspect(stage, this.device, {
+        key,
+        correction,
+        isChanged,
+        dials,
+        locate: locatorOf(folder),
+        ...weights,
+      }),
       address,
       moment,
     }

@@ -70,8 +70,7 @@ export function realignedTargets(
 ): Targets {
   const transcript = transcriptGraph(speller, words)
   if (transcript.status === 'skipped') return { supervision: transcript, words }
-  const request = { transcript, scores, pins: framePinsOf(pins, clock) }
-  const [alignment] = align([request], 1)
+  const [alignment] = align([{ transcript, scores, pins: framePinsOf(pins, clock) }], 1)
   if (alignment.status === 'skipped') return { supervision: alignment, words }
   const segments = segmentsOf(alignment)
   if ('reason' in stored.supervision || hmm?.convention !== 'cntk') return { ...stored, words, segments }

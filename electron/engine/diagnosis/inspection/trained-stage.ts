@@ -8,9 +8,12 @@ import { Recognizer } from '../../recognition/recognizer.ts'
 import { readJob } from '../../runs/run-folder.ts'
 import { subsampled } from '../../schema/frame-clock.ts'
 import { stageLogPriors } from '../../stages/class-priors.ts'
+import { lexiconOfJob } from '../../stages/hmm/alignable.ts'
 import { stageModelOf, usesOwnHmms } from '../../stages/models/stage-model.ts'
 import { openStageOfRun } from '../../stages/open-stage.ts'
+import type { Lexicon } from '../../text/lexicon.ts'
 import type { Speller } from '../../text/speller.ts'
+import { readWords } from '../../text/transcript.ts'
 import type { InspectedStage, LoadedUtterance, LoadRequest, Targets } from './inspected-stage.ts'
 import { realignedTargets, storedTargets } from './targets.ts'
 
@@ -33,7 +36,7 @@ export async function openTrainedStage(
   const spellsTargets = request.needs === 'ctc-transcripts'
   const makesAlignments = usesOwnHmms(job, config)
   let tokenizer: Tokenizer | undefined
-  let speller: Speller | undefined
+  let aligning: { speller: Speller; lexicon: Lexicon } | undefined
   let everything: Corpus | undefined
 
   /** A corpus that has the utterance's features, even if the stage leaves it out. */
@@ -73,9 +76,16 @@ export async function openTrainedStage(
     const words = correction?.words ?? typed
     if (spellsTargets && correction?.words) targets = spelt(correction.words)
     else if (makesAlignments && words && model && heard && (isChanged || !targets.segments)) {
-      speller ??= new Recognizer(model, { threads: 1 }).speller
+      aligning ??= { speller: new Recognizer(model, { threads: 1 }).speller, lexicon: lexiconOfJob(job) }
+      const { speller, lexicon } = aligning
       const scores = model.acoustic.scoresOf(heard, 1)
-      targets = realignedTargets(targets, corpus, { speller, scores, clock: labelClock, words, pins })
+      targets = realignedTargets(targets, corpus, {
+        speller,
+        scores,
+        clock: labelClock,
+        words: readWords(words, lexicon),
+        pins,
+      })
     }
     return {
       ...targets,

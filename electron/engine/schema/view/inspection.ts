@@ -33,7 +33,7 @@ export const UtteranceAddress = z.strictObject({
   /** Show only what `record` holds, and use no checkpoint. */
   asRecorded: z.boolean().optional(),
   dials: DialValues.optional(),
-  /** Changes with the run's corrections, so that nothing from before a change is used again. */
+  /** Changes when the run is corrected or its corpus is found, so that nothing from before is used again. */
   revision: z.int().optional(),
 })
 export type UtteranceAddress = z.output<typeof UtteranceAddress>
@@ -53,6 +53,8 @@ export interface Inspection {
   readonly frames: number
   /** Absent if there is no recording that can be played. */
   readonly audio?: AudioSource
+  /** The file that the corpus names for it, if that is gone. */
+  readonly missingAudio?: string
   readonly outcome: Outcome
   /** As typed. `corpus` is without the correction; `isUsed` is false where training reads only frame labels. */
   readonly transcript: { readonly corpus: readonly string[]; readonly isUsed: boolean }

@@ -1,4 +1,5 @@
 import fs from 'node:fs'
+import path from 'node:path'
 import { LRUCache } from 'lru-cache'
 import {
   type AudioFinder,
@@ -11,6 +12,9 @@ import { RecordingView } from '../../../engine/diagnosis/sound/recording-view.ts
 import { type Alignment, readAlignments } from '../../../engine/formats/alignments.ts'
 import { quoted } from '../../../engine/formats/io/text.ts'
 import { readAudio } from '../../../engine/formats/speech/audio.ts'
+import { inputsOf } from '../../../engine/runs/inputs/fingerprints.ts'
+import { recordMove } from '../../../engine/runs/moved-corpus.ts'
+import { readJob } from '../../../engine/runs/run-folder.ts'
 import { InputError } from '../../../engine/schema/errors.ts'
 import type { Annotation, OpenedAnnotation } from '../../../engine/schema/view/annotation.ts'
 import type { AlignmentFormat } from '../../../engine/schema/view/inspection.ts'
@@ -33,6 +37,25 @@ export async function exportUtterance(
   file: string,
 ): Promise<void> {
   writeAlignment(file, format, await inspector.alignment(request))
+}
+
+export function missingInput(folder: string): string | undefined {
+  const job = readJob(folder)
+  return job.stages
+    .flatMap((stage) => inputsOf(job, stage))
+    .find(
+      ({ key, holds, location }) =>
+        key.startsWith('corpus.') &&
+        holds !== 'recordings' &&
+        path.isAbsolute(location) &&
+        !location.includes('*') &&
+        !fs.existsSync(location),
+    )?.location
+}
+
+export function inputFound(folder: string, missing: string, chosen: string): void {
+  recordMove(folder, missing, chosen)
+  inspector.forget()
 }
 
 /** Keeps what `read` made of the last few sources, until their files change. */
