@@ -84,7 +84,7 @@ test('saving changes only what was changed, and paths still lead to the same fil
   const saved = async (name) => fs.readFileSync(await app.save('Save YAML…', undefined, name), 'utf8')
   const expected = yaml
     .replace('    epocs: 1\n', '')
-    .replace('3.0e-3 } # tuned\ncolour: blue', '[0.001] } # tuned\n    epochs: 1')
+    .replace('3.0e-3 } # tuned\ncolour: blue', '0.001 } # tuned\n    epochs: 1')
   expect(await saved('mine.yaml')).toBe(expected)
   expect(await saved('held-out/copy.yaml')).toBe(expected.replace('train: docs', 'train: ../docs'))
 })

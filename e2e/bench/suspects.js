@@ -1,64 +1,97 @@
-// How many damaged transcripts `latticework suspects` finds. Build first.
-//   node e2e/bench/suspects.js DATA SEED RECIPE [--set key=value ...]
-// DATA is a Kaldi data folder with text, utt2spk, and a wav.scp whose paths are absolute or start at DATA's parent.
+// How many damaged transcripts `latticework suspects` finds, and how often it names the right place. Build first.
+//   node e2e/bench/suspects.js unseen DATA SEED MODEL [flags of suspects]   30 damaged, in a corpus that MODEL never saw
+//   node e2e/bench/suspects.js trained DATA SEED RECIPE [--set key=value]   20 damaged, in the corpus that RECIPE trains on
 import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
 import { randomFrom } from '../../dist/electron/engine/backend/random.js'
+import { listCorpus } from '../../dist/electron/engine/corpus/layouts/list-corpus.js'
 import { root } from '../../resources/scripts/setup/shell.js'
 
+const checks = {
+  unseen: { damaged: 30, top: 45, found: 27, placed: 24 },
+  trained: { damaged: 20, top: 40, found: 19 },
+}
+
 /**
- * Copies a Kaldi data folder to `out` with one word dropped, added or replaced in each of `count` transcripts, chosen
- * at random. `random(n)` gives a whole number below n. Returns the kind of damage by key.
+ * Writes a corpus as a Kaldi folder, with one word dropped, added or replaced in each of `count` transcripts. A new word is
+ * any of the corpus's vocabulary. `random(n)` gives a whole number below n. Returns the damage by key.
  */
-function damageTranscripts(folder, out, count, random) {
-  const rowsOf = (name) =>
-    fs
-      .readFileSync(path.join(folder, name), 'utf8')
-      .trim()
-      .split('\n')
-      .map((line) => line.split(/\s+/))
-  const rows = rowsOf('text')
-  const vocabulary = [...new Set(rows.flatMap((row) => row.slice(1)))]
+function damageTranscripts(data, out, count, random) {
+  const utterances = listCorpus(data).utterances.map((utterance) => ({
+    ...utterance,
+    words: [...utterance.words],
+  }))
+  const vocabulary = [...new Set(utterances.flatMap(({ words }) => words))]
   const damaged = new Map()
   while (damaged.size < count) {
-    const row = rows[random(rows.length)]
+    const { key, words } = utterances[random(utterances.length)]
     const kind = ['dropped', 'added', 'replaced'][damaged.size % 3]
-    const [place, word] = [1 + random(row.length - 1), vocabulary[random(vocabulary.length)]]
-    if (damaged.has(row[0]) || word === row[place] || (kind === 'dropped' && row.length < 3)) continue
-    row.splice(place, kind === 'added' ? 0 : 1, ...(kind === 'dropped' ? [] : [word]))
-    damaged.set(row[0], kind)
+    const [at, word] = [random(words.length), vocabulary[random(vocabulary.length)]]
+    if (damaged.has(key) || word === words[at] || (kind === 'dropped' && words.length < 2)) continue
+    const [gone] = words.splice(at, kind === 'added' ? 0 : 1, ...(kind === 'dropped' ? [] : [word]))
+    damaged.set(key, {
+      at,
+      width: kind === 'dropped' ? 0 : 1,
+      what: `${kind}: ${gone ?? ''} ${kind === 'dropped' ? '' : word}`,
+    })
   }
-  const write = (name, rows) =>
-    fs.writeFileSync(path.join(out, name), rows.map((row) => `${row.join(' ')}\n`).join(''))
   fs.mkdirSync(out, { recursive: true })
-  write('text', rows)
-  write('utt2spk', rowsOf('utt2spk'))
-  write(
-    'wav.scp',
-    rowsOf('wav.scp').map(([key, file]) => [key, path.resolve(folder, '..', file)]),
-  )
+  const lists = {
+    text: ({ words }) => words.join(' '),
+    utt2spk: ({ speaker }) => speaker,
+    'wav.scp': ({ file }) => file,
+  }
+  for (const [name, valueOf] of Object.entries(lists))
+    fs.writeFileSync(
+      path.join(out, name),
+      utterances.map((each) => `${each.key} ${valueOf(each)}\n`).join(''),
+    )
   return damaged
 }
 
-const [data, seed, recipe, ...settings] = process.argv.slice(2)
-const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'latticework-'))
+/** The first edit covers the damaged word or the gap, and at most one word more. */
+function namesPlace({ edits: [edit] = [] }, { at, width }) {
+  return (
+    edit && edit.at <= at && at + width <= edit.at + edit.written.length && edit.written.length <= width + 1
+  )
+}
+
 const latticework = (...args) =>
   JSON.parse(
     execFileSync(process.execPath, [path.join(root, 'electron/cli/latticework.js'), ...args, '--json'], {
       stdio: ['ignore', 'pipe', 'inherit'],
+      maxBuffer: 1 << 28,
     }),
   )
+
+const [name, data, seed, model, ...flags] = process.argv.slice(2)
+const goal = checks[name]
+const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'latticework-'))
 try {
-  const [train, run] = ['train', 'run'].map((name) => path.join(scratch, name))
-  const damaged = damageTranscripts(data, train, 20, randomFrom(Number(seed)))
-  latticework('train', recipe, '--out', run, '--set', `train=${train}`, ...settings)
-  const top = latticework('suspects', run, '--top', '40').utterances.map(({ key }) => key)
+  const [corpus, run] = ['corpus', 'run'].map((name) => path.join(scratch, name))
+  const damaged = damageTranscripts(data, corpus, goal.damaged, randomFrom(Number(seed)))
+  if (name === 'trained') latticework('train', model, '--out', run, '--set', `train=${corpus}`, ...flags)
+  const what = name === 'trained' ? [run] : [model, '--data', corpus, ...flags]
+  const { utterances, caveat } = latticework('suspects', ...what, '--top', '100000')
+  const top = utterances.slice(0, goal.top).filter(({ key }) => damaged.has(key))
+  const placed = top.filter((suspect) => namesPlace(suspect, damaged.get(suspect.key)))
+  const flagged = utterances.filter(({ standsOut }) => standsOut)
+
   console.log(
-    `${top.filter((key) => damaged.has(key)).length} of ${damaged.size} damaged transcripts are in the top 40`,
+    `${top.length} of ${damaged.size} damaged transcripts are in the top ${goal.top} (goal: ${goal.found})`,
   )
-  for (const [key, kind] of damaged) if (!top.includes(key)) console.log(`missed: ${key} (a word ${kind})`)
+  console.log(`${placed.length} of those have the right place${goal.placed ? ` (goal: ${goal.placed})` : ''}`)
+  console.log(
+    `${flagged.length} of ${utterances.length} stand out, of which ${flagged.filter(({ key }) => damaged.has(key)).length} were damaged`,
+  )
+  if (caveat) console.log(caveat)
+  utterances.forEach((suspect, rank) => {
+    if (damaged.has(suspect.key) && !placed.includes(suspect))
+      console.log(`  ${rank + 1}. ${suspect.key} (${damaged.get(suspect.key).what}): ${suspect.reasons[0]}`)
+  })
+  process.exitCode = Number(top.length < goal.found || placed.length < (goal.placed ?? 0))
 } finally {
   fs.rmSync(scratch, { recursive: true, force: true })
 }

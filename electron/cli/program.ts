@@ -12,6 +12,7 @@ const commands = new Map<string, () => Promise<AddCommand>>([
   ['write', async () => (await import('./commands/corpus/write.ts')).addWriteCommand],
   ['score', async () => (await import('./commands/score/index.ts')).addScoreCommand],
   ['suspects', async () => (await import('./commands/diagnosis/suspects.ts')).addSuspectsCommand],
+  ['clean', async () => (await import('./commands/diagnosis/clean.ts')).addCleanCommand],
   ['align', async () => (await import('./commands/speech/align.ts')).addAlignCommand],
   ['decode', async () => (await import('./commands/speech/decode.ts')).addDecodeCommand],
   ['features', async () => (await import('./commands/speech/features.ts')).addFeaturesCommand],

@@ -1,5 +1,6 @@
 import { app, BrowserWindow } from 'electron'
 import { appHandlers } from './handlers/app.ts'
+import { cleaningHandlers } from './handlers/cleaning.ts'
 import { jobHandlers } from './handlers/jobs.ts'
 import { runHandlers } from './handlers/runs.ts'
 import { utteranceHandlers } from './handlers/utterances.ts'
@@ -33,6 +34,7 @@ void app.whenReady().then(() => {
   answerRequests({
     ...appHandlers(settings),
     ...jobHandlers(jobs, library),
+    ...cleaningHandlers(trust),
     ...runHandlers(jobs, library, runs),
     ...utteranceHandlers(runs, utterances, trust),
   })

@@ -37,7 +37,7 @@ export function installMenu(): void {
       label: '&Edit',
       submenu: [
         ...textUndo,
-        ...items('undo', 'redo', 'exclude'),
+        ...items('undo', 'redo', 'accept', 'exclude'),
         separator,
         { role: 'cut' },
         { role: 'copy' },
@@ -60,7 +60,7 @@ export function installMenu(): void {
     {
       label: '&Go',
       submenu: [
-        ...items('go-home', 'compare'),
+        ...items('go-home', 'compare', 'clean'),
         separator,
         ...items('next-utterance', 'previous-utterance', 'next-suspect'),
       ],

@@ -3,7 +3,7 @@ import { z } from 'zod'
 import type { CorpusCheck } from '../engine/schema/job/corpus.ts'
 import type { Job } from '../engine/schema/job/job.ts'
 import type { RunState, RunStatus } from '../engine/schema/run/run.ts'
-import type { Ranking } from '../engine/schema/view/suspects.ts'
+import type { CorpusRanking, Ranking } from '../engine/schema/view/suspects.ts'
 import { RunCursor, type RunListing, type RunUpdate } from '../engine/schema/view/view.ts'
 import { inspectorRequestSchemas, type InspectorResponses } from './inspector-requests.ts'
 import { type DraftReview, type JobForm, WrittenJob } from './job-form.ts'
@@ -36,6 +36,7 @@ export const requestSchemas = {
   'job/form': nothing,
   'job/review': WrittenJob,
   'job/check': WrittenJob,
+  'job/check-progress': nothing,
   'job/stop-check': nothing,
   'job/open': z.strictObject({ file: path }),
   'job/save': WrittenJob,
@@ -50,6 +51,20 @@ export const requestSchemas = {
   'run/reveal': ofRun,
   'run/suspects': ofRun.extend({ rehear: z.boolean() }),
   'run/export': ofRun,
+  'cleaning/rank': z.strictObject({
+    model: path,
+    data: path.optional(),
+    lexicon: path.optional(),
+    lm: path.optional(),
+  }),
+  'cleaning/progress': nothing,
+  'cleaning/stop': nothing,
+  /** An edit is a key with its new transcript, or with null to leave it out. */
+  'cleaning/save': z.strictObject({
+    data: path,
+    edits: z.array(z.tuple([z.string(), z.string().nullable()])),
+    isTrainingSet: z.boolean(),
+  }),
   'table/export': z.strictObject({
     name: z.string(),
     rows: z.array(z.array(z.union([z.string(), z.number(), z.null()]))),
@@ -79,6 +94,13 @@ export interface ShownStatus extends Omit<RunStatus, 'state'> {
 
 export type Shown<Run extends { status: RunStatus }> = Omit<Run, 'status'> & { readonly status: ShownStatus }
 
+/** Of long work. `share` and `secondsLeft` are of the activity alone. */
+export interface Progress {
+  readonly activity: string
+  readonly share: number
+  readonly secondsLeft?: number
+}
+
 export interface Responses extends InspectorResponses {
   'app/launch-paths': string[]
   'app/theme': void
@@ -90,6 +112,7 @@ export interface Responses extends InspectorResponses {
   'job/form': JobForm
   'job/review': DraftReview
   'job/check': CorpusCheck
+  'job/check-progress': Progress
   'job/stop-check': void
   'job/open': WrittenJob
   /** The job as it was saved; undefined if the user cancelled. */
@@ -110,6 +133,11 @@ export interface Responses extends InspectorResponses {
   'run/reveal': void
   'run/suspects': Ranking
   'run/export': ChosenPath
+  'cleaning/rank': CorpusRanking
+  'cleaning/progress': Progress
+  'cleaning/stop': void
+  /** Undefined if the user cancelled. */
+  'cleaning/save': { out: string; notes: readonly string[] } | undefined
   'table/export': ChosenPath
   /** The folder of a run that holds the scores. */
   'scores/open': string

@@ -29,8 +29,8 @@ function Curves({ a, b }: { a: Stage; b: Stage }): ReactNode {
       grid: chartGrid,
       xAxis: {
         ...axisStyle(palette, (epoch) => (epoch === 1 ? 'epoch 1' : String(epoch))),
-        min: 1,
-        max: Math.max(2, a.means.length, b.means.length),
+        min: Math.min(1, ...[a, b].map(({ means }) => means[0]?.[0] ?? 1)),
+        max: Math.max(2, ...[a, b].map(({ means }) => means.at(-1)?.[0] ?? 0)),
         minInterval: 1,
       },
       yAxis: { ...axisStyle(palette), scale: true, splitNumber: 4 },

@@ -3,6 +3,7 @@ import { type ReactNode, useEffect } from 'react'
 import type { CorpusCheck, WrittenJob } from '../../electron/protocol/index.ts'
 import { Button } from '../controls/buttons.tsx'
 import { Notice } from '../controls/empty-state.tsx'
+import { ProgressBar } from '../controls/progress.tsx'
 import { countOf, formatCount } from '../drawing/format.ts'
 import { checkCorpus, checkCorpusOnce, forgetCheck, startNow, useCheck } from './check-store.ts'
 import { checkedPartOf } from './draft.ts'
@@ -89,10 +90,9 @@ export function CorpusCheckPanel({ job, isValid }: { job: WrittenJob; isValid: b
         <p className="muted">Once the job is complete, this lists the utterances that would be skipped.</p>
       )}
       {isChecking && (
-        <p className="muted">
-          Reading every utterance{start === 'waiting' && '. Training starts after that'}…
-        </p>
+        <ProgressBar channel="job/check-progress" describe={(activity) => `Reading: ${activity}`} />
       )}
+      {start === 'waiting' && <p className="muted">Training starts after the check.</p>}
       {start === 'waiting' && <Button onPress={() => startNow(job)}>Start without the check</Button>}
       {check && subject !== checkedPartOf(job) && (
         <p className="muted">The job has changed since this check.</p>

@@ -82,7 +82,8 @@ export function valueOf(text: string, schema: FieldSchema): DraftValue | undefin
   if (item.type !== 'string' && /[:*]/.test(text)) return text
   // `0,001` is a decimal comma, and `1,5` may be one.
   if (item.type === 'number' && /(^|[^\d.e-])-?\d+,\d/i.test(text)) return text
-  return text.split(/[,\s]+/).flatMap((part) => valueOf(part, item) ?? [])
+  const items = text.split(/[,\s]+/).flatMap((part) => valueOf(part, item) ?? [])
+  return schema.schedule && items.length === 1 ? items[0] : items
 }
 
 /** A line that stands for a folded group: its list's names, or the settings that are not at their defaults. */

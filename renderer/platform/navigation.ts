@@ -5,6 +5,7 @@ export type Screen =
   | { readonly kind: 'job' }
   | { readonly kind: 'run'; readonly folder: string }
   | { readonly kind: 'compare'; readonly folder?: string }
+  | { readonly kind: 'cleaning' }
   | { readonly kind: 'annotation'; readonly file: string; readonly audio?: string }
 
 export type OpenDialog =

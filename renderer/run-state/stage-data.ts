@@ -15,11 +15,16 @@ interface Log {
 }
 
 /**
- * Spreads each epoch's scored rows evenly over it, in the order that they were written: epoch 1 covers 0 to 1.
+ * Spreads each epoch's scored rows evenly over it, in the order that they were written: `firstEpoch` covers 0 to 1.
  * The last epoch may be under way. It is taken to be as long as the one before or, if it is the first, to be
  * `firstEpochProgress` done.
  */
-export function epochPositions(log: Log, stage: number, firstEpochProgress: number): Float64Array {
+export function epochPositions(
+  log: Log,
+  stage: number,
+  firstEpochProgress: number,
+  firstEpoch = 1,
+): Float64Array {
   const belongs = (row: number): boolean => log.stage[row] === stage && !Number.isNaN(log.objective[row])
   const sizes: number[] = []
   for (let row = 0; row < log.stage.length; row++) {
@@ -34,7 +39,7 @@ export function epochPositions(log: Log, stage: number, firstEpochProgress: numb
   for (let row = 0; row < log.stage.length; row++) {
     if (!belongs(row)) continue
     const epoch = log.epoch[row]
-    positions[row] = epoch - 1 + (seen[epoch]++ + 0.5) / sizes[epoch]
+    positions[row] = epoch - firstEpoch + (seen[epoch]++ + 0.5) / sizes[epoch]
   }
   return positions
 }

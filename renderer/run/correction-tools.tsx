@@ -11,7 +11,8 @@ import { redoCorrection, undoCorrection, useCorrections } from '../run-state/cor
 const undo = (): void => void undoCorrection()
 const redo = (): void => void redoCorrection()
 
-export function CorrectionTools({ draft }: { draft: Draft }): ReactNode {
+/** `draft` is the run's job, if it has one that can be started again. */
+export function CorrectionTools({ draft }: { draft?: Draft }): ReactNode {
   const { saved, past, future } = useCorrections()
   useCommand('undo', undo)
   useCommand('redo', redo)
@@ -34,12 +35,14 @@ export function CorrectionTools({ draft }: { draft: Draft }): ReactNode {
           onPress={redo}
         />
       </span>
-      <Button
-        isDisabled={saved.utterances.length === 0}
-        onPress={() => editDraft(withValue(draft, ['corpus', 'corrections'], saved.file))}
-      >
-        New job with {countOf(saved.utterances.length, 'correction')}
-      </Button>
+      {draft && (
+        <Button
+          isDisabled={saved.utterances.length === 0}
+          onPress={() => editDraft(withValue(draft, ['corpus', 'corrections'], saved.file))}
+        >
+          New job with {countOf(saved.utterances.length, 'correction')}
+        </Button>
+      )}
     </>
   )
 }

@@ -1,6 +1,7 @@
 import { Ellipsis, Pause, Play, Square, X } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { Draft, Payload } from '../../electron/protocol/index.ts'
+import { cleanRun } from '../cleaning/cleaning-store.ts'
 import { Button, IconButton, Segmented } from '../controls/buttons.tsx'
 import { ActionMenu } from '../controls/menus.tsx'
 import { editDraft } from '../job/draft-store.ts'
@@ -15,11 +16,12 @@ import { StateBadge } from './state-badge.tsx'
 
 type Action = Payload<'run/control'>['action']
 
-function Controls({ run: { folder, status, isOurs } }: { run: Run }): ReactNode {
+function Controls({ run: { folder, kind, status, isOurs } }: { run: Run }): ReactNode {
   const [asked, setAsked] = useState<Action>()
   const { state } = status
   if (state === 'finished' || state === 'lost') return null
   if (isAlive(state) && !isOurs) return <span className="muted">Following another process</span>
+  if (kind !== 'training') return null
 
   const button = (action: Action, icon: typeof Play, label: string): ReactNode => (
     <Button
@@ -73,14 +75,17 @@ export function RunHeader({ run, stage }: { run: Run; stage: string }): ReactNod
         />
       )}
       <span className="spacer" />
-      <CorrectionTools draft={draft} />
+      <CorrectionTools draft={run.kind === 'training' ? draft : undefined} />
       {/* A new state answers whatever was asked of the old one. A resumed run can fail again between two polls. */}
       <Controls key={`${status.state} ${run.cursor.reading}`} run={run} />
       <ActionMenu
         trigger={<IconButton icon={Ellipsis} label="More about this run" />}
         actions={[
-          { label: 'New job with these settings', run: () => editDraft(draft) },
+          ...(run.kind === 'training'
+            ? [{ label: 'New job with these settings', run: () => editDraft(draft) }]
+            : []),
           { label: 'Compare with…', run: () => goTo({ kind: 'compare', folder }) },
+          ...(job.corpus.train ? [{ label: 'Clean its corpus…', run: () => cleanRun(folder) }] : []),
           { label: 'Export records as CSV…', run: () => attemptSave(request('run/export', { folder })) },
           { label: 'Save a picture of the plot…', run: () => savePicture('[aria-label=Plot]', job.name) },
           { label: 'Show the run folder', run: () => attempt(request('run/reveal', { folder })) },

@@ -98,7 +98,8 @@ function Workbench({ run, error }: { run: Run; error?: string }): ReactNode {
       )}
       {run.status.state === 'interrupted' && (
         <Notice kind="warning">
-          The process that was training this run has gone. Resume goes on from its last checkpoint.
+          The process that was training this run has gone.
+          {run.kind === 'training' && ' Resume goes on from its last checkpoint.'}
         </Notice>
       )}
       {run.damagedLines > 0 && (

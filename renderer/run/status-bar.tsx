@@ -24,20 +24,24 @@ function Notes({ notes }: { notes: readonly string[] }): ReactNode {
   )
 }
 
-export function StatusBar({ run: { status, job, epochs } }: { run: Run }): ReactNode {
+export function StatusBar({ run: { kind, status, job, epochs } }: { run: Run }): ReactNode {
   const { state, activity, epoch, framesPerSecond, secondsLeft, device, notes } = status
   const stage = job.stages.find(({ name }) => name === status.stage)
   const errorRate = epochs.findLast((record) => record.dev?.errorRate !== undefined)?.dev?.errorRate
+  // Another program's loop need not say how long it is.
+  const hasEnd = kind === 'training' || status.progress > 0
   return (
     <footer className="status-bar" data-testid="run-status" data-step={status.step}>
-      <span className="status-item">
-        <progress aria-label="Progress of the job" value={status.progress} />
-        {formatPercent(status.progress)}
-      </span>
+      {hasEnd && (
+        <span className="status-item">
+          <progress aria-label="Progress of the job" value={status.progress} />
+          {formatPercent(status.progress)}
+        </span>
+      )}
       {state === 'running' && <span className="clipped">{activity}</span>}
       {stage && epoch !== undefined && (
         <span>
-          {job.stages.length > 1 ? `${stage.name}, epoch` : 'Epoch'} {epoch} of {stage.epochs}
+          {job.stages.length > 1 ? `${stage.name}, epoch` : 'Epoch'} {epoch} {hasEnd && `of ${stage.epochs}`}
         </span>
       )}
       <span>Step {formatCount(status.step)}</span>

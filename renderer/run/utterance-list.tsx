@@ -5,7 +5,7 @@ import { rowAfter, VirtualList } from '../controls/virtual-list.tsx'
 import { formatCount, formatFigure } from '../drawing/format.ts'
 import { Sparkline } from '../drawing/sparkline.tsx'
 import { useCommand } from '../platform/commands.ts'
-import { useCorrections } from '../run-state/corrections-store.ts'
+import { correct, useCorrections } from '../run-state/corrections-store.ts'
 import { metrics } from '../run-state/metrics.ts'
 import { select, type SortColumn, useSelection } from '../run-state/selection-store.ts'
 import { type ListProps, listTitles, ListTools } from './list-tools.tsx'
@@ -68,6 +68,11 @@ export function UtteranceList(props: ListProps): ReactNode {
   useCommand('next-suspect', () => {
     select({ list: 'suspects' })
     open(rowAfter(lists.suspects, list === 'suspects' ? opened?.key : undefined, 1))
+  })
+  useCommand('accept', () => {
+    const { key, proposal } = ranked.get(opened?.key ?? '') ?? {}
+    if (key !== undefined && proposal !== undefined)
+      void correct(key, { words: proposal.match(/\S+/g) ?? [] })
   })
 
   function renderRow({ key, history, record = -1, reason }: ListedRow): ReactNode {

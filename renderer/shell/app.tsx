@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect } from 'react'
+import { CleaningView } from '../cleaning/cleaning-view.tsx'
 import { CompareView } from '../compare/compare-view.tsx'
 import { HomeView } from '../home/home-view.tsx'
 import { InspectDialog } from '../home/inspect-dialog.tsx'
@@ -28,6 +29,8 @@ function viewOf(screen: Screen): ReactNode {
       return <RunView folder={screen.folder} />
     case 'compare':
       return <CompareView folder={screen.folder} />
+    case 'cleaning':
+      return <CleaningView />
     case 'annotation':
       return <AnnotationView file={screen.file} audio={screen.audio} />
   }
@@ -41,6 +44,7 @@ export function App(): ReactNode {
   useCommand('go-home', () => goTo({ kind: 'home' }))
   useCommand('new-job', () => goTo({ kind: 'job' }))
   useCommand('compare', () => goTo({ kind: 'compare', folder: lastRun }))
+  useCommand('clean', () => goTo({ kind: 'cleaning' }))
   useCommand('open-run', () =>
     attempt(pickAndOpen('folder', 'Open a run folder', lastRun && `${lastRun}/..`)),
   )

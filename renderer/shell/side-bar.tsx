@@ -1,4 +1,5 @@
 import {
+  BrushCleaning,
   ChartScatter,
   GitCompareArrows,
   House,
@@ -36,6 +37,7 @@ export function SideBar(): ReactNode {
       {link(SlidersHorizontal, 'Job', { kind: 'job' })}
       {link(ChartScatter, 'Run', lastRun ? { kind: 'run', folder: lastRun } : undefined)}
       {link(GitCompareArrows, 'Compare', { kind: 'compare', folder: lastRun })}
+      {link(BrushCleaning, 'Clean a corpus', { kind: 'cleaning' })}
       <span className="spacer" />
       <IconButton
         icon={Keyboard}

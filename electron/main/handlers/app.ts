@@ -17,9 +17,13 @@ const formatsOf: Partial<Record<PathContent, readonly FileFormat[]>> = {
   audio: ['wav', 'flac', 'sphere'],
 }
 
+/** The manifests of NeMo, Lhotse, Common Voice and LJSpeech, and Kaldi's list of recordings. */
+const manifestName = /(\.(jsonl?|tsv)(\.gz)?|\b(metadata\.csv|wav\.scp))$/i
+
 function identify(file: string): PathContent {
   if (isFolder(file)) return isRunFolder(file) ? 'run' : 'recordings'
   if (['.yaml', '.yml'].includes(extensionOf(file))) return 'job'
+  if (manifestName.test(file)) return 'recordings'
   const format = detectFormat(file)
   const content = (Object.keys(formatsOf) as PathContent[]).find((content) =>
     formatsOf[content]?.includes(format),

@@ -42,14 +42,16 @@ function usePlotContent({ run, stage, highlighted }: Props, isLog: boolean): Plo
   const shufflesFrames = config.minibatch.mode === 'frames'
   const isInFirstEpoch = isAlive(status.state) && status.stage === config.name && status.epoch === 1
   const progress = isInFirstEpoch ? status.activityProgress : 1
+  // Other programs' loops may count from 0.
+  const firstEpoch = means[0]?.[0] === 0 ? 0 : 1
   const recordProgress = shufflesFrames ? 1 : progress
 
   const points = useMemo(
     () => ({
-      x: epochPositions(records, nameIndex, recordProgress),
+      x: epochPositions(records, nameIndex, recordProgress, firstEpoch),
       y: isLog ? values.map(logHeight) : values,
     }),
-    [records, nameIndex, recordProgress, values, isLog],
+    [records, nameIndex, recordProgress, firstEpoch, values, isLog],
   )
   const minibatches = useMemo(
     () =>
@@ -65,13 +67,14 @@ function usePlotContent({ run, stage, highlighted }: Props, isLog: boolean): Plo
     () => ({
       utterances: points,
       minibatches,
-      means: means.map(([epoch, mean]) => [epoch - 0.5, isLog ? logHeight(mean) : mean]),
+      means: means.map(([epoch, mean]) => [epoch - firstEpoch + 0.5, isLog ? logHeight(mean) : mean]),
+      firstEpoch,
       isLog,
       highlighted,
       traced: utterances.find((row) => row.key === tracedKey)?.history ?? [],
       opened: opened?.record,
     }),
-    [points, minibatches, means, isLog, highlighted, utterances, tracedKey, opened],
+    [points, minibatches, means, firstEpoch, isLog, highlighted, utterances, tracedKey, opened],
   )
 }
 

@@ -13,6 +13,8 @@ export interface PlotContent {
   /** Drawn where a stage's utterance records come only at the end of each epoch. */
   readonly minibatches?: Points
   readonly means: [number, number][]
+  /** The number of the epoch that lies between 0 and 1. */
+  readonly firstEpoch: number
   readonly isLog: boolean
   /** Records of the utterances that the list shows, when it does not show all. */
   readonly highlighted?: readonly number[]
@@ -131,11 +133,15 @@ export function plotOption(
   view: Viewport,
   width: number,
   palette: Palette,
+  firstEpoch: number,
 ): ChartOption {
   // Epoch 3 lies between 2 and 3: grid lines mark the borders, and each label sits in the middle of its epoch.
   const step = Math.max(1, roundStep((70 * (view.end - view.start)) / Math.max(width, 70)))
   const middles = ticksIn({ start: view.start + 0.5, end: view.end + 0.5 }, step).map((epoch) => epoch - 0.5)
-  const x = axisStyle(palette, (position) => `${position === middles[0] ? 'epoch ' : ''}${position + 0.5}`)
+  const x = axisStyle(
+    palette,
+    (position) => `${position === middles[0] ? 'epoch ' : ''}${position - 0.5 + firstEpoch}`,
+  )
   const y = axisStyle(palette, label)
   const marked = (axis: typeof x, { start, end }: Viewport, lines: number[], labels: number[]): object => ({
     ...axis,

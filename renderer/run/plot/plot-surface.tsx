@@ -51,8 +51,8 @@ export function PlotSurface({
     [content, start, end, nearbyWidth, size.height, palette],
   )
   const option = useMemo(
-    () => plotOption(layout, view, size.width, palette),
-    [layout, view, size.width, palette],
+    () => plotOption(layout, view, size.width, palette, content.firstEpoch),
+    [layout, view, size.width, palette, content.firstEpoch],
   )
   useAxisWheel(area, area, limits, onViewChange)
 

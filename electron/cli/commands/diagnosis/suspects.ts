@@ -1,28 +1,45 @@
-import type { Command } from 'commander'
-import { findSuspects } from '../../../engine/diagnosis/suspects/find.ts'
+import { rankUnseenCorpus } from '../../../engine/diagnosis/suspects/rank-corpus.ts'
+import { rankRun } from '../../../engine/diagnosis/suspects/rank-run.ts'
 import { RunFollower } from '../../../engine/runs/view/run-follower.ts'
-import type { Suspect } from '../../../engine/schema/view/suspects.ts'
-import { addComputeCommand, type ComputeOptions, integerFrom, trustModuleOption } from '../../options.ts'
+import { countOf } from '../../../engine/schema/quantities.ts'
+import type { Ranking } from '../../../engine/schema/view/suspects.ts'
+import { type AddCommand, integerFrom } from '../../options.ts'
 import { formatTable, printResult } from '../../output.ts'
+import { warnAbout } from '../speech/run-options.ts'
+import { addRankingCommand, type RankingOptions } from './ranking-options.ts'
 
-function describe({ utterances }: { utterances: readonly Suspect[] }): string {
+function describe({ utterances, caveat }: Ranking, top: number): string {
   if (utterances.length === 0) return 'There is nothing to rank until the run has finished an epoch.'
-  const rows = utterances.map(({ key, score, reasons }) => [key, score.toFixed(1), reasons.join('. ')])
-  return formatTable(['key', 'score', 'reasons'], rows)
+  const rows = utterances
+    .slice(0, top)
+    .flatMap(({ key, score, standsOut, reasons, proposal }) => [
+      [key, score.toFixed(1), reasons.join('. ')],
+      ...(standsOut && proposal !== undefined ? [['', '', `Proposed: ${proposal}`]] : []),
+    ])
+  const count = utterances.filter(({ standsOut }) => standsOut).length
+  const verdict = `${count} of ${countOf(utterances.length, 'utterance')} ${count === 1 ? 'stands' : 'stand'} out.`
+  return [formatTable(['key', 'score', 'reasons'], rows), '', verdict, ...(caveat ? [caveat] : [])].join('\n')
 }
 
-export function addSuspectsCommand(program: Command): void {
-  addComputeCommand(
+async function rank(model: string, options: RankingOptions): Promise<Ranking> {
+  const { data } = options
+  if (data === undefined) return rankRun(new RunFollower(model).read(), options)
+  const ranking = await rankUnseenCorpus({ ...options, model, data })
+  warnAbout({ ...ranking, stage: model })
+  return ranking
+}
+
+export const addSuspectsCommand: AddCommand = (program) => {
+  addRankingCommand(
     program,
     'suspects',
     'rank the utterances whose transcripts or alignments are most likely wrong',
   )
-    .argument('<run>', 'the run folder')
     .option('--top <count>', 'how many to list', integerFrom(1), 100)
-    .addOption(trustModuleOption())
-    .action(async (folder: string, options: ComputeOptions & { top: number; trustModule?: string }) => {
-      const { device, threads, trustModule, top } = options
-      const ranked = await findSuspects(new RunFollower(folder).read(), { device, threads, trustModule })
-      printResult(options, { utterances: ranked.slice(0, top) }, describe)
+    .action(async (model: string, options: RankingOptions & { top: number }) => {
+      const ranking = await rank(model, options)
+      printResult(options, { ...ranking, utterances: ranking.utterances.slice(0, options.top) }, () =>
+        describe(ranking, options.top),
+      )
     })
 }

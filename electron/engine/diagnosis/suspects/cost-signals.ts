@@ -1,6 +1,6 @@
 // How an utterance's costs, its loss and its frame errors, compare with the corpus's through training.
 import type { RecordColumns } from '../../schema/view/view.ts'
-import { centreAndSpread, median } from './robust.ts'
+import { centreAndSpread, median, quantile } from './robust.ts'
 
 export interface CostFinding {
   /** Robust standard deviations above utterances of the same length, averaged over epochs. */
@@ -12,16 +12,21 @@ export interface CostFinding {
 
 /** The model improves within an epoch, so a record is compared with about this many of those around it. */
 const neighbours = 250
+/** A twentieth of a normal distribution lies over this many deviations above its centre. */
+const normalTail = { share: 0.95, deviations: 1.645 }
 
 /**
  * One wrong word costs about the same in a long utterance as in a short one, while chance grows with the square root of
  * the length. So the excess over the usual cost is divided by that root, not by the length.
  */
-function compare(costs: readonly number[], frames: readonly number[]): CostFinding[] {
+function compare(costs: readonly number[], frames: readonly number[], isUntrained: boolean): CostFinding[] {
   const usualRate = median(costs.map((cost, index) => cost / frames[index]))
   const excesses = costs.map((cost, index) => (cost - usualRate * frames[index]) / Math.sqrt(frames[index]))
   // Once most utterances are learnt by heart they differ by nothing, and a cost of 1 would pass for a great deal.
-  const { centre, spread } = centreAndSpread(excesses, 1 / Math.sqrt(median(frames)))
+  const { centre, spread: usual } = centreAndSpread(excesses, 1 / Math.sqrt(median(frames)))
+  // A run's first few minibatches are all far worse than the rest, whatever their transcripts.
+  const tail = (quantile(excesses, normalTail.share) - centre) / normalTail.deviations
+  const spread = isUntrained ? Math.max(usual, tail) : usual
   return excesses.map((excess, index) => ({
     deviations: (excess - centre) / spread,
     cost: costs[index],
@@ -31,12 +36,13 @@ function compare(costs: readonly number[], frames: readonly number[]): CostFindi
 
 /**
  * A finding for each key. Every epoch counts alike, so a bad label that the network learns by heart late in training
- * still shows through the epochs in which it could not.
+ * still shows through the epochs in which it could not. `isLearning` is false for the stored scores of a finished model.
  */
 export function costFindings(
   records: RecordColumns,
   epochs: readonly (readonly number[])[],
   costOf: (row: number) => number,
+  isLearning: boolean,
 ): Map<number, CostFinding> {
   const sums = new Map<number, { deviations: number; cost: number; usualCost: number; epochs: number }>()
   for (const epoch of epochs) {
@@ -47,6 +53,7 @@ export function costFindings(
       compare(
         group.map(costOf),
         group.map((row) => records.frames[row]),
+        isLearning && records.epoch[group[0]] === 1 && first === 0,
       ).forEach(({ deviations, cost, usualCost }, index) => {
         const key = records.key[group[index]]
         const sum = sums.get(key) ?? { deviations: 0, cost: 0, usualCost: 0, epochs: 0 }

@@ -4,8 +4,8 @@ import { scratchFolders } from '../../../../e2e/support/scratch.ts'
 import { RunFollower } from '../../runs/view/run-follower.ts'
 import { newRun, scored } from '../../runs/view/testing/written-run.ts'
 import { durationFindings } from './duration-signal.ts'
-import { rankUtterances } from './ranking.ts'
-import { describeRehearing } from './rehearing-signal.ts'
+import { ranked } from './ranking.ts'
+import { recordFindings } from './record-findings.ts'
 
 const scratch = scratchFolders()
 const keys = Array.from({ length: 60 }, (_, index) => `u${index}`)
@@ -30,32 +30,38 @@ function madeUpRun() {
 }
 
 test('a short utterance that is later learnt by heart still comes first, once, and alone is flagged', () => {
-  const ranked = rankUtterances(madeUpRun())
-  expect(ranked).toHaveLength(keys.length)
-  expect(ranked.filter(({ standsOut }) => standsOut)).toMatchObject([
+  const suspects = ranked(recordFindings(madeUpRun()))
+  expect(suspects).toHaveLength(keys.length)
+  expect(suspects.filter(({ standsOut }) => standsOut)).toMatchObject([
     { key: 'u7', reasons: [expect.stringContaining('Fits its transcript badly')] },
   ])
 })
 
-test('words that the model much prefers outrank a high loss', () => {
-  const rehearings = keys.map((key) => ({
+test('listening adds what it finds, and never clears what the records flagged', () => {
+  const heard = keys.map((key) => ({
     key,
-    said: ['A'],
-    heard: [key === 'u30' ? 'B' : 'A'],
-    margin: key === 'u30' ? 20 : 0,
+    score: key === 'u30' ? 20 : 0,
+    reasons: key === 'u30' ? ['B for A'] : [],
   }))
-  expect(rankUtterances(madeUpRun(), [rehearings])[0]).toMatchObject({
-    key: 'u30',
-    reasons: ['The model hears “B” for “A”'],
-  })
+  const suspects = ranked([...recordFindings(madeUpRun()), ...heard])
+  expect(suspects.filter(({ standsOut }) => standsOut)).toMatchObject([
+    { key: 'u30', reasons: ['B for A'] },
+    { key: 'u7' },
+  ])
+  expect(suspects.at(-1).reasons).toEqual(['Nothing stands out'])
 })
 
-test.each([
-  ['A B C', 'A C', 'The model does not hear “B”'],
-  ['A A', 'A A A', 'The model hears “A” after “A”, which the transcript lacks'],
-  ['B', 'A B', 'The model hears “A” at the start, which the transcript lacks'],
-])('"%s" heard as "%s" is put in words', (said, heard, words) => {
-  expect(describeRehearing({ said: said.split(' '), heard: heard.split(' ') })).toBe(words)
+test('the first minibatches of an untrained model are not suspects', () => {
+  const writer = newRun(scratch())
+  keys.forEach((key, index) =>
+    writer.record(scored(key, { frames: 100, objective: index < 8 ? 30 * index - 400 : -100 - index / 4 })),
+  )
+  writer.epoch({ stage: 'main', epoch: 1, step: 1, objective: 0, frames: 1, seconds: 1, skipped: 0 })
+  writer.close({ state: 'finished' })
+  expect(ranked(recordFindings(new RunFollower(writer.folder).read()))[0]).toMatchObject({
+    key: 'u0',
+    standsOut: false,
+  })
 })
 
 test('squeezed labels are found, with their place', () => {

@@ -1,181 +1,38 @@
-import { readStageSetup } from '../../runs/stage-setup.ts'
-import type { Reading } from '../../runs/view/run-follower.ts'
-import type { RunIndex } from '../../runs/view/run-index.ts'
-import { userKeysOf } from '../../runs/user-keys.ts'
-import { factsOf } from '../../schema/job/criterion.ts'
-import { isUserError } from '../../schema/errors.ts'
-import { framesPerSecond } from '../../schema/job/features.ts'
-import type { StageConfig } from '../../schema/job/stage.ts'
+// The one ranking, of whatever evidence there is. More evidence never clears an utterance that stood out.
 import { leastSuspectScore, type Suspect } from '../../schema/view/suspects.ts'
-import { costFindings } from './cost-signals.ts'
-import { durationFindings } from './duration-signal.ts'
-import { describeRehearing, marginUnit, type Rehearing } from './rehearing-signal.ts'
-import { centreAndSpread } from './robust.ts'
+import type { Finding } from './word-findings.ts'
 
-/** One thing that speaks against an utterance. */
-interface Clue {
-  readonly key: string
-  readonly signal: keyof typeof weights
-  readonly deviations: number
-  readonly reason: () => string
-}
-
-const weights = { words: 3, loss: 1, errors: 0.5, durations: 0.1, dropped: 0.25 }
-/** A clue weaker than this is not given as a reason, unless it is the strongest. */
-const leastToMention = 2
-
-/** More would only take longer. */
-const mostEpochs = 16
-
-/** The scored rows of finished epochs, spread over the stage. The first is left out once there are others: it ranks mostly by luck. */
-function rowsByEpoch(index: RunIndex, stage: string): number[][] {
-  const records = index.records.view()
-  const stageIndex = index.names.indexOf(stage)
-  const epochs = new Map(
-    index.epochs.filter((epoch) => epoch.stage === stage).map(({ epoch }) => [epoch, [] as number[]]),
-  )
-  for (let row = 0; row < records.stage.length; row++) {
-    if (records.stage[row] === stageIndex && !Number.isNaN(records.objective[row]))
-      epochs.get(records.epoch[row])?.push(row)
-  }
-  const every = Math.ceil(epochs.size / mostEpochs)
-  return [...epochs.values()].slice(epochs.size > 2 ? 1 : 0).filter((_, index) => index % every === 0)
-}
-
-function* costClues(
-  index: RunIndex,
-  { criterion }: StageConfig,
-  epochs: readonly number[][],
-): Generator<Clue> {
-  const records = index.records.view()
-  const mean = epochs.length > 1 ? 'mean ' : ''
-  const { objective, classes } = factsOf(criterion)
-  const signals = [
-    {
-      signal: 'loss',
-      costOf: (row: number) =>
-        (objective === 'right-frames' ? records.frames[row] : 0) - records.objective[row],
-      words: (cost: string, usual: string) =>
-        factsOf(criterion).lattices
-          ? 'Its reference does unusually badly against the lattice’s other paths'
-          : `Fits its ${classes === 'tokens' ? 'transcript' : 'labels'} badly: a ${mean}loss of ${cost}, where ${usual} is usual for its length`,
-    },
-    {
-      signal: 'errors',
-      costOf: (row: number) => records.frameErrors[row],
-      words: (cost: string, usual: string) =>
-        `Left free, the model hears something else in ${cost} frames (${usual} is usual)`,
-    },
-    {
-      signal: 'dropped',
-      costOf: (row: number) => records.droppedFrames[row],
-      words: (cost: string) => `The lattice lacks the reference in ${cost} frames`,
-    },
-  ] as const
-  const rounded = (value: number): string => value.toFixed(value < 10 ? 1 : 0)
-  for (const { signal, costOf, words } of signals) {
-    for (const [key, { deviations, cost, usualCost }] of costFindings(records, epochs, costOf)) {
-      yield {
-        key: index.names[key],
-        signal,
-        deviations,
-        reason: () => words(rounded(cost), rounded(usualCost)),
-      }
-    }
-  }
-}
-
-function blankOf(folder: string, stage: string): number | undefined {
-  try {
-    return readStageSetup(folder, stage).outputs[0].blank
-  } catch (error) {
-    if (isUserError(error)) return undefined
-    throw error
-  }
-}
-
-/** Only CTC records hold the transcript's own alignment; the other criteria record the model's free choice. */
-function* durationClues(index: RunIndex, stage: string, rows: readonly number[]): Generator<Clue> {
-  const blank = blankOf(index.folder, stage)
-  if (blank === undefined) return
-  const records = index.records.view()
-  const paths = new Map<number, readonly number[]>()
-  const seconds = new Map(rows.map((row) => [records.key[row], records.frames[row] / framesPerSecond]))
-  for (const row of rows) {
-    const record = index.recordAt(row)
-    if (record.status === 'scored' && record.path) paths.set(records.key[row], record.path)
-  }
-  const findings = durationFindings(paths, blank)
-  const { centre, spread } = centreAndSpread(
-    Array.from(findings.values(), ({ deviations }) => deviations),
-    0.5,
-  )
-  for (const [key, { deviations, ratio, at }] of findings) {
-    const change =
-      ratio > 1 ? `stretched to ${ratio.toFixed(1)} times` : `squeezed into ${Math.round(100 * ratio)}% of`
-    const reason = (): string =>
-      `From ${(at * (seconds.get(key) ?? 0)).toFixed(1)} s, labels are ${change} their usual length`
-    yield { key: index.names[key], signal: 'durations', deviations: (deviations - centre) / spread, reason }
-  }
-}
-
-function wordClues(rehearings: readonly Rehearing[]): Clue[] {
-  const unit = marginUnit(rehearings)
-  return rehearings.map((rehearing) => ({
-    key: rehearing.key,
-    signal: 'words',
-    deviations: rehearing.margin / unit,
-    reason: () => describeRehearing(rehearing),
-  }))
-}
-
-/** A signal may speak several times: for each stage, checkpoint and speed. It counts once, with its mean. */
-function suspectOf(key: string, clues: readonly Clue[]): Suspect {
-  const signals = Object.entries(weights).flatMap(([signal, weight]) => {
-    const own = clues.filter((clue) => clue.signal === signal).sort((a, b) => b.deviations - a.deviations)
-    const mean = own.reduce((sum, { deviations }) => sum + deviations, 0) / own.length
-    // The middle one words it, unless it found nothing.
-    const speaker = own.slice(0, (own.length + 1) >> 1).findLast(({ deviations }) => deviations > 0)
-    return own.length > 0 ? { weight, mean, speaker } : []
+/** Findings of one kind about one utterance, from several checkpoints, count once: by their mean, and in the middle one's words. */
+export function averaged(findings: readonly Finding[]): Finding[] {
+  return Array.from(groupedByKey(findings).values(), (own) => {
+    own.sort((a, b) => b.score - a.score)
+    const speaker =
+      own.slice(0, (own.length + 1) >> 1).findLast(({ reasons }) => reasons.length > 0) ?? own[0]
+    return { ...speaker, score: own.reduce((sum, { score }) => sum + score, 0) / own.length }
   })
-  const total = (term: (signal: (typeof signals)[number]) => number): number =>
-    signals.reduce((sum, signal) => sum + term(signal), 0)
-  const reasons = signals
-    .toSorted((a, b) => b.weight * b.mean - a.weight * a.mean)
-    .filter(({ mean }, rank) => mean >= (rank === 0 ? 0 : leastToMention))
-    .flatMap(({ speaker }) => speaker?.reason() ?? [])
-  const score = total(({ weight, mean }) => weight * mean) / total(({ weight }) => weight)
-  return {
-    key,
-    score,
-    standsOut: score >= leastSuspectScore,
-    reasons: reasons.length > 0 ? reasons : ['Nothing stands out'],
-  }
 }
 
-/**
- * Every utterance that a finished epoch scored, the one whose transcript or alignment is most likely wrong first.
- * Copies at other speeds count towards their original. `rehearings` has a list for each checkpoint that was asked.
- */
-export function rankUtterances(
-  { job, index }: Pick<Reading, 'job' | 'index'>,
-  rehearings: readonly (readonly Rehearing[])[] = [],
-): Suspect[] {
-  const sources: Iterable<Clue>[] = rehearings.map(wordClues)
-  for (const stage of job.stages) {
-    const epochs = rowsByEpoch(index, stage.name)
-    if (epochs.length === 0) continue
-    sources.push(costClues(index, stage, epochs))
-    if (factsOf(stage.criterion).classes === 'tokens')
-      sources.push(durationClues(index, stage.name, epochs[epochs.length >> 1]))
-  }
-  const userKeys = userKeysOf(index.folder)
-  const cluesByKey = new Map<string, Clue[]>()
-  for (const clues of sources) {
-    for (const clue of clues) {
-      const key = userKeys.get(clue.key) ?? clue.key
-      if (!cluesByKey.get(key)?.push(clue)) cluesByKey.set(key, [clue])
+export function groupedByKey<Item extends { key: string }>(items: Iterable<Item>): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>()
+  for (const item of items) if (!groups.get(item.key)?.push(item)) groups.set(item.key, [item])
+  return groups
+}
+
+/** `findings` holds at most one of each kind for an utterance. Their scores add as the sides of a right angle do. */
+export function ranked(findings: readonly Finding[]): Suspect[] {
+  const suspects = Array.from(groupedByKey(findings), ([key, own]): Suspect => {
+    own.sort((a, b) => b.score - a.score)
+    const score = own[0].score > 0 ? Math.hypot(...own.map(({ score }) => Math.max(0, score))) : own[0].score
+    const reasons = own.flatMap(({ reasons }) => reasons)
+    const { edits, proposal } = own.find(({ edits }) => edits) ?? {}
+    return {
+      key,
+      score,
+      standsOut: score >= leastSuspectScore,
+      reasons: reasons.length > 0 ? reasons : ['Nothing stands out'],
+      edits,
+      proposal,
     }
-  }
-  return Array.from(cluesByKey, ([key, clues]) => suspectOf(key, clues)).sort((a, b) => b.score - a.score)
+  })
+  return suspects.sort((a, b) => b.score - a.score)
 }

@@ -3,6 +3,11 @@ export function median(values: ArrayLike<number>): number {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2
 }
 
+/** The value that `share` of the others lie below. */
+export function quantile(values: ArrayLike<number>, share: number): number {
+  return Float64Array.from(values).sort()[Math.floor(share * (values.length - 1))]
+}
+
 /** Makes the median absolute deviation of a normal distribution equal its standard deviation. */
 const normalScale = 1.4826
 

@@ -56,6 +56,7 @@ export class RunFollower {
     const held = cursor?.reading === id ? cursor : { names: 0, records: 0, steps: 0 }
     return {
       cursor: { reading: id, names: names.length, records: records.length, steps: steps.length },
+      kind: readManifest(this.folder).kind,
       job,
       status,
       names: names.slice(held.names),

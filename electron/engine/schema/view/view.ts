@@ -2,7 +2,7 @@
 import { z } from 'zod'
 import type { Columns } from './columns.ts'
 import type { Job } from '../job/job.ts'
-import type { EpochRecord, RunStatus } from '../run/run.ts'
+import type { EpochRecord, RunManifest, RunStatus } from '../run/run.ts'
 
 /** `stage`, `key` and `reason` index the run's table of names. A figure that a record lacks is NaN. */
 export const recordColumnNames = [
@@ -43,6 +43,8 @@ export interface CheckpointMoment {
 /** What has happened since a cursor. If `cursor.reading` is new, the names and columns start from the beginning. */
 export interface RunUpdate {
   readonly cursor: RunCursor
+  /** Only a `training` run has a job that could be resumed or started again. */
+  readonly kind: RunManifest['kind']
   readonly job: Job
   readonly status: RunStatus
   readonly names: readonly string[]

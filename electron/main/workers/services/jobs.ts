@@ -3,16 +3,12 @@ import { checkCorpus } from '../../../engine/diagnosis/check/corpus-check.ts'
 import { scoreFiles } from '../../../engine/diagnosis/scores/score-files.ts'
 import type { CorpusCheck } from '../../../engine/schema/job/corpus.ts'
 import { CriterionConfig } from '../../../engine/schema/job/criterion.ts'
-import { InputError } from '../../../engine/schema/errors.ts'
 import type { Job } from '../../../engine/schema/job/job.ts'
 import type { Payload } from '../../../protocol/requests.ts'
+import { Gauge } from '../gauge.ts'
 
-/** Gives up once another thread has set `stopFlag`. */
-export function checkCorpusUntil(job: Job, stopFlag: Int32Array): Promise<CorpusCheck> {
-  const onProgress = (): void => {
-    if (Atomics.load(stopFlag, 0)) throw new InputError('The check was stopped.')
-  }
-  return checkCorpus(job, { onProgress })
+export function check(job: Job, gauge: SharedArrayBuffer): Promise<CorpusCheck> {
+  return checkCorpus(job, { onProgress: new Gauge(gauge).report })
 }
 
 /** Scores another toolkit's CTC outputs into the run folder `out`, as `latticework score ctc --out` does. */

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache'
-import { rankUtterances } from '../../../engine/diagnosis/suspects/ranking.ts'
+import { ranked } from '../../../engine/diagnosis/suspects/ranking.ts'
+import { recordFindings } from '../../../engine/diagnosis/suspects/record-findings.ts'
 import { writeFileAtomically } from '../../../engine/formats/io/write.ts'
 import { readRecords } from '../../../engine/runs/logs.ts'
 import { csvOf } from '../../../engine/runs/records-csv.ts'
@@ -25,7 +26,7 @@ export function record(folder: string, row: number): UtteranceRecord {
 
 /** By the records alone. */
 export function suspects(folder: string): Ranking {
-  return { utterances: rankUtterances(followerOf(folder).read()) }
+  return { utterances: ranked(recordFindings(followerOf(folder).read())) }
 }
 
 export function exportRecords(folder: string, file: string): void {
