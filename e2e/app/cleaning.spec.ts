@@ -50,6 +50,7 @@ test('one key accepts the proposal, and the saved manifest has it', async () => 
   } = story
   await page.locator('[data-testid=ranked-row][data-key=wrong]').click()
   await expect(pane()).toContainText('The model hears “bad” for “ab”')
+  await app.screenshot('cleaning')
   await page.keyboard.press('a')
   await expect(page.getByLabel('Transcript')).toHaveValue('Ab, cd bad ca.')
   await expect(kept()).toContainText('21 of 23 utterances')

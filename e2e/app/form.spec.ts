@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { expect, test } from '@playwright/test'
-import { writeToneFolder } from '../support/tone-speech.ts'
+import { toneLexicon, writeToneFolder } from '../support/tone-speech.ts'
 import { App, storyInApp } from './support/app.ts'
 
 // The app is launched in the checkout, which has a folder `docs` too.
@@ -19,7 +19,7 @@ stages:
 colour: blue
 `
 const story = storyInApp((folder) => {
-  writeToneFolder(path.join(folder, 'docs'), 4, 1)
+  writeToneFolder(path.join(folder, 'docs'), 12, 1)
   writeToneFolder(path.join(folder, 'held-out'), 2, 2)
   fs.writeFileSync(path.join(folder, 'mine.yaml'), yaml)
 })
@@ -69,7 +69,7 @@ test('an opened job finds its files beside itself, and its unknown keys can be m
     .getByRole('group', { name: 'Unknown key colour' })
     .getByRole('button', { name: 'Remove' })
     .click()
-  await expect(app.page.getByRole('region', { name: 'Corpus check' })).toContainText('4 of 4 utterances')
+  await expect(app.page.getByRole('region', { name: 'Corpus check' })).toContainText('12 of 12 utterances')
 })
 
 test('a decimal comma is refused, with its cause', async () => {
@@ -87,6 +87,20 @@ test('saving changes only what was changed, and paths still lead to the same fil
     .replace('3.0e-3 } # tuned\ncolour: blue', '0.001 } # tuned\n    epochs: 1')
   expect(await saved('mine.yaml')).toBe(expected)
   expect(await saved('held-out/copy.yaml')).toBe(expected.replace('train: docs', 'train: ../docs'))
+})
+
+test('the check lists guessed words, and files that will be skipped', async () => {
+  const { page } = story.app
+  fs.writeFileSync(inFolder('lexicon.txt'), toneLexicon.replace(/^ca .*\n/m, ''))
+  fs.writeFileSync(inFolder('docs/speaker/u1.0.txt'), 'ca')
+  fs.writeFileSync(inFolder('docs/speaker/broken.wav'), 'not sound')
+  fs.writeFileSync(inFolder('docs/speaker/broken.txt'), 'ab')
+  await field('corpus.lexicon').fill(inFolder('lexicon.txt'))
+  await expect(page.getByRole('table', { name: 'Not in the lexicon' }).locator('tbody tr')).toHaveText([
+    /^ca\dc a$/,
+  ])
+  await expect(page.getByRole('table', { name: 'Will be skipped' })).toContainText('broken')
+  await story.app.expectAccessible()
 })
 
 test('a file dialog opens at the field’s file', async () => {
@@ -114,6 +128,7 @@ test('a start that waits for the check says when an edit takes it back, and take
   })
   await field('corpus.dev').fill(inFolder('held-out'))
   await page.getByTestId('start-job').click()
+  await expect(page.getByRole('progressbar')).toBeVisible()
   await field('stages.0.epochs').fill('2')
   await expect(page.getByText('The job was changed while its start was waiting')).toBeVisible()
   await page.getByTestId('start-job').click()

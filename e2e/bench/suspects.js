@@ -68,11 +68,14 @@ const latticework = (...args) =>
 
 const [name, data, seed, model, ...flags] = process.argv.slice(2)
 const goal = checks[name]
-const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'latticework-'))
+// With SUSPECTS_FOLDER set, the damaged corpus and the run are kept there, and a run that is there is used again.
+const keptIn = process.env.SUSPECTS_FOLDER
+const scratch = keptIn ?? fs.mkdtempSync(path.join(os.tmpdir(), 'latticework-'))
 try {
   const [corpus, run] = ['corpus', 'run'].map((name) => path.join(scratch, name))
   const damaged = damageTranscripts(data, corpus, goal.damaged, randomFrom(Number(seed)))
-  if (name === 'trained') latticework('train', model, '--out', run, '--set', `train=${corpus}`, ...flags)
+  if (name === 'trained' && !fs.existsSync(run))
+    latticework('train', model, '--out', run, '--set', `train=${corpus}`, ...flags)
   const what = name === 'trained' ? [run] : [model, '--data', corpus, ...flags]
   const { utterances, caveat } = latticework('suspects', ...what, '--top', '100000')
   const top = utterances.slice(0, goal.top).filter(({ key }) => damaged.has(key))
@@ -93,5 +96,5 @@ try {
   })
   process.exitCode = Number(top.length < goal.found || placed.length < (goal.placed ?? 0))
 } finally {
-  fs.rmSync(scratch, { recursive: true, force: true })
+  if (!keptIn) fs.rmSync(scratch, { recursive: true, force: true })
 }

@@ -57,7 +57,7 @@ export function SourceForm(): ReactNode {
       {work.kind === 'choosing' && work.error && <Notice kind="error">{work.error}</Notice>}
       {work.kind === 'ranking' ? (
         <footer>
-          <ProgressBar channel="cleaning/progress" describe={(activity) => activity} />
+          <ProgressBar channel="cleaning/progress" />
           <Button key="stop" onPress={chooseAnother}>
             Stop
           </Button>

@@ -2,15 +2,10 @@ import type { ReactNode } from 'react'
 import { formatDuration } from '../../electron/protocol/index.ts'
 import { useRequest, useTicks } from '../platform/requests.ts'
 
-interface Props {
-  readonly channel: 'job/check-progress' | 'cleaning/progress'
-  readonly describe: (activity: string) => string
-}
-
 /** Follows long work in the main process for as long as it is shown. */
-export function ProgressBar({ channel, describe }: Props): ReactNode {
-  const { activity = '', share, secondsLeft } = useRequest(channel, {}, useTicks(400)).value ?? {}
-  const label = activity ? describe(activity) : 'Opening the files'
+export function ProgressBar({ channel }: { channel: 'job/check-progress' | 'cleaning/progress' }): ReactNode {
+  const { activity, share, secondsLeft } = useRequest(channel, {}, useTicks(400)).value ?? {}
+  const label = activity || 'Opening the files'
   return (
     <div className="progress-bar">
       <span className="clipped">{label}…</span>

@@ -1,17 +1,65 @@
-import { ListChecks } from 'lucide-react'
+import { Download, ListChecks } from 'lucide-react'
 import { type ReactNode, useEffect } from 'react'
 import type { CorpusCheck, WrittenJob } from '../../electron/protocol/index.ts'
-import { Button } from '../controls/buttons.tsx'
+import { Button, IconButton } from '../controls/buttons.tsx'
 import { Notice } from '../controls/empty-state.tsx'
 import { ProgressBar } from '../controls/progress.tsx'
 import { countOf, formatCount } from '../drawing/format.ts'
+import { request } from '../platform/requests.ts'
+import { attemptSave } from '../platform/toasts.ts'
 import { checkCorpus, checkCorpusOnce, forgetCheck, startNow, useCheck } from './check-store.ts'
 import { checkedPartOf } from './draft.ts'
 
+/** The export has them all. */
 const mostRows = 500
 
+interface ListingProps {
+  readonly title: string
+  readonly header: string[]
+  readonly rows: (string | number)[][]
+}
+
+function Listing({ title, header, rows }: ListingProps): ReactNode {
+  if (rows.length === 0) return null
+  const save = (): void =>
+    attemptSave(request('table/export', { name: title.toLowerCase(), rows: [header, ...rows] }))
+  return (
+    <div className="listing">
+      <header>
+        <h3>
+          {title} <span className="muted">{formatCount(rows.length)}</span>
+        </h3>
+        <IconButton icon={Download} label={`Export as CSV: ${title}`} onPress={save} />
+      </header>
+      <div tabIndex={0}>
+        <table className="table" aria-label={title}>
+          <thead>
+            <tr>
+              {header.map((heading) => (
+                <th key={heading}>{heading}</th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.slice(0, mostRows).map((row, index) => (
+              <tr key={index}>
+                {row.map((cell, column) => (
+                  <td key={column}>{cell}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+        {rows.length > mostRows && (
+          <p className="muted">And {formatCount(rows.length - mostRows)} more, which the export has.</p>
+        )}
+      </div>
+    </div>
+  )
+}
+
 function Findings({
-  check: { utterances, stages, problems, notes, errors },
+  check: { utterances, stages, problems, notes, errors, unlistedWords = [] },
 }: {
   check: CorpusCheck
 }): ReactNode {
@@ -34,29 +82,20 @@ function Findings({
           {note}
         </p>
       ))}
-      {problems.length > 0 && (
-        <table className="table" aria-label="Utterances that will be skipped">
-          <thead>
-            <tr>
-              <th>Skipped</th>
-              <th>Reason</th>
-            </tr>
-          </thead>
-          <tbody>
-            {problems.slice(0, mostRows).map(({ key, reason }) => (
-              <tr key={`${key} ${reason}`}>
-                <td>{key}</td>
-                <td>{reason}</td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      )}
-      {problems.length > mostRows && (
-        <p className="muted">
-          And {formatCount(problems.length - mostRows)} more, which “latticework check” lists.
-        </p>
-      )}
+      <Listing
+        title="Will be skipped"
+        header={['Utterance', 'Reason']}
+        rows={problems.map(({ key, reason }) => [key, reason])}
+      />
+      <Listing
+        title="Not in the lexicon"
+        header={['Word', 'Count', 'Said as']}
+        rows={unlistedWords.map(({ word, count, source, phones }) => [
+          word,
+          count,
+          source === 'noise' ? 'noise' : phones,
+        ])}
+      />
     </>
   )
 }
@@ -89,9 +128,7 @@ export function CorpusCheckPanel({ job, isValid }: { job: WrittenJob; isValid: b
       {subject === undefined && (
         <p className="muted">Once the job is complete, this lists the utterances that would be skipped.</p>
       )}
-      {isChecking && (
-        <ProgressBar channel="job/check-progress" describe={(activity) => `Reading: ${activity}`} />
-      )}
+      {isChecking && <ProgressBar channel="job/check-progress" />}
       {start === 'waiting' && <p className="muted">Training starts after the check.</p>}
       {start === 'waiting' && <Button onPress={() => startNow(job)}>Start without the check</Button>}
       {check && subject !== checkedPartOf(job) && (

@@ -89,7 +89,9 @@ function ShownUtterance({
     outcome.status === 'skipped'
       ? [`Skipped: ${outcome.reason}`]
       : suspect?.key === key
-        ? [`${suspect.reasons.join('. ')}.`]
+        ? [
+            `${suspect.reasons.join('. ')}.${suspect.proposal === undefined ? '' : ` Press A to accept “${suspect.proposal}”.`}`,
+          ]
         : []
   const above = (
     <>

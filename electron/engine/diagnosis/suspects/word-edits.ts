@@ -1,7 +1,6 @@
 // Changes to a transcript's words: finding them, making them, and saying them.
-import { diffArrays } from 'diff'
+import { alignWords } from '../../recognition/error-rate.ts'
 import type { WordEdit } from '../../schema/view/suspects.ts'
-import { foldCase } from '../../text/lexicon.ts'
 import { readWords, type Vocabulary } from '../../text/transcript.ts'
 
 export type Change = Pick<WordEdit, 'at' | 'written' | 'heard'>
@@ -9,19 +8,19 @@ export type Change = Pick<WordEdit, 'at' | 'written' | 'heard'>
 /** Each stretch in which two sequences of words differ, in order. */
 export function differences(written: readonly string[], heard: readonly string[]): Change[] {
   const changes: Change[] = []
-  let [at, heardAt, isOpen] = [0, 0, false]
-  for (const { added, removed, count } of diffArrays(written.map(foldCase), heard.map(foldCase))) {
-    if (added || removed) {
-      const change = (isOpen && changes.pop()) || { at, written: [], heard: [] }
-      changes.push(
-        added
-          ? { ...change, heard: heard.slice(heardAt, heardAt + count) }
-          : { ...change, written: written.slice(at, at + count) },
-      )
+  let at = 0
+  for (const [said, instead] of alignWords(written, heard)) {
+    if (instead !== undefined) {
+      const last = changes.at(-1)
+      const open =
+        last && last.at + last.written.length === at ? changes.pop()! : { at, written: [], heard: [] }
+      changes.push({
+        at: open.at,
+        written: open.written.concat(said || []),
+        heard: open.heard.concat(instead || []),
+      })
     }
-    isOpen = added || removed
-    if (!added) at += count
-    if (!removed) heardAt += count
+    if (said) at++
   }
   return changes
 }

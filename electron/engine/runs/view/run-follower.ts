@@ -4,6 +4,7 @@ import type { Job } from '../../schema/job/job.ts'
 import type { EpochRecord, RunStatus, UtteranceRecord } from '../../schema/run/run.ts'
 import type { CheckpointMoment, RunCursor, RunListing, RunUpdate } from '../../schema/view/view.ts'
 import { readEpochs } from '../logs.ts'
+import { withCorpusFound } from '../moved-corpus.ts'
 import { isRunFolder, listCheckpoints, readJob, readManifest, readStatus } from '../run-folder.ts'
 import { RunIndex } from './run-index.ts'
 
@@ -57,7 +58,7 @@ export class RunFollower {
     return {
       cursor: { reading: id, names: names.length, records: records.length, steps: steps.length },
       kind: readManifest(this.folder).kind,
-      job,
+      job: withCorpusFound(this.folder, job),
       status,
       names: names.slice(held.names),
       records: records.copyFrom(held.records),
