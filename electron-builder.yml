@@ -11,7 +11,7 @@ files:
   - dist/{electron,native,renderer}/**
   - '!dist/**/*.d.ts'
   - electron/cli/latticework.js
-  - resources/{demo,recipes}/**
+  - resources/{demo,models,recipes}/**
   - resources/python/*.py
   # Of ONNX Runtime's builds, Node loads only these, which have their own dependencies bundled.
   - '!node_modules/onnxruntime-web/{dist,lib,docs}/**'

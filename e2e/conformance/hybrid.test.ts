@@ -35,7 +35,7 @@ test.skipIf(!hasReferenceData)(
       ...cutDown,
     ])
     expect(stages.flatMap(({ epochs }) => epochs.map(({ frames, skipped }) => [frames, skipped]))).toEqual(
-      Array(5).fill([219_764, 0]),
+      Array(4).fill([219_764, 0]),
     )
 
     const dev = ['--data', path.join(an4, 'dev')]

@@ -14,6 +14,8 @@ const commands = new Map<string, () => Promise<AddCommand>>([
   ['suspects', async () => (await import('./commands/diagnosis/suspects.ts')).addSuspectsCommand],
   ['clean', async () => (await import('./commands/diagnosis/clean.ts')).addCleanCommand],
   ['align', async () => (await import('./commands/speech/align.ts')).addAlignCommand],
+  ['agree', async () => (await import('./commands/speech/agree.ts')).addAgreeCommand],
+  ['pack', async () => (await import('./commands/speech/pack.ts')).addPackCommand],
   ['decode', async () => (await import('./commands/speech/decode.ts')).addDecodeCommand],
   ['features', async () => (await import('./commands/speech/features.ts')).addFeaturesCommand],
   ['pronounce', async () => (await import('./commands/speech/pronounce.ts')).addPronounceCommand],

@@ -1,9 +1,11 @@
 // One of our own networks as an acoustic model. Every use of a network outside training goes through here.
+import { layoutOfOne } from '../backend/layout.ts'
+import { hostArrayTypes } from '../backend/tensor.ts'
 import type { Minibatch } from '../batching/minibatch.ts'
 import type { SkippedUtterance } from '../corpus/corpus-types.ts'
 import { type Corpus, openCorpus } from '../corpus/corpus.ts'
 import type { PreparedFeatures } from '../corpus/prepared/feature-index.ts'
-import { prepareFeatures } from '../corpus/prepared/prepare.ts'
+import { type FeatureRequest, prepareFeatures } from '../corpus/prepared/prepare.ts'
 import type { FloatMatrix } from '../formats/matrix.ts'
 import { InputError } from '../schema/errors.ts'
 import { clockOf, type FrameClock, standardClock, subsampled } from '../schema/frame-clock.ts'
@@ -26,6 +28,8 @@ export interface NetworkModelParts {
   readonly priors?: Float64Array
   /** How recordings become its features. Absent if it was trained on ready-made ones. */
   readonly features?: FeatureConfig
+  /** The frames before and after each one that are stacked with it for the network. */
+  readonly context?: readonly [number, number]
   readonly reader: ReaderConfig
 }
 
@@ -74,6 +78,23 @@ export class NetworkModel implements AcousticModel {
     return this.heardIn(minibatchOf(corpus, keys, this.network.model.precision))
   }
 
+  /** One stretch of features, for a network with one input. */
+  hearFrames(key: string, { rows, cols, data }: FloatMatrix): Heard {
+    const { inputs, precision } = this.network.model
+    const [before, after] = this.parts.context ?? [0, 0]
+    const width = before + 1 + after
+    const stacked = new hostArrayTypes[precision](data.length * width)
+    for (let slot = 0; slot < rows * width; slot++) {
+      const row = Math.max(0, Math.min(rows - 1, Math.floor(slot / width) + (slot % width) - before))
+      stacked.set(data.subarray(row * cols, (row + 1) * cols), slot * cols)
+    }
+    const [logits] = this.network.logitsOf({
+      features: { [inputs[0].name]: stacked },
+      stateLayout: layoutOfOne(rows),
+    })
+    return { key, frames: rows, logits }
+  }
+
   /** All of an open corpus, a few utterances at a time and in its order. */
   async *hearAll(corpus: Corpus, options: HearOptions = {}): AsyncGenerator<Heard[], void> {
     const { mostFrames = Infinity } = options
@@ -104,14 +125,18 @@ export class NetworkModel implements AcousticModel {
   }
 
   /** A corpus of recordings as this model's features, in the cache. */
-  prepare(data: string, onProgress?: (share: number) => void): Promise<PreparedFeatures> {
+  prepare(
+    data: string,
+    onProgress?: (share: number) => void,
+    more?: Pick<FeatureRequest, 'listing' | 'threads'>,
+  ): Promise<PreparedFeatures> {
     const config = this.parts.features
     if (!config) {
       throw new InputError(
         'This model was trained on ready-made features, so it cannot take recordings. Give features made in the same way.',
       )
     }
-    return prepareFeatures({ data, config: withoutAugmentation(config), onProgress })
+    return prepareFeatures({ data, config: withoutAugmentation(config), onProgress, ...more })
   }
 
   async hearCorpus(data: string, onProgress?: (share: number) => void): Promise<Hearing> {

@@ -35,6 +35,8 @@ export interface Looseness {
 
 export interface GraphOptions {
   readonly looseness?: Looseness
+  /** The search has a score for unknown speech, which then stands for any word that has no spelling. */
+  readonly hearsAnySpeech?: boolean
   /** Multiplies the log probabilities of pauses and pronunciations. */
   readonly languageWeight?: number
 }
@@ -112,10 +114,10 @@ class TranscriptBuilder {
   }
 }
 
-/** A word's spellings; for one that has none, spoken noise if the model or a loose search can stand in for it. */
-function spellingsInTranscript(speller: Speller, word: string, isLoose: boolean): readonly Spelling[] {
+/** A word's spellings; for one that has none, spoken noise if the model or the search has a stand-in. */
+function spellingsInTranscript(speller: Speller, word: string, hearsAnySpeech: boolean): readonly Spelling[] {
   const spellings = speller.spell(word)
-  const noise = isLoose ? unknownSpeechClass : speller.noise
+  const noise = hearsAnySpeech ? unknownSpeechClass : speller.noise
   return spellings.length > 0 || noise === undefined
     ? spellings
     : [{ phones: [unknownSpeechLabel], units: [noise] }]
@@ -125,9 +127,9 @@ function spellingsInTranscript(speller: Speller, word: string, isLoose: boolean)
 export function transcriptGraph(
   speller: Speller,
   words: readonly string[],
-  { looseness, languageWeight = usualLanguageWeight }: GraphOptions = {},
+  { looseness, hearsAnySpeech = false, languageWeight = usualLanguageWeight }: GraphOptions = {},
 ): TranscriptGraph | Skipped {
-  const spellings = words.map((word) => spellingsInTranscript(speller, word, looseness !== undefined))
+  const spellings = words.map((word) => spellingsInTranscript(speller, word, hearsAnySpeech))
   const unspelt = spellings.findIndex(({ length }) => length === 0)
   if (unspelt >= 0) return skipped({ kind: 'unknownWord', word: words[unspelt] })
   const builder = new TranscriptBuilder(speller, looseness, languageWeight)

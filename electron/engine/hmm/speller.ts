@@ -1,3 +1,5 @@
+import { InputError } from '../schema/errors.ts'
+import { someOf } from '../schema/quantities.ts'
 import { foldCase, type Lexicon } from '../text/lexicon.ts'
 import type { Speller, Spelling } from '../text/speller.ts'
 import type { HmmModel } from './model.ts'
@@ -8,6 +10,13 @@ export function pronunciationKey(hmm: HmmModel, word: string, phones: readonly n
 }
 
 export function hmmSpeller(hmm: HmmModel, lexicon: Lexicon): Speller {
+  const lacking = lexicon.phones.filter((phone) => hmm.phoneId(phone) === undefined)
+  if (2 * lacking.length > lexicon.phones.length) {
+    throw new InputError(
+      `The lexicon has the phones ${someOf(lacking)}, but the model has ${someOf(hmm.phones)}. ` +
+        'Use a lexicon with the phones that the model was trained on.',
+    )
+  }
   const timesSaid = new Map(
     hmm.data.pronunciations?.map(([word, phones, count]) => [`${word}\n${phones}`, count]),
   )

@@ -28,6 +28,12 @@ function trainingBytes(
   return parameters * bytesPerElement(precision) * (2 * kept + 2)
 }
 
+export function parameterCountOf({ outputs }: Model): number {
+  return variablesUnder(outputs.map(({ logits }) => logits))
+    .filter((variable) => variable.is('parameter'))
+    .reduce((sum, { shape }) => sum + totalSize(shape), 0)
+}
+
 function whyNotTrainable(model: Model, stage: StageConfig): string | undefined {
   const { mode } = stage.minibatch
   const { title, hmms, lattices } = factsOf(stage.criterion)
@@ -41,9 +47,7 @@ function whyNotTrainable(model: Model, stage: StageConfig): string | undefined {
       'Set model.fullRate, or model.subsampling to 1.'
     )
   }
-  const parameters = variablesUnder(model.outputs.map(({ logits }) => logits))
-    .filter((variable) => variable.is('parameter'))
-    .reduce((sum, { shape }) => sum + totalSize(shape), 0)
+  const parameters = parameterCountOf(model)
   const [needed, available] = [trainingBytes(parameters, model, stage), memoryBytes()]
   if (needed <= available) return undefined
   return (

@@ -9,10 +9,16 @@ const skippedShown = 20
 /** Adds a command that uses a run's model on a data folder. */
 export function addRunCommand(program: Command, name: string, description: string): Command {
   return addComputeCommand(program, name, description)
-    .argument('<model>', 'a run that was trained from recordings, or a CTC model as .onnx')
-    .requiredOption('--data <folder>', 'a Kaldi data folder, or audio files with a .txt or .lab beside each')
+    .argument(
+      '<model>',
+      'english, a packed model, a run that was trained from recordings, or a CTC model as .onnx',
+    )
+    .requiredOption(
+      '--data <path>',
+      'a corpus’s folder or manifest, or audio files with a .txt, .lab or TextGrid beside each',
+    )
     .option('--stage <name>', 'the stage to use (default: the best on the run’s dev set)')
-    .option('--lexicon <file>', 'in place of the run’s lexicon')
+    .option('--lexicon <file>', 'in place of the model’s lexicon')
     .option(
       '--tokens <file>',
       'an .onnx model’s tokens (default: the vocab.json, SentencePiece model or tokens.txt beside it)',

@@ -26,6 +26,8 @@ export interface FeatureRequest {
   readonly data: string
   /** Picks among the manifests of a folder that has several. */
   readonly set?: SetName
+  /** Its utterances, if not all are wanted as they stand. */
+  readonly listing?: CorpusListing
   /** For anything but training, pass it through `withoutAugmentation`. */
   readonly config: FeatureConfig
   /** A folder that is to hold the features for good. Without it they are only in the cache. */
@@ -113,7 +115,7 @@ async function archiveInFolder(out: string, signature: string, request: ArchiveR
 
 /** Computes and normalises a corpus's features, unless `out` or the cache holds those of the same recordings. */
 export async function prepareFeatures(request: FeatureRequest): Promise<PreparedFeatures> {
-  const listing = listCorpus(request.data, request.set)
+  const listing = request.listing ?? listCorpus(request.data, request.set)
   // Worker threads open the recordings, or nobody does.
   protectInputs(listing.utterances.map(({ file }) => file))
   return unguarded(() => prepareListed(listing, request))

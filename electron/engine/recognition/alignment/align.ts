@@ -9,8 +9,6 @@ import type { FrameClock } from '../../schema/frame-clock.ts'
 import { type Skipped, skipped } from '../../schema/outcome.ts'
 import { wordEndAfter } from '../ctc-paths.ts'
 
-export { transcriptGraph } from '../../automata/transcript-graph.ts'
-
 /** The word that marks a pause in an MLF or a lattice. */
 export const pauseWord = '<sil>'
 
@@ -135,23 +133,31 @@ export interface LabelledSpan {
   readonly end: number
 }
 
-/** The spoken words and their phones, without pauses. `blank` is CTC's. */
+/** The phones of words, without pauses. `blank` is CTC's, under which a word ends soon after its last label. */
+export function spokenPhones(
+  { phones, classes }: Alignment,
+  clock: FrameClock,
+  blank?: number,
+): AlignedPhone[] {
+  return phones.flatMap((phone, index) => {
+    if (phone.word < 0) return []
+    if (blank === undefined || phones[index + 1]?.word === phone.word) return phone
+    let { end } = phone
+    while (end > phone.start + 1 && classes[end - 1] === blank) end--
+    return { ...phone, end: wordEndAfter({ start: phone.start, end }, phone.end, clock) }
+  })
+}
+
+/** The spoken words and their phones, as `spokenPhones` places them. */
 export function tiersOf(
   alignment: Alignment,
   clock: FrameClock,
   blank?: number,
 ): Record<'words' | 'phones', LabelledSpan[]> {
   const tiers: Record<'words' | 'phones', LabelledSpan[]> = { words: [], phones: [] }
-  alignment.phones.forEach(({ word, phone, start, end }, index) => {
-    if (word < 0) return
-    const endsWord = alignment.phones[index + 1]?.word !== word
-    if (endsWord && blank !== undefined) {
-      const next = end
-      while (alignment.classes[end - 1] === blank) end--
-      end = wordEndAfter({ start, end }, next, clock)
-    }
+  for (const { word, phone, start, end } of spokenPhones(alignment, clock, blank)) {
     tiers.phones.push({ text: phone, start, end })
     tiers.words[word] = { text: alignment.words[word], start: tiers.words[word]?.start ?? start, end }
-  })
+  }
   return tiers
 }

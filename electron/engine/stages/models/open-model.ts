@@ -1,15 +1,19 @@
 // Opens a MODEL of the command line or the window, whatever its kind.
 import { type Device, type DeviceOptions, openDevice } from '../../backend/device.ts'
+import { isFile, isFolder } from '../../formats/io/paths.ts'
 import type { SpeechModel } from '../../recognition/speech-model.ts'
 import { type ModelChoice, openTrainedModel } from '../trained-model.ts'
 import { type OnnxChoice, onnxFileOf, openOnnxFile } from './onnx-file.ts'
+import { englishModelFile, openPackedModel } from './packed-model.ts'
 
 export type ModelOptions = ModelChoice & OnnxChoice
 
-/** `source` is a run folder, or an .onnx file or its folder. */
+/** `source` is a run folder, a packed model, an .onnx file or its folder, or, if no such path exists, the word `english`. */
 export function openModel(source: string, device: Device, options: ModelOptions = {}): Promise<SpeechModel> {
   const onnx = onnxFileOf(source)
   if (onnx !== undefined) return openOnnxFile(onnx, device.threads, options)
+  if (isFile(source)) return openPackedModel(source, device)
+  if (source === 'english' && !isFolder(source)) return openPackedModel(englishModelFile(), device)
   return openTrainedModel(source, device, options)
 }
 

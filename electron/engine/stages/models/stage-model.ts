@@ -5,6 +5,7 @@ import type { Network } from '../../acoustic/network.ts'
 import { openTranscripts } from '../../corpus/transcripts.ts'
 import { readLexicon } from '../../text/lexicon.ts'
 import { readHmmModel } from '../../hmm/files.ts'
+import type { HmmModel } from '../../hmm/model.ts'
 import { hmmSpeller } from '../../hmm/speller.ts'
 import type { SpeechModel } from '../../recognition/speech-model.ts'
 import type { Job } from '../../schema/job/job.ts'
@@ -27,18 +28,21 @@ export function usesOwnHmms({ corpus }: Pick<Job, 'corpus'>, { criterion }: Stag
   )
 }
 
+/** Undefined unless the first output is CTC's, over tokens that spell words. */
+export function ctcUnitsOf([{ classNames, blank, separator = null, unit }]: StageSetup['outputs']):
+  ModelUnits | undefined {
+  if (blank === undefined || unit === undefined || unit === 'states') return undefined
+  return { kind: 'ctc', tokens: { classNames, blank, separator, unit } }
+}
+
+export function hmmUnitsOf(hmm: HmmModel): ModelUnits {
+  const stepsBy = hmm.subsampling > 1 ? 'outputs' : 'features'
+  return { kind: 'hmm', stepsBy, hmm, spellerFor: (lexicon) => hmmSpeller(hmm, lexicon) }
+}
+
 function unitsOf({ job, stage, setup }: RunStage): ModelUnits {
-  const [{ classNames, blank, separator = null, unit }] = setup.outputs
-  if (blank !== undefined && unit !== undefined && unit !== 'states')
-    return { kind: 'ctc', tokens: { classNames, blank, separator, unit } }
-  if (!usesOwnHmms(job, stage) || !setup.corpus.states) return { kind: 'states' }
-  const hmm = readHmmModel(setup.corpus.states)
-  return {
-    kind: 'hmm',
-    stepsBy: factsOf(stage.criterion).hmms === 'own' ? 'outputs' : 'features',
-    hmm,
-    spellerFor: (lexicon) => hmmSpeller(hmm, lexicon),
-  }
+  const states = usesOwnHmms(job, stage) ? setup.corpus.states : undefined
+  return ctcUnitsOf(setup.outputs) ?? (states ? hmmUnitsOf(readHmmModel(states)) : { kind: 'states' })
 }
 
 export function canRecognize(stage: RunStage): boolean {
@@ -66,6 +70,7 @@ export function stageModelOf(
       units: unitsOf(runStage),
       priors: hasPriors ? priors : undefined,
       features: train ? job.features : undefined,
+      context: setup.inputs[0].context,
       reader: job.reader,
     }),
     lexicon: lexicon ? () => readLexicon(lexicon) : undefined,

@@ -1,0 +1,81 @@
+// What a stretch of scores says before any transcript is looked at.
+import type { FloatMatrix } from '../../../formats/matrix.ts'
+
+/** The sounds that a model's classes stand for: an HMM's phones, or CTC's tokens. */
+export interface Sounds {
+  readonly ofClass: Int32Array
+  /** Silence, or the blank. */
+  readonly pause: number
+}
+
+/** In nats a frame: how far unknown speech scores behind the best class, for a model that is sure of its sounds. */
+const unknownSpeechLag = 3
+/** The less sure a model is, the further the right words lag too. This many times its mean surprise is added. */
+const lagPerSurprise = 2.5
+/** A class this far behind the best adds nothing to a sum. */
+const negligible = 12
+
+/** The likeliest class of each frame. */
+export function bestClasses({ rows, cols, data }: FloatMatrix): Int32Array {
+  return new Int32Array(rows).map((_, frame) => {
+    const first = frame * cols
+    let best = first
+    for (let at = first + 1, most = data[first]; at < first + cols; at++) {
+      if (data[at] > most) most = data[(best = at)]
+    }
+    return best - first
+  })
+}
+
+export class FrameFit {
+  /** The score of unknown speech at each frame. It passes through pauses as well as silence does. */
+  readonly unknownSpeech: Float32Array
+  private readonly bestSounds: Int32Array
+  private readonly soundCount: number
+  /** [frames, sounds]: each sound's share of a frame's likelihood. */
+  private readonly shares: Float32Array
+
+  constructor(
+    scores: FloatMatrix,
+    private readonly sounds: Sounds,
+  ) {
+    const { rows, cols, data } = scores
+    const { ofClass, pause } = sounds
+    const soundCount = (this.soundCount = 1 + ofClass.reduce((most, sound) => Math.max(most, sound)))
+    const shares = (this.shares = new Float32Array(rows * soundCount))
+    const best = bestClasses(scores)
+    this.bestSounds = best.map((id) => ofClass[id])
+    let [surprise, spoken] = [0, 0]
+    for (let frame = 0; frame < rows; frame++) {
+      const [first, most] = [frame * soundCount, data[frame * cols + best[frame]]]
+      let total = 0
+      for (let id = 0; id < cols; id++) {
+        const lag = most - data[frame * cols + id]
+        if (lag > negligible) continue
+        const likelihood = Math.exp(-lag)
+        shares[first + ofClass[id]] += likelihood
+        total += likelihood
+      }
+      for (let at = first; at < first + soundCount; at++) shares[at] /= total
+      if (!this.isSpeech(frame)) continue
+      surprise -= Math.log(this.shareOf(this.bestSounds[frame], frame))
+      spoken++
+    }
+    const lag = unknownSpeechLag + (lagPerSurprise * surprise) / Math.max(1, spoken)
+    const pauseClasses = [...ofClass.keys()].filter((id) => ofClass[id] === pause)
+    this.unknownSpeech = new Float32Array(rows).map((_, frame) =>
+      pauseClasses.reduce(
+        (most, id) => Math.max(most, data[frame * cols + id]),
+        data[frame * cols + best[frame]] - lag,
+      ),
+    )
+  }
+
+  isSpeech(frame: number): boolean {
+    return this.bestSounds[frame] !== this.sounds.pause
+  }
+
+  shareOf(sound: number, frame: number): number {
+    return this.shares[frame * this.soundCount + sound]
+  }
+}
