@@ -121,6 +121,15 @@ describe('a job', () => {
     )
   })
 
+  it('fails when most of its lattices prove unusable only as they are read', async () => {
+    const own = writeLatticeCorpus(newFolder(), { utterances: 6 }).files
+    for (const name of fs.readdirSync(own.lattices).slice(1))
+      fs.writeFileSync(path.join(own.lattices, name), 'N=2 L=1\n')
+    await expect(train(jobOf([stageOf({ kind: 'mmi' })], { corpus: own }))).rejects.toThrow(
+      /could score only \d+ of \d+ frames in epoch 1; for one, "utt00\d" has an unusable lattice/,
+    )
+  })
+
   it.each(['frames', 'utterances'])(
     'stops cleanly when it diverges on %s, naming the utterances',
     async (mode) => {

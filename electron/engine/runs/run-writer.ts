@@ -20,7 +20,8 @@ import { removeLeftoversOfCreate, requireNoOtherRun, requireUnused } from './new
 import { isRunFolder, readManifest, readStatus, runFile } from './run-folder.ts'
 import { writeFailure, writeStatus } from './status-file.ts'
 
-export type StatusChange = Partial<Omit<RunStatus, 'session' | 'updatedAt' | 'notes'>>
+type Remarks = Pick<RunStatus, 'notes' | 'warnings'>
+export type StatusChange = Partial<Omit<RunStatus, 'session' | 'updatedAt' | keyof Remarks>>
 export type StatusListener = (status: RunStatus) => void
 
 /** Where training reports to. Of several parallel processes only the first writes; the others have `silentSink`. */
@@ -30,6 +31,8 @@ export interface RunSink {
   epoch(epoch: EpochRecord): void
   /** Something that the user should know. Said once, however often it is given. */
   note(text: string): void
+  /** A note that the user must not miss. */
+  warn(text: string): void
   update(change: StatusChange): void
 }
 
@@ -39,6 +42,7 @@ export const silentSink: RunSink = {
   step: ignore,
   epoch: ignore,
   note: ignore,
+  warn: ignore,
   update: ignore,
 }
 
@@ -47,7 +51,7 @@ export const emptyLogs: LogLengths = { records: 0, steps: 0, epochs: 0 }
 const publishing = { leastPauseMs: 200, mostPauseMs: 1000, share: 0.005 }
 const mostNotes = 200
 
-type OpenWriter = (keep: LogLengths, notes: string[], listener?: StatusListener) => RunWriter
+type OpenWriter = (keep: LogLengths, remarks: Remarks, listener?: StatusListener) => RunWriter
 
 /** The only writer of a run folder, from `create` or `reopen` until `close`. */
 export class RunWriter implements RunSink {
@@ -62,7 +66,7 @@ export class RunWriter implements RunSink {
     readonly folder: string,
     private readonly lock: RunLock,
     keep: LogLengths,
-    notes: string[],
+    { notes, warnings }: Remarks,
     private readonly listener?: StatusListener,
   ) {
     this.records = new LogWriter(runFile(folder, 'records'), keep.records)
@@ -77,6 +81,7 @@ export class RunWriter implements RunSink {
       activityProgress: 0,
       progress: 0,
       notes,
+      warnings,
     }
   }
 
@@ -92,7 +97,7 @@ export class RunWriter implements RunSink {
         removeLeftoversOfCreate(folder)
       }
       try {
-        const writer = open(emptyLogs, [], listener)
+        const writer = open(emptyLogs, { notes: [] }, listener)
         writeFileAtomically(runFile(folder, 'job'), toYaml(job, { aliasDuplicateObjects: false }))
         if (kind === 'training') keepTrainedCorrections(folder, job)
         // Last, so that whoever sees a run.json finds everything else.
@@ -115,7 +120,7 @@ export class RunWriter implements RunSink {
   static reopen(folder: string, rewind: () => LogLengths, listener?: StatusListener): RunWriter {
     readManifest(folder)
     return RunWriter.underLock(folder, (open) =>
-      open(rewind(), attempt(() => readStatus(folder).notes) ?? [], listener),
+      open(rewind(), attempt(() => readStatus(folder)) ?? { notes: [] }, listener),
     )
   }
 
@@ -159,6 +164,11 @@ export class RunWriter implements RunSink {
     const { notes } = this.status
     if (notes.length < mostNotes && !notes.includes(text))
       this.status = { ...this.status, notes: [...notes, text] }
+  }
+
+  warn(text: string): void {
+    this.note(text)
+    this.status = { ...this.status, warnings: [...new Set(this.status.warnings).add(text)] }
   }
 
   update(change: StatusChange): void {

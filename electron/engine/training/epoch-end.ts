@@ -1,4 +1,5 @@
 // What follows from an epoch's figures: the best epoch, the next rate, and whether the stage goes on.
+import type { RunSink } from '../runs/run-writer.ts'
 import { InputError } from '../schema/errors.ts'
 import type { StageConfig } from '../schema/job/stage.ts'
 import type { StageProgress } from '../schema/run/checkpoint.ts'
@@ -7,15 +8,10 @@ import { describeDivergence, describeFall, hasFallen } from './divergence.ts'
 import { rateFactorAfter } from './learning-rate.ts'
 
 /**
- * One bad epoch may be a spike, so it gets a note. After two, or at its end, the stage is over: it fails, unless an epoch
+ * One bad epoch may be a spike, so it gets a warning. After two, or at its end, the stage is over: it fails, unless an epoch
  * from before did best on held-out data.
  */
-function judgeFall(
-  stage: StageConfig,
-  progress: StageProgress,
-  objective: number,
-  note: (text: string) => void,
-): boolean {
+function judgeFall(stage: StageConfig, progress: StageProgress, objective: number, sink: RunSink): boolean {
   const { fall, epoch, best } = progress
   if (!fall || !hasFallen(stage, progress, objective)) {
     progress.fall = undefined
@@ -24,7 +20,7 @@ function judgeFall(
   const message = describeDivergence(stage, fall, describeFall(progress, objective))
   const isOver = epoch > fall.epoch || epoch === stage.epochs
   if (isOver && !(best && best.epoch < fall.epoch)) throw new InputError(message)
-  note(message)
+  sink.warn(message)
   return isOver
 }
 
@@ -33,7 +29,7 @@ export function judgeEpoch(
   stage: StageConfig,
   progress: StageProgress,
   { step, objective, dev }: EpochRecord,
-  note: (text: string) => void,
+  sink: RunSink,
 ): void {
   // Error rates tie often, and the later epoch has then trained more.
   const score = dev?.errorRate === undefined ? dev?.objective : -dev.errorRate
@@ -44,7 +40,8 @@ export function judgeEpoch(
 
   const { best, epoch } = progress
   const hasStalled = best !== undefined && epoch - best.epoch >= (stage.patience ?? Infinity)
-  const endsEarly = judgeFall(stage, progress, objective, note) || hasStalled
-  if (endsEarly) note(`Stage "${stage.name}" stopped early: epoch ${best?.epoch} did best on held-out data.`)
+  const endsEarly = judgeFall(stage, progress, objective, sink) || hasStalled
+  if (endsEarly)
+    sink.note(`Stage "${stage.name}" stopped early: epoch ${best?.epoch} did best on held-out data.`)
   progress.finished = endsEarly || epoch === stage.epochs
 }

@@ -98,6 +98,7 @@ describe('a stage whose objective runs away but stays finite', () => {
   it('ends early with an epoch from before, if held-out data vouches for it', async () => {
     const { state, stages, notes, folder } = await train(jobOf([wild([0.02, 300], 9)], heldOut))
     expect(state).toBe('finished')
+    expect(readStatus(folder).warnings).toEqual([expect.stringContaining('has diverged')])
     expect(notes.join()).toMatch(/has diverged at step \d+, with a rate of 300.*epoch 1 did best/)
     expect(findCheckpoint(folder, {}).state.step).toBe(stages[0].epochs[0].step)
   })

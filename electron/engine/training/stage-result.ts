@@ -31,7 +31,7 @@ function figuresToRestore(
   if (!before || !after || after.errorRate.wer <= before.errorRate.wer || !continuesModel(session, index))
     return undefined
   const [from, to] = [before, after].map(({ errorRate }) => errorRate.wer.toFixed(2))
-  sink.note(
+  sink.warn(
     `Stage "${name}" raised dev's word errors from ${from}% to ${to}%, so it hands on the model that it began with. ` +
       'Set its revertIfWorse to false to keep the trained one.',
   )

@@ -1,14 +1,13 @@
 // The training loop of one stage. With several processes, each runs all of it and so holds the same counters.
 import { quoted } from '../formats/io/text.ts'
 import type { Corpus } from '../corpus/corpus.ts'
-import type { SkippedUtterance, UtteranceInfo } from '../corpus/corpus-types.ts'
+import type { SkippedUtterance } from '../corpus/corpus-types.ts'
 import type { Minibatch, MinibatchReader } from '../batching/minibatch.ts'
 import { saveCheckpoint } from '../runs/checkpoints.ts'
 import { emptyLogs } from '../runs/run-writer.ts'
 import type { CheckpointState, EpochTotals, StageProgress } from '../schema/run/checkpoint.ts'
 import { InputError, isUserError } from '../schema/errors.ts'
 import { valueInEpoch } from '../schema/job/fields.ts'
-import { type Outcome, skipped } from '../schema/outcome.ts'
 import { type EpochRecord, runFormatVersion } from '../schema/run/run.ts'
 import type { StageConfig } from '../schema/job/stage.ts'
 import { countOf, formatCount } from '../schema/quantities.ts'
@@ -18,6 +17,7 @@ import { describeDivergence, watchStep } from './divergence.ts'
 import { judgeEpoch } from './epoch-end.ts'
 import { learningRate } from './learning-rate.ts'
 import { Pace } from './pace.ts'
+import { listKeys, Recorder } from './recorder.ts'
 import { type Session, waitWhilePaused } from '../runs/session/session.ts'
 
 export interface StageWork {
@@ -32,11 +32,6 @@ export interface StageWork {
 
 const mostFailedSteps = 20
 const noTotals = (): EpochTotals => ({ objective: 0, frames: 0, framesRead: 0, seconds: 0, skipped: 0 })
-
-function listKeys(keys: readonly string[]): string {
-  const shown = keys.slice(0, 8).map(quoted)
-  return shown.join(', ') + (keys.length > shown.length ? ` and ${keys.length - shown.length} more` : '')
-}
 
 /** The state in which stage `results.length` begins. */
 export function stateAtStartOfStage(results: readonly number[], step: number): CheckpointState {
@@ -62,8 +57,7 @@ export class StageTrainer {
   private readonly stage: StageConfig
   private readonly progress: StageProgress
   private readonly pace: Pace
-  /** An example for a message, as a clause. */
-  private lastSkip = ''
+  private readonly recorder: Recorder
   private savedAt = performance.now()
 
   /** `state` is updated in place. */
@@ -74,6 +68,7 @@ export class StageTrainer {
   ) {
     this.stage = session.job.stages[state.stage]
     this.progress = state.progress
+    this.recorder = new Recorder(session.sink, this.stage, state, work)
     this.pace = new Pace(session.job, state.stage)
   }
 
@@ -94,7 +89,7 @@ export class StageTrainer {
     const { job, group, sink } = this.session
     const { progress, work } = this
     const { precision, recurrent } = work.learner.network.model
-    if (!progress.position) this.recordUnreadable([...work.leftOut, ...work.corpus.skipped])
+    if (!progress.position) this.recorder.leftOut([...work.leftOut, ...work.corpus.skipped])
     const epoch = await work.reader.startEpoch({
       epoch: progress.epoch,
       position: progress.position,
@@ -159,7 +154,7 @@ export class StageTrainer {
 
     progress.position = minibatch.position
     progress.totals.framesRead += minibatch.globalFrames
-    for (const share of shares) this.recordUnreadable(share.unreadable)
+    for (const share of shares) this.recorder.leftOut(share.unreadable)
     if (applied) {
       progress.updates++
       progress.failedSteps = 0
@@ -168,10 +163,10 @@ export class StageTrainer {
       watchStep(stage, progress, { step, rate }, objective / frames)
       progress.totals.frames += frames
       progress.totals.objective += objective
-      for (const share of shares) this.recordShare(share)
-      sink.step({ ...this.moment, frames, objective: objective / frames, rate })
-    } else {
-      this.recordFailedStep(shares, frames > 0, rate)
+      for (const share of shares) this.recorder.applied(share)
+      sink.step({ ...this.recorder.moment, frames, objective: objective / frames, rate })
+    } else if (this.recorder.notApplied(shares) && ++progress.failedSteps >= mostFailedSteps) {
+      throw this.notFinite(rate)
     }
     return { stop: shares.some(({ stop }) => stop), checkpoint: shares.some(({ checkpoint }) => checkpoint) }
   }
@@ -198,64 +193,6 @@ export class StageTrainer {
       : frames
   }
 
-  private get moment(): { stage: string; epoch: number; step: number } {
-    return { stage: this.stage.name, epoch: this.progress.epoch, step: this.state.step }
-  }
-
-  private record(utterance: UtteranceInfo & Outcome): void {
-    if (utterance.status === 'skipped') {
-      this.progress.totals.skipped++
-      this.lastSkip = `; for one, ${quoted(utterance.key)} ${utterance.reason}`
-    } else if (utterance.path) {
-      this.work.learner.priors.observe(utterance.path)
-    }
-    this.session.sink.record({ ...this.moment, ...utterance })
-  }
-
-  private recordUnreadable(utterances: readonly SkippedUtterance[]): void {
-    for (const { key, frames = 0, ...why } of utterances)
-      this.record({ key, frames, status: 'skipped', ...why })
-  }
-
-  private recordShare({ utterances, rows }: Share): void {
-    const { tally } = this.work.learner
-    for (const utterance of utterances) this.record(utterance)
-    if (!rows || !tally) return
-    const complete = tally.add(rows)
-    if (this.stage.minibatch.mode === 'truncated')
-      for (const utterance of complete) this.record(tally.take(utterance))
-  }
-
-  private recordFailedStep(shares: readonly Share[], anyScored: boolean, rate: number): void {
-    const utterances = shares.flatMap((share) => share.utterances)
-    for (const { key, frames, ...outcome } of utterances) {
-      this.record({
-        key,
-        frames,
-        ...(outcome.status === 'skipped' ? outcome : skipped({ kind: 'gradientNotFinite' })),
-      })
-    }
-    // A minibatch of utterances that merely do not fit is no sign of divergence.
-    if (
-      !anyScored &&
-      !utterances.some((each) => each.status === 'skipped' && each.cause?.kind === 'scoresNotFinite')
-    )
-      return
-    const ofRows = shares.flatMap(({ rows }) =>
-      [...(rows?.utteranceOfRow ?? [])].filter((index) => index >= 0),
-    )
-    const keys = [
-      ...new Set([
-        ...utterances.map(({ key }) => key),
-        ...ofRows.map((index) => this.work.corpus.utterances[index].key),
-      ]),
-    ]
-    this.session.sink.note(
-      `Step ${this.state.step} was not applied, as its loss or gradient was not finite. It had ${listKeys(keys)}.`,
-    )
-    if (++this.progress.failedSteps >= mostFailedSteps) throw this.notFinite(rate)
-  }
-
   private notFinite(rate: number): InputError {
     const { failedSteps } = this.progress
     const at = { step: this.state.step - failedSteps + 1, rate }
@@ -277,9 +214,11 @@ export class StageTrainer {
     if (progress.failedSteps > (frames === 0 ? 0 : isLast ? 1 : Infinity))
       throw this.notFinite(learningRate(stage, progress, 1))
     if (frames === 0 || frames < (1 - job.reader.maxSkippedShare) * framesRead) {
+      const { lastSkipped } = this.recorder
+      const example = lastSkipped ? `; for one, ${quoted(lastSkipped.key)} ${lastSkipped.reason}` : ''
       throw new InputError(
         `Stage "${stage.name}" could score only ${formatCount(frames)} of ${countOf(framesRead, 'frame')} in epoch ${progress.epoch}` +
-          `${this.lastSkip}. The records have every reason. Mend them, or raise reader.maxSkippedShare.`,
+          `${example}. The records have every reason. Mend them, or raise reader.maxSkippedShare.`,
       )
     }
     const start = performance.now()
@@ -291,12 +230,19 @@ export class StageTrainer {
     }
     this.pace.setHeldOutSeconds((performance.now() - start) / 1000)
 
-    for (const utterance of work.learner.tally?.takeAll() ?? []) this.record(utterance)
+    this.recorder.endEpoch()
     const objective = progress.totals.objective / frames
-    const record = { ...this.moment, objective, frames, seconds, skipped: progress.totals.skipped, dev }
+    const record = {
+      ...this.recorder.moment,
+      objective,
+      frames,
+      seconds,
+      skipped: progress.totals.skipped,
+      dev,
+    }
     sink.epoch(record)
     work.learner.priors.endEpoch()
-    judgeEpoch(stage, progress, record, (text) => sink.note(text))
+    judgeEpoch(stage, progress, record, sink)
     progress.epoch++
     progress.position = undefined
     progress.totals = noTotals()

@@ -45,6 +45,9 @@ function removeUnfinishedFiles(folder: string): void {
 export function rewindToCheckpoint(folder: string): Rewound {
   for (const part of ['checkpoints', 'features', 'hmm', 'stages'])
     removeUnfinishedFiles(path.join(folder, part))
+  // The window may be saving corrections at this very moment.
+  for (const name of fs.readdirSync(folder))
+    if (/^(?!corrections).*\.[0-9a-f]{8}\.tmp$/.test(name)) fs.rmSync(path.join(folder, name))
   const { stages } = readJob(folder)
   const notes: string[] = []
   for (const { file } of listCheckpoints(folder).toReversed()) {
@@ -68,12 +71,8 @@ export function rewindToCheckpoint(folder: string): Rewound {
     )
   }
   // The run starts over, on a corpus that may have been mended since, so nothing derived from it can stay.
-  for (const part of [
-    path.join(folder, 'hmm'),
-    path.join(folder, 'stages'),
-    runFile(folder, 'inputs'),
-    runFile(folder, 'lexicon'),
-  ])
+  const derived = ['hmm', 'stages', 'gaussians.safetensors'].map((name) => path.join(folder, name))
+  for (const part of [...derived, runFile(folder, 'inputs'), runFile(folder, 'lexicon')])
     fs.rmSync(part, { recursive: true, force: true })
   return { logs: emptyLogs, notes }
 }

@@ -69,6 +69,8 @@ export const RunStatus = z.object({
   device: z.string().optional(),
   /** What was done about imperfect input, and other things that the user should know. */
   notes: z.array(z.string()),
+  /** Those of the notes that change what the run's result is worth, such as that a stage diverged. */
+  warnings: z.array(z.string()).optional(),
   error: z.string().optional(),
 })
 export type RunStatus = z.output<typeof RunStatus>
