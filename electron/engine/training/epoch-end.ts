@@ -20,7 +20,7 @@ function judgeFall(stage: StageConfig, progress: StageProgress, objective: numbe
   const message = describeDivergence(stage, fall, describeFall(progress, objective))
   const isOver = epoch > fall.epoch || epoch === stage.epochs
   if (isOver && !(best && best.epoch < fall.epoch)) throw new InputError(message)
-  sink.warn(message)
+  if (epoch === fall.epoch) sink.warn(message)
   return isOver
 }
 
