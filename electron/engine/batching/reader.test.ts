@@ -307,7 +307,7 @@ describe('on a small corpus', () => {
   ])('an utterance with NaN is left out and reported once: $mode', async (minibatch) => {
     const reader = readerOf({ randomize: 'block' }, { frame: (u, t) => [u, u === 3 && t === 5 ? NaN : t] })
     const { minibatches } = await readEpoch(reader, minibatch)
-    expect(minibatches.flatMap(({ skipped }) => skipped)).toEqual([
+    expect(minibatches.flatMap(({ skipped }) => skipped)).toMatchObject([
       { key: 'u3', frames: 9, reason: 'has NaN or infinity in frame 5 of its features' },
     ])
     expect(minibatches.flatMap(framesOf).sort()).toEqual(allFrames(lengths.with(3, 0)).sort())

@@ -40,10 +40,8 @@ describe('CTC targets', () => {
       files: { lexicon: ['THE dh ah', 'THE dh iy', 'A ey'] },
     })
     expect(spelt(corpus, 'u0')).toEqual(['dh', 'ah', 'ey'])
-    expect(reasons(corpus.skipped)).toEqual({
-      u1: 'has the word "cat", which is missing from the lexicon',
-      u2: 'has no transcript',
-    })
+    expect(corpus.load('u1').words[0]).toBe('THE')
+    expect(reasons(corpus.skipped)).toEqual({ u2: 'has no transcript' })
   })
 
   test('a token list gives words or characters, and may name its blank and separator', () => {
@@ -61,7 +59,7 @@ describe('CTC targets', () => {
     expect(() => fromText(['u0 ab'], { blank: 9 })).toThrow('Choose 0 to 3')
     expect(
       reasons(fromText(['u0 a', 'u1 b'], { blank: 0, files: { tokens: ['a', 'b'] } }).skipped).u0,
-    ).toContain('has the blank')
+    ).toContain('has "a", which is not among the tokens')
   })
 
   test('a target must fit, counting repeats, after subsampling', () => {

@@ -17,7 +17,7 @@ A _schedule_ is one value, a list with one for each epoch, or text as in CNTK: \
 
 /** The page that explains each section. @type {Record<string, string>} */
 const explanations = {
-  corpus: '[Data folders](audio.md#data-folders) and [streams](reader.md#streams)',
+  corpus: '[Bringing your corpus](../tasks/corpora.md) and [streams](reader.md#streams)',
   features: '[Features](audio.md#features)',
   reader: '[Reading a corpus](reader.md)',
   model: '[Models in a job](graph.md#models-in-a-job)',
