@@ -113,10 +113,8 @@ test('a TextGrid dropped with its audio shows its tiers', async () => {
   await app.drop([file('talk.TextGrid'), file('talk.wav')])
   await expectOpen(page, 'talk')
   await expectPainted(page, 'waveform', 'spectrogram')
-  expect([await labelsOf(page, 'tier-words'), await labelsOf(page, 'tier-tones')]).toEqual([
-    ['<b>né</b>'],
-    ['H*'],
-  ])
+  expect(await labelsOf(page, 'tier-words')).toEqual(['<b>né</b>'])
+  await expect(track(page, 'tier-tones').locator('.point')).toHaveText(['H*'])
   const [word, body] = await Promise.all(
     ['.segment', '.track-body'].map((part) => track(page, 'tier-words').locator(part).boundingBox()),
   )

@@ -1,4 +1,6 @@
+import path from 'node:path'
 import { app, BrowserWindow } from 'electron'
+import { annotationHandlers } from './handlers/annotations.ts'
 import { appHandlers } from './handlers/app.ts'
 import { cleaningHandlers } from './handlers/cleaning.ts'
 import { jobHandlers } from './handlers/jobs.ts'
@@ -37,6 +39,7 @@ void app.whenReady().then(() => {
     ...cleaningHandlers(trust),
     ...runHandlers(jobs, library, runs),
     ...utteranceHandlers(runs, utterances, trust),
+    ...annotationHandlers(path.join(settings.folder, 'annotations'), utterances),
   })
   installMenu()
   guardQuitting(jobs)

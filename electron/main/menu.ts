@@ -30,6 +30,8 @@ export function installMenu(): void {
       submenu: [
         ...items('new-job', 'open-job', 'open-run', 'open-scores'),
         separator,
+        ...items('align', 'save'),
+        separator,
         isMac ? { role: 'close' } : { role: 'close', label: 'Quit', accelerator: 'Ctrl+Q' },
       ],
     },
@@ -38,6 +40,8 @@ export function installMenu(): void {
       submenu: [
         ...textUndo,
         ...items('undo', 'redo', 'accept', 'exclude'),
+        separator,
+        ...items('split', 'merge', 'realign'),
         separator,
         { role: 'cut' },
         { role: 'copy' },
@@ -62,7 +66,7 @@ export function installMenu(): void {
       submenu: [
         ...items('go-home', 'compare', 'clean'),
         separator,
-        ...items('next-utterance', 'previous-utterance', 'next-suspect'),
+        ...items('next-utterance', 'previous-utterance', 'next-suspect', 'previous-doubt'),
       ],
     },
     {

@@ -1,5 +1,6 @@
 /** What the menus and the keyboard can ask of the window. `keys` is in Electron's accelerator syntax. */
 export const commands = {
+  align: { label: 'Align Recordings', keys: 'CmdOrCtrl+L', group: 'Screens' },
   'new-job': { label: 'New Job', keys: 'CmdOrCtrl+N', group: 'Screens' },
   'open-run': { label: 'Open Run…', keys: 'CmdOrCtrl+O', group: 'Screens' },
   'open-job': { label: 'Open Job…', keys: 'CmdOrCtrl+Shift+O', group: 'Screens' },
@@ -11,17 +12,22 @@ export const commands = {
   shortcuts: { label: 'Keyboard Shortcuts', keys: 'CmdOrCtrl+/', group: 'Screens' },
   'next-utterance': { label: 'Next Utterance', keys: 'J', group: 'Utterances' },
   'previous-utterance': { label: 'Previous Utterance', keys: 'K', group: 'Utterances' },
-  'next-suspect': { label: 'Next Suspect', keys: 'N', group: 'Utterances' },
+  'next-suspect': { label: 'Next Suspect or Doubtful Place', keys: 'N', group: 'Utterances' },
   play: { label: 'Play or Stop', keys: 'Space', group: 'Tracks' },
   'zoom-in': { label: 'Zoom In', keys: '=', group: 'Tracks' },
   'zoom-out': { label: 'Zoom Out', keys: '-', group: 'Tracks' },
   'zoom-all': { label: 'Show All', keys: '0', group: 'Tracks' },
   earlier: { label: 'Scroll Earlier', keys: ',', group: 'Tracks' },
   later: { label: 'Scroll Later', keys: '.', group: 'Tracks' },
-  accept: { label: 'Accept the Proposed Transcript', keys: 'A', group: 'Utterances' },
+  accept: { label: 'Accept the Proposal', keys: 'A', group: 'Utterances' },
   exclude: { label: 'Exclude or Include', keys: 'X', group: 'Utterances' },
-  undo: { label: 'Undo Correction', keys: 'CmdOrCtrl+Z', group: 'Utterances' },
-  redo: { label: 'Redo Correction', keys: 'CmdOrCtrl+Shift+Z', group: 'Utterances' },
+  undo: { label: 'Undo Edit', keys: 'CmdOrCtrl+Z', group: 'Utterances' },
+  redo: { label: 'Redo Edit', keys: 'CmdOrCtrl+Shift+Z', group: 'Utterances' },
+  split: { label: 'Split or Add an Interval', keys: 'B', group: 'Annotations' },
+  merge: { label: 'Merge with the Interval Before', keys: 'M', group: 'Annotations' },
+  realign: { label: 'Realign This Stretch', keys: 'R', group: 'Annotations' },
+  'previous-doubt': { label: 'Previous Doubtful Place', keys: 'P', group: 'Annotations' },
+  save: { label: 'Save Annotation', keys: 'CmdOrCtrl+S', group: 'Annotations' },
 } as const
 export type Command = keyof typeof commands
 

@@ -1,7 +1,14 @@
 // The requests of the inspector and the editor: rows of the table in requests.ts.
 import { z } from 'zod'
 import { Correction, CorrectionChange, type SavedCorrections } from '../engine/schema/run/corrections.ts'
-import { Annotation, type OpenedAnnotation } from '../engine/schema/view/annotation.ts'
+import {
+  type AlignedStretch,
+  type AlignerStatus,
+  Annotation,
+  AnnotationDocument,
+  type GridFile,
+  StretchRequest,
+} from '../engine/schema/view/annotation.ts'
 import { alignmentFormats, type Inspection, UtteranceAddress } from '../engine/schema/view/inspection.ts'
 import {
   AudioSource,
@@ -37,7 +44,20 @@ export const inspectorRequestSchemas = {
   'sound/samples': ofStretch,
   'annotation/keys': z.strictObject({ file: path }),
   'annotation/open': z.strictObject({ file: path, key: z.string(), audio: path.optional() }),
+  'annotation/reopen': z.strictObject({ id: z.string() }),
+  'annotation/keep': z.strictObject({ document: AnnotationDocument }),
+  'annotation/discard': z.strictObject({ id: z.string() }),
+  'annotation/save': z.strictObject({ document: AnnotationDocument, asksWhere: z.boolean() }),
+  'annotation/realign': z.strictObject({
+    model: path,
+    audio: AudioSource,
+    pieces: z.array(StretchRequest).readonly(),
+  }),
   'annotation/export': z.strictObject({ annotation: Annotation, format }),
+  'aligner/status': z.strictObject({}),
+  'aligner/start': z.strictObject({ model: path, paths: z.array(path).min(1).readonly() }),
+  'aligner/stop': z.strictObject({}),
+  'aligner/save-all': z.strictObject({}),
 } satisfies Record<keyof InspectorResponses, z.ZodType>
 
 /** The file that was written; undefined if the user cancelled. */
@@ -60,6 +80,19 @@ export interface InspectorResponses {
   'sound/formants': Contours
   'sound/samples': Sound
   'annotation/keys': string[]
-  'annotation/open': OpenedAnnotation
+  /** With its unsaved work, if it has any. */
+  'annotation/open': AnnotationDocument
+  'annotation/reopen': AnnotationDocument
+  'annotation/keep': void
+  /** False if the user, being asked, keeps it. */
+  'annotation/discard': boolean
+  /** Undefined if the user cancels. */
+  'annotation/save': GridFile | undefined
+  'annotation/realign': AlignedStretch[]
   'annotation/export': SavedFile
+  'aligner/status': AlignerStatus
+  'aligner/start': void
+  'aligner/stop': void
+  /** The folder. */
+  'aligner/save-all': SavedFile
 }

@@ -1,16 +1,32 @@
-import { ArrowRight, AudioLines, FolderOpen, type LucideIcon, Play, SlidersHorizontal } from 'lucide-react'
+import {
+  ArrowRight,
+  AudioLines,
+  Captions,
+  FolderOpen,
+  type LucideIcon,
+  Play,
+  SlidersHorizontal,
+} from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { Command } from '../../electron/protocol/index.ts'
-import { Spinner } from '../controls/buttons.tsx'
+import { Button, Spinner } from '../controls/buttons.tsx'
+import { Notice } from '../controls/empty-state.tsx'
+import { countOf } from '../drawing/format.ts'
 import { keysOf, runCommand } from '../platform/commands.ts'
 import { Logo } from '../controls/logo.tsx'
 import { goTo } from '../platform/navigation.ts'
-import { request } from '../platform/requests.ts'
+import { request, useRequest } from '../platform/requests.ts'
 import { attempt } from '../platform/toasts.ts'
 import './home.css'
 import { RecentRuns } from './recent-runs.tsx'
 
 const starts: readonly { command: Command; icon: LucideIcon; title: string; text: string }[] = [
+  {
+    command: 'align',
+    icon: Captions,
+    title: 'Align recordings',
+    text: 'From a recording and its text to a TextGrid, with no training',
+  },
   {
     command: 'new-job',
     icon: SlidersHorizontal,
@@ -51,6 +67,17 @@ function DemoCard(): ReactNode {
   )
 }
 
+/** After a crash, or after quitting without saving. */
+function UnsavedWork(): ReactNode {
+  const count = useRequest('aligner/status', {}).value?.documents.filter(({ isSaved }) => !isSaved).length
+  if (!count) return null
+  return (
+    <Notice kind="note" actions={<Button onPress={() => runCommand('align')}>Go on</Button>}>
+      Unsaved work has been kept: {countOf(count, 'annotation')}.
+    </Notice>
+  )
+}
+
 export function HomeView(): ReactNode {
   return (
     <div className="home">
@@ -60,6 +87,7 @@ export function HomeView(): ReactNode {
           <h1>Latticework</h1>
           <p className="muted">Train speech models, and see what they make of every utterance.</p>
         </header>
+        <UnsavedWork />
         <div className="starts">
           <DemoCard />
           {starts.map(({ command, icon: Icon, title, text }) => (

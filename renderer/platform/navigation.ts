@@ -6,6 +6,7 @@ export type Screen =
   | { readonly kind: 'run'; readonly folder: string }
   | { readonly kind: 'compare'; readonly folder?: string }
   | { readonly kind: 'cleaning' }
+  | { readonly kind: 'aligner' }
   | { readonly kind: 'annotation'; readonly file: string; readonly audio?: string }
 
 export type OpenDialog =

@@ -3,6 +3,7 @@ import { CleaningView } from '../cleaning/cleaning-view.tsx'
 import { CompareView } from '../compare/compare-view.tsx'
 import { HomeView } from '../home/home-view.tsx'
 import { InspectDialog } from '../home/inspect-dialog.tsx'
+import { AlignerView } from '../annotation/aligner-view.tsx'
 import { AnnotationView } from '../annotation/annotation-view.tsx'
 import { JobView } from '../job/job-view.tsx'
 import { RunView } from '../run/run-view.tsx'
@@ -31,6 +32,8 @@ function viewOf(screen: Screen): ReactNode {
       return <CompareView folder={screen.folder} />
     case 'cleaning':
       return <CleaningView />
+    case 'aligner':
+      return <AlignerView />
     case 'annotation':
       return <AnnotationView file={screen.file} audio={screen.audio} />
   }
@@ -42,6 +45,7 @@ export function App(): ReactNode {
   useEffect(() => listenForCommands(), [])
   useEffect(() => attempt(request('app/launch-paths', {}).then(openPaths)), [])
   useCommand('go-home', () => goTo({ kind: 'home' }))
+  useCommand('align', () => goTo({ kind: 'aligner' }))
   useCommand('new-job', () => goTo({ kind: 'job' }))
   useCommand('compare', () => goTo({ kind: 'compare', folder: lastRun }))
   useCommand('clean', () => goTo({ kind: 'cleaning' }))

@@ -1,5 +1,7 @@
 import { FolderInput } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
+import { alignRecordings } from '../annotation/aligner-store.ts'
+import { useNavigation } from '../platform/navigation.ts'
 import { openPaths } from './open-paths.ts'
 import { droppedPaths } from '../platform/requests.ts'
 import { attempt } from '../platform/toasts.ts'
@@ -7,6 +9,7 @@ import { attempt } from '../platform/toasts.ts'
 /** Opens what is dropped anywhere on the window, unless a path field has taken it. */
 export function DropTarget({ children }: { children: ReactNode }): ReactNode {
   const [isOver, setOver] = useState(false)
+  const isAligning = useNavigation(({ screen }) => screen.kind === 'aligner')
   return (
     <div
       className="app"
@@ -20,14 +23,16 @@ export function DropTarget({ children }: { children: ReactNode }): ReactNode {
         setOver(false)
         if (event.defaultPrevented) return
         event.preventDefault()
-        attempt(openPaths(droppedPaths(event)))
+        attempt((isAligning ? alignRecordings : openPaths)(droppedPaths(event)))
       }}
     >
       {children}
       {isOver && (
         <div className="drop-hint">
           <FolderInput />
-          Drop a run, a job, a folder of recordings, scores, or an alignment with its audio
+          {isAligning
+            ? 'Drop recordings with their transcripts, or a folder of them'
+            : 'Drop a run, a job, recordings, scores, or an alignment with its audio'}
         </div>
       )}
     </div>

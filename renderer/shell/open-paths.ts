@@ -1,4 +1,5 @@
 import type { PathContent } from '../../electron/protocol/index.ts'
+import { alignRecordings } from '../annotation/aligner-store.ts'
 import { editDraft, editRecordings } from '../job/draft-store.ts'
 import { goTo, showDialog } from '../platform/navigation.ts'
 import { request } from '../platform/requests.ts'
@@ -6,7 +7,12 @@ import { request } from '../platform/requests.ts'
 /** Shows whatever the paths hold. An alignment may come with its recording. */
 export async function openPaths(paths: readonly string[]): Promise<void> {
   const found: Partial<Record<PathContent, string>> = {}
-  for (const path of paths) found[await request('path/identify', { path })] ??= path
+  const answers = await Promise.allSettled(paths.map((path) => request('path/identify', { path })))
+  answers.forEach((answer, at) => answer.status === 'fulfilled' && (found[answer.value] ??= paths[at]))
+  // What comes with a recording is its transcript, unless it is an alignment or scores.
+  if (found.audio && !found.annotation && !found.scores) return alignRecordings(paths)
+  const refusal = answers.find((answer) => answer.status === 'rejected')
+  if (refusal) throw refusal.reason
 
   if (found.run) goTo({ kind: 'run', folder: found.run })
   else if (found.annotation)
@@ -16,10 +22,6 @@ export async function openPaths(paths: readonly string[]): Promise<void> {
     editDraft(draft, file)
   } else if (found.scores) showDialog({ kind: 'inspect', scores: found.scores })
   else if (found.recordings) await editRecordings(found.recordings)
-  else if (found.audio)
-    throw new Error(
-      'Drop a recording together with its TextGrid or MLF, or drop a folder of recordings to train on.',
-    )
 }
 
 export async function pickAndOpen(kind: 'file' | 'folder', title: string, near?: string): Promise<void> {

@@ -1,5 +1,6 @@
 import {
   BrushCleaning,
+  Captions,
   ChartScatter,
   GitCompareArrows,
   House,
@@ -34,6 +35,7 @@ export function SideBar(): ReactNode {
     <nav className="side-bar" aria-label="Screens">
       <Logo size={26} />
       {link(House, 'Home', { kind: 'home' })}
+      {link(Captions, 'Align', { kind: 'aligner' })}
       {link(SlidersHorizontal, 'Job', { kind: 'job' })}
       {link(ChartScatter, 'Run', lastRun ? { kind: 'run', folder: lastRun } : undefined)}
       {link(GitCompareArrows, 'Compare', { kind: 'compare', folder: lastRun })}

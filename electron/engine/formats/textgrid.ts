@@ -101,7 +101,7 @@ export function readTextGrid(file: string): TextGrid {
 const quote = (text: string): string => `"${text.replaceAll('"', '""')}"`
 
 /** Intervals that Praat would take as they are keep every digit of their times. */
-function covering(intervals: readonly Interval[], { start, end }: Domain): readonly Interval[] {
+export function covering(intervals: readonly Interval[], { start, end }: Domain): readonly Interval[] {
   const follows = (interval: Interval, index: number): boolean =>
     interval.start === (intervals[index - 1]?.end ?? start) && interval.start < interval.end
   return intervals.at(-1)?.end === end && intervals.every(follows)

@@ -7,13 +7,13 @@ import type { HandlersOf } from '../ipc.ts'
 import type { ModuleTrust } from '../module-trust.ts'
 import type { WorkerClient } from '../workers/client.ts'
 
-const extensions = { textgrid: 'TextGrid', ctm: 'ctm', mlf: 'mlf' } as const
+export const alignmentExtensions = { textgrid: 'TextGrid', ctm: 'ctm', mlf: 'mlf' } as const
 
 export function utteranceHandlers(
   runs: WorkerClient<'runs'>,
   utterances: WorkerClient<'utterances'>,
   trust: ModuleTrust,
-): HandlersOf<'utterance' | 'corrections' | 'sound' | 'annotation'> {
+): HandlersOf<'utterance' | 'corrections' | 'sound'> {
   /** By run folder. The user is asked when an utterance opens, and not again for each of its tiles. */
   const trusted = new Map<string, string | undefined>()
 
@@ -34,7 +34,7 @@ export function utteranceHandlers(
     'utterance/map': async ({ address, track, window }) =>
       utterances.call('tile', await requestFor(address), track, window),
     'utterance/export': ({ address, format }) =>
-      saveAs(address.key, extensions[format], async (file) =>
+      saveAs(address.key, alignmentExtensions[format], async (file) =>
         utterances.call('exportUtterance', await requestFor(address), format, file),
       ),
     'utterance/missing-input': ({ folder }) => utterances.call('missingInput', folder),
@@ -55,11 +55,5 @@ export function utteranceHandlers(
     'sound/formants': ({ audio, start, end, settings }) =>
       utterances.call('formants', audio, start, end, settings),
     'sound/samples': ({ audio, start, end }) => utterances.call('samples', audio, start, end),
-    'annotation/keys': ({ file }) => utterances.call('keysIn', file),
-    'annotation/open': ({ file, key, audio }) => utterances.call('annotationIn', file, key, audio),
-    'annotation/export': ({ annotation, format }) =>
-      saveAs(annotation.key, extensions[format], (file) =>
-        utterances.call('exportAnnotation', annotation, format, file),
-      ),
   }
 }

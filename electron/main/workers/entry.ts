@@ -8,6 +8,7 @@ const loaders = {
   runs: () => import('./services/runs.ts'),
   utterances: () => import('./services/utterances.ts'),
   suspects: () => import('./services/suspects.ts'),
+  aligner: () => import('./services/aligner.ts'),
   jobs: () => import('./services/jobs.ts'),
 }
 export type Services = { [Name in keyof typeof loaders]: Awaited<ReturnType<(typeof loaders)[Name]>> }

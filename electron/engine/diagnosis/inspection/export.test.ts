@@ -4,7 +4,7 @@ import path from 'node:path'
 import { expect, test } from 'vitest'
 import { scratchFolders } from '../../../../e2e/support/scratch.ts'
 import { readAlignments } from '../../formats/alignments.ts'
-import { writeAlignment } from '../annotation/annotation-files.ts'
+import { writeAlignment } from '../annotation/documents.ts'
 import { alignmentOf } from './export.ts'
 
 const scratch = scratchFolders()

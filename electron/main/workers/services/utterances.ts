@@ -2,21 +2,26 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { LRUCache } from 'lru-cache'
 import {
-  type AudioFinder,
-  audioFinder,
-  openAnnotation,
+  alignmentOfAnnotation,
+  annotationOf,
+  gridFileOf,
+  recordingBeside,
+  recordingOf,
   writeAlignment,
-} from '../../../engine/diagnosis/annotation/annotation-files.ts'
+} from '../../../engine/diagnosis/annotation/documents.ts'
+import { audioFinder } from '../../../engine/diagnosis/scores/recordings.ts'
+import { detectFormat } from '../../../engine/formats/detect.ts'
 import { Inspector, type UtteranceRequest } from '../../../engine/diagnosis/inspection/inspector.ts'
 import { RecordingView } from '../../../engine/diagnosis/sound/recording-view.ts'
 import { type Alignment, readAlignments } from '../../../engine/formats/alignments.ts'
+import { isFile } from '../../../engine/formats/io/paths.ts'
 import { quoted } from '../../../engine/formats/io/text.ts'
 import { readAudio } from '../../../engine/formats/speech/audio.ts'
 import { inputsOf } from '../../../engine/runs/inputs/fingerprints.ts'
 import { recordMove } from '../../../engine/runs/moved-corpus.ts'
 import { readJob } from '../../../engine/runs/run-folder.ts'
 import { InputError } from '../../../engine/schema/errors.ts'
-import type { Annotation, OpenedAnnotation } from '../../../engine/schema/view/annotation.ts'
+import type { Annotation, AnnotationDocument } from '../../../engine/schema/view/annotation.ts'
 import type { AlignmentFormat } from '../../../engine/schema/view/inspection.ts'
 import type { AudioSource } from '../../../engine/schema/view/sound.ts'
 
@@ -73,23 +78,28 @@ function cachedReader<Source extends { file: string }, Value extends object>(
   }
 }
 
-const recordingOf = cachedReader(2, (audio: AudioSource) => new RecordingView(readAudio(audio.file, audio)))
+const viewOf = cachedReader(2, (audio: AudioSource) => new RecordingView(readAudio(audio.file, audio)))
 type Asked<Method extends keyof RecordingView> = (
   audio: AudioSource,
   ...args: Parameters<RecordingView[Method]>
 ) => ReturnType<RecordingView[Method]>
 
-export const waveform: Asked<'waveform'> = (audio, ...args) => recordingOf(audio).waveform(...args)
-export const spectrogram: Asked<'spectrogram'> = (audio, ...args) => recordingOf(audio).spectrogram(...args)
-export const pitch: Asked<'pitch'> = (audio, ...args) => recordingOf(audio).pitch(...args)
-export const formants: Asked<'formants'> = (audio, ...args) => recordingOf(audio).formants(...args)
-export const samples: Asked<'samples'> = (audio, ...args) => recordingOf(audio).samples(...args)
+export const waveform: Asked<'waveform'> = (audio, ...args) => viewOf(audio).waveform(...args)
+export const spectrogram: Asked<'spectrogram'> = (audio, ...args) => viewOf(audio).spectrogram(...args)
+export const pitch: Asked<'pitch'> = (audio, ...args) => viewOf(audio).pitch(...args)
+export const formants: Asked<'formants'> = (audio, ...args) => viewOf(audio).formants(...args)
+export const samples: Asked<'samples'> = (audio, ...args) => viewOf(audio).samples(...args)
 
 const alignmentsIn = cachedReader(
   1,
   ({ file }): Map<string, Alignment> => new Map(Array.from(readAlignments(file), (each) => [each.key, each])),
 )
-const finderIn = cachedReader(1, ({ file }): AudioFinder => audioFinder(file))
+const finderIn = cachedReader(1, ({ file, keys }: { file: string; keys: string[] }) =>
+  audioFinder(
+    file,
+    keys.map((key) => ({ key, frames: 0 })),
+  ),
+)
 
 export function keysIn(file: string): string[] {
   const keys = [...alignmentsIn({ file }).keys()]
@@ -97,16 +107,26 @@ export function keysIn(file: string): string[] {
   return keys
 }
 
-export function annotationIn(file: string, key: string, audio?: string): OpenedAnnotation {
+export { gridFileOf }
+
+/** `audio` is its recording, or a corpus that has it. A TextGrid's may simply lie beside it. */
+export function documentIn(file: string, key: string, audio?: string): AnnotationDocument {
   const alignment = alignmentsIn({ file }).get(key)
   if (!alignment) throw new InputError(`has no utterance ${quoted(key)}.`, { file })
-  return openAnnotation(alignment, audio === undefined ? undefined : finderIn({ file: audio }))
+  const home = isFile(file) && detectFormat(file) === 'textgrid' ? gridFileOf(file) : undefined
+  const source =
+    audio === undefined ? home && recordingBeside(file) : finderIn({ file: audio, keys: keysIn(file) })(key)
+  return {
+    id: JSON.stringify([file, key]),
+    annotation: annotationOf(alignment),
+    ...recordingOf(source),
+    ...(audio !== undefined &&
+      !source && { warnings: [`There is no recording named ${quoted(key)} in ${audio}.`] }),
+    home,
+    isSaved: true,
+  }
 }
 
-export function exportAnnotation(
-  { key, end, tiers }: Annotation,
-  format: AlignmentFormat,
-  file: string,
-): void {
-  writeAlignment(file, format, { key, duration: end, tiers })
+export function exportAnnotation(annotation: Annotation, format: AlignmentFormat, file: string): void {
+  writeAlignment(file, format, alignmentOfAnnotation(annotation))
 }
