@@ -24,7 +24,7 @@ export function Transcript({
     <div className="texts">
       <label htmlFor="transcript">Transcript</label>
       <span className="transcript">
-        <input
+        <textarea
           id="transcript"
           className="input"
           spellCheck={false}
@@ -34,7 +34,10 @@ export function Transcript({
           onChange={(event) => setTyped(event.target.value)}
           onBlur={() => void commit()}
           onKeyDown={(event) => {
-            if (event.key === 'Enter') event.currentTarget.blur()
+            if (event.key === 'Enter' && !event.nativeEvent.isComposing) {
+              event.preventDefault()
+              event.currentTarget.blur()
+            }
             if (event.key === 'Escape') setTyped(undefined)
           }}
         />
@@ -47,7 +50,7 @@ export function Transcript({
       {recognised !== undefined && (
         <>
           <span>Recognised</span>
-          <p className="clipped recognised" data-testid="recognised" title={recognised}>
+          <p className="recognised" data-testid="recognised" tabIndex={0}>
             {recognised || <span className="muted">nothing</span>}
           </p>
         </>

@@ -14,6 +14,8 @@ interface LatticeOptions extends ScoreOptions {
   readonly wp?: number
   readonly realign?: boolean
   readonly kaldiModel?: string
+  readonly phones?: string
+  readonly words?: string
   readonly acousticScale?: number
   readonly silencePhones?: number[]
   readonly boost: number
@@ -52,6 +54,8 @@ function scoreLattice(options: LatticeOptions, command: Command): Promise<void> 
     tying,
     transitions,
     kaldiModel,
+    kaldiPhones: options.phones,
+    kaldiWords: options.words,
     silencePhones,
   }
   return scoreAndPrint(
@@ -89,6 +93,13 @@ export function addLatticeCommand(score: Command): void {
         '--acoustic-scale <factor>',
         `multiplies acoustic scores (default: ${kaldiAcousticScale})`,
       ).argParser(positiveNumber),
+    )
+    .addOption(kaldi('--phones <file>', 'phone names for the window (default: phones.txt beside the model)'))
+    .addOption(
+      kaldi(
+        '--words <file>',
+        'word names for the window (default: words.txt beside the lattices or the model)',
+      ),
     )
     .addOption(kaldi('--silence-phones <ids>', 'such as 1:2').argParser(integerList))
     .action(scoreLattice)

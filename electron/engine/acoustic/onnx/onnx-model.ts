@@ -23,7 +23,9 @@ type Input = { readonly source: HeardRecording['source']; readonly rows: FloatMa
 
 /** A corpus as a model's inputs, which are made one at a time. */
 interface Inputs {
-  readonly utterances: readonly { readonly key: string; readonly read: () => Input | SkipCause }[]
+  readonly utterances: readonly (Pick<SpokenUtterance, 'key' | 'words'> & {
+    readonly read: () => Input | SkipCause
+  })[]
   readonly skipped: readonly SkippedUtterance[]
   readonly notes: readonly string[]
 }
@@ -64,7 +66,7 @@ async function inputsOf(data: string, { source: frontEnd }: FrontEnd): Promise<I
   if ('rowsOf' in frontEnd) {
     const { utterances, skipped, notes = [] } = listCorpus(data)
     return {
-      utterances: utterances.map((spoken) => ({ key: spoken.key, read: () => inputOf(spoken, frontEnd) })),
+      utterances: utterances.map((spoken) => ({ ...spoken, read: () => inputOf(spoken, frontEnd) })),
       skipped,
       notes,
     }
@@ -78,7 +80,11 @@ async function inputsOf(data: string, { source: frontEnd }: FrontEnd): Promise<I
     rows: readHtkFeatures(archive, { first: source.firstFrame, last: source.firstFrame + source.frames - 1 }),
   })
   return {
-    utterances: utterances.map((source) => ({ key: source.sourceKey, read: () => read(source) })),
+    utterances: utterances.map((source) => ({
+      key: source.sourceKey,
+      words: source.words,
+      read: () => read(source),
+    })),
     skipped,
     notes,
   }
@@ -116,10 +122,10 @@ export async function openOnnxModel(file: string, options: OnnxOptions): Promise
         const { utterances, ...listed } = await inputsOf(data, frontEnd)
         const skipped = [...listed.skipped]
         async function* batches(): AsyncGenerator<HeardRecording[], void> {
-          for (const [done, { key, read }] of utterances.entries()) {
+          for (const [done, { key, words, read }] of utterances.entries()) {
             const input = read()
             const heard = 'kind' in input ? input : await hear(network, input)
-            if ('kind' in heard) skipped.push({ key, ...explain(heard) })
+            if ('kind' in heard) skipped.push({ key, words, ...explain(heard) })
             else yield [heard]
             onProgress?.((done + 1) / utterances.length)
           }

@@ -44,7 +44,14 @@ function senoneGraphOf({
   return graph.finish()
 }
 
-export function kaldiHmm(model: TransitionModel, silencePhones: readonly number[] = []): KaldiHmm {
+/** `phoneNames` are by id. */
+export function kaldiHmm(
+  model: TransitionModel,
+  silencePhones: readonly number[] = [],
+  phoneNames: readonly string[] = [],
+): KaldiHmm {
+  // A phone's forms for each place in a word share their pdfs.
+  const nameOf = (phone: number): string => phoneNames.at(phone)?.replace(/_[BIES]$/, '') ?? `phone${phone}`
   const units: { phone: number; pdf: number }[] = []
   const unitIds = new Map<number, number>()
   const unitOfTransition = model.pdfOf.map((pdf, id) => {
@@ -58,7 +65,7 @@ export function kaldiHmm(model: TransitionModel, silencePhones: readonly number[
   units.forEach(({ pdf }, unit) => (senones[unit * maxUnitStates] = pdf))
   const senoneNames = Array.from({ length: model.pdfs }, (_, pdf) => `pdf${pdf}`)
   const phoneOfSenone = [...senoneNames]
-  for (const { phone, pdf } of units.toReversed()) phoneOfSenone[pdf] = `phone${phone}`
+  for (const { phone, pdf } of units.toReversed()) phoneOfSenone[pdf] = nameOf(phone)
   return {
     convention: 'kaldi',
     units: {
@@ -68,7 +75,7 @@ export function kaldiHmm(model: TransitionModel, silencePhones: readonly number[
       phoneOfUnit: Int32Array.from(units, ({ phone }) => phone),
       isSilence: Int32Array.from(units, ({ phone }) => Number(silencePhones.includes(phone))),
     },
-    unitNames: units.map(({ phone }) => `phone${phone}`),
+    unitNames: units.map(({ phone }) => nameOf(phone)),
     unitOfTransition,
     senoneCount: model.pdfs,
     senoneNames,
@@ -106,7 +113,12 @@ export function referenceOfAlignment(
 }
 
 /** The lattice's own acoustic costs are dropped: the kernel scores every frame anew. */
-export function compileKaldiLattice(kaldi: KaldiLattice, hmm: KaldiHmm, place?: Place): LabelledLattice {
+export function compileKaldiLattice(
+  kaldi: KaldiLattice,
+  hmm: KaldiHmm,
+  place?: Place,
+  wordNames: readonly string[] = [],
+): LabelledLattice {
   const { nodeFrames, arcFrom, arcTo, arcIdStart } = kaldi
   if (arcFrom.length === 0)
     throw new InputError(
@@ -140,6 +152,6 @@ export function compileKaldiLattice(kaldi: KaldiLattice, hmm: KaldiHmm, place?: 
     },
     nodeFrames,
     arcWord: kaldi.arcWord.map((word) => indexOfWord.get(word) ?? -1),
-    wordNames: words.map((word) => `word${word}`),
+    wordNames: words.map((word) => wordNames.at(word) ?? `word${word}`),
   }
 }

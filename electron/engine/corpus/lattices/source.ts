@@ -1,4 +1,5 @@
 // A corpus's HMMs and denominator lattices, of either family.
+import path from 'node:path'
 import type { SegmentLattice } from '../../backend/sequence-kernels.ts'
 import { readHmmSet } from '../../formats/cntk/hmm-set.ts'
 import { quoted } from '../../formats/io/text.ts'
@@ -12,6 +13,8 @@ import { cntkHmm, compileWordLattice } from './cntk-family.ts'
 import type { Hmm } from './hmm.ts'
 import { compileKaldiLattice, kaldiHmm } from './kaldi-family.ts'
 import type { LabelledLattice } from './segment-lattice.ts'
+import { isFile } from '../../formats/io/paths.ts'
+import { readLabelList } from '../../formats/label-list.ts'
 
 export interface LatticeSource {
   readonly hmm: Hmm
@@ -22,13 +25,35 @@ export interface LatticeSource {
   loadLabelled(key: string): LabelledLattice
 }
 
-type HmmSource = Pick<CorpusConfig, 'kaldiModel' | 'states' | 'tying' | 'transitions'> & {
+type HmmSource = Pick<CorpusConfig, 'kaldiModel' | 'kaldiPhones' | 'states' | 'tying' | 'transitions'> & {
   readonly silencePhones?: readonly number[]
 }
 
+/** A Kaldi symbol table: the one that is given, or else the first of its usual name beside one of `neighbours`. */
+function symbolsOf(
+  given: string | undefined,
+  name: string,
+  neighbours: readonly string[],
+): readonly string[] {
+  const file = given ?? neighbours.map((other) => path.join(path.dirname(other), name)).find(isFile)
+  return file === undefined ? [] : readLabelList(file).names
+}
+
 /** Null if the corpus names no HMMs. */
-export function openHmm({ kaldiModel, silencePhones, states, tying, transitions }: HmmSource): Hmm | null {
-  if (kaldiModel) return kaldiHmm(readTransitionModel(kaldiModel), silencePhones)
+export function openHmm({
+  kaldiModel,
+  kaldiPhones,
+  silencePhones,
+  states,
+  tying,
+  transitions,
+}: HmmSource): Hmm | null {
+  if (kaldiModel)
+    return kaldiHmm(
+      readTransitionModel(kaldiModel),
+      silencePhones,
+      symbolsOf(kaldiPhones, 'phones.txt', [kaldiModel]),
+    )
   return states && tying && transitions ? cntkHmm(readHmmSet({ states, tying, transitions })) : null
 }
 
@@ -44,11 +69,13 @@ export function openLatticeSource(corpus: CorpusConfig): LatticeSource {
   const file = corpus.lattices
   if (!file) throw new InputError('This criterion needs denominator lattices. Give corpus.lattices.')
   const hmm = requireHmm(corpus)
+  const { kaldiWords, kaldiModel } = corpus
+  const words = kaldiModel ? symbolsOf(kaldiWords, 'words.txt', [file, kaldiModel]) : []
   const entries =
     hmm.convention === 'kaldi'
       ? openKaldiLattices(file).map((entry) => ({
           key: entry.key,
-          load: () => compileKaldiLattice(entry.load(), hmm, entry),
+          load: () => compileKaldiLattice(entry.load(), hmm, entry, words),
         }))
       : openWordLattices(file, corpus.latticePrefix).map((entry) => ({
           key: entry.key,

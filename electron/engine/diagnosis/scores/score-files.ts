@@ -66,6 +66,8 @@ const pathKeys = [
   'tying',
   'transitions',
   'kaldiModel',
+  'kaldiPhones',
+  'kaldiWords',
 ] as const
 
 const runFiles = ['status', 'records', 'steps', 'epochs'] as const

@@ -61,7 +61,13 @@ function scoreInto(out: string, use: ModelUse, isKept: boolean): Promise<ScoreRe
       audio: use.data,
       out: isKept ? out : undefined,
       notes: hearing.notes,
-      leftOut: hearing.skipped.map((utterance) => ({ ...utterance, status: 'skipped', frames: 0 })),
+      leftOut: hearing.skipped.map(({ key, reason, cause }) => ({
+        key,
+        reason,
+        cause,
+        status: 'skipped',
+        frames: 0,
+      })),
     })
   })
 }

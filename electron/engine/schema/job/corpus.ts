@@ -72,6 +72,14 @@ export const CorpusConfig = z.strictObject({
   latticePrefix: pathField('folder', 'Joined in front of every archive path in the toc').optional(),
   devLattices: pathField('file-or-folder', 'Lattices of the held-out features').optional(),
   kaldiModel: pathField('file', 'Kaldi transition model (final.mdl)').optional(),
+  kaldiPhones: pathField(
+    'file',
+    'Names of Kaldi’s phones (default: phones.txt beside kaldiModel)',
+  ).optional(),
+  kaldiWords: pathField(
+    'file',
+    'Names of Kaldi’s words (default: words.txt beside the lattices or kaldiModel)',
+  ).optional(),
   silencePhones: z
     .array(z.int().min(1))
     .optional()
