@@ -8,15 +8,11 @@ extraMetadata:
   # The deb target insists on the key.
   homepage: ''
 files:
-  - dist/{electron,native,renderer}/**
+  - dist/{electron,native,onnxruntime,renderer}/**
   - '!dist/**/*.d.ts'
   - electron/cli/latticework.js
   - resources/{demo,models,recipes}/**
   - resources/python/*.py
-  # Of ONNX Runtime's builds, Node loads only these, which have their own dependencies bundled.
-  - '!node_modules/onnxruntime-web/{dist,lib,docs}/**'
-  - node_modules/onnxruntime-web/dist/{ort.node.min.mjs,ort-wasm-simd-threaded.mjs,ort-wasm-simd-threaded.wasm}
-  - '!node_modules/{flatbuffers,guid-typescript,long,platform,protobufjs,@protobufjs,undici-types}{,/**}'
   - LICENSE
 # Worker threads and the addon are loaded from plain files.
 asar: false

@@ -8,6 +8,8 @@ import { projectRoot } from '../support/cli.ts'
 import { install } from './support/installers.ts'
 import { openFolder, output, removeFolder } from './support/programs.ts'
 import { User } from './support/user.ts'
+import { writeToneModel } from '../support/tone-model.ts'
+import { writeToneFolder } from '../support/tone-speech.ts'
 
 const manifest = JSON.parse(fs.readFileSync(path.join(projectRoot, 'package.json'), 'utf8'))
 let scratch, installed, user, electron
@@ -92,6 +94,17 @@ test('the command checks the kernels, reads that run, and trains', () => {
   expect(epochs[1].objective).toBeGreaterThan(epochs[0].objective)
 })
 
+test('the window and the command run an ONNX model', async () => {
+  const [model, data] = ['model', 'tones'].map((name) => path.join(scratch, name))
+  writeToneModel(model)
+  writeToneFolder(data, 3, 1)
+  expect(latticework('decode', model, '--data', data).wer).toBe(0)
+  const page = await openWindow(path.join(model, 'model.onnx'))
+  await page.locator('[name=data]').fill(data)
+  await page.getByRole('button', { name: 'Inspect', exact: true }).click()
+  await expect(page.getByTestId('objective-plot')).toHaveAttribute('data-points', '3')
+})
+
 test('the notices have a licence for each thing that it holds', () => {
   const notices = fs.readFileSync(path.join(installed.notices, 'NOTICES.txt'), 'utf8')
   const sections = notices.split(/^={80}\n(?=.+\n={80}\n)/m).slice(1)
@@ -99,6 +112,7 @@ test('the notices have a licence for each thing that it holds', () => {
   const expected = {
     ...Object.fromEntries(Object.keys(manifest.dependencies).map((name) => [name, /Copyright/])),
     Electron: /Electron contributors/,
+    'onnxruntime-web': /Microsoft/,
     Highway: /Apache License/,
     'node-addon-api': /Permission is hereby granted/,
     react: /Permission is hereby granted/,

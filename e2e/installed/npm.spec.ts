@@ -5,6 +5,8 @@ import { pathToFileURL } from 'node:url'
 import { expect, test } from '@playwright/test'
 import { projectRoot } from '../support/cli.ts'
 import { openFolder, output, removeFolder } from './support/programs.ts'
+import { writeToneModel } from '../support/tone-model.ts'
+import { writeToneFolder } from '../support/tone-speech.ts'
 
 let scratch, project
 
@@ -51,7 +53,7 @@ test('it brings no Electron, no window and no install script, but does bring not
   )
   expect(unwanted).toEqual([])
   const dist = path.join(project, 'node_modules/latticework/dist')
-  expect(fs.readdirSync(dist).sort()).toEqual(['NOTICES.txt', 'electron', 'native'])
+  expect(fs.readdirSync(dist).sort()).toEqual(['NOTICES.txt', 'electron', 'native', 'onnxruntime'])
   expect(fs.readFileSync(path.join(dist, 'NOTICES.txt'), 'utf8')).toMatch(/^- Highway 1\.\d/m)
 })
 
@@ -61,6 +63,16 @@ test('the command trains', () => {
   const train = ['train', 'ctc', '--out', 'run', '--json', '--set', ...settings]
   const [{ epochs }] = JSON.parse(inProject('npm', 'exec', '--no', '--', 'latticework', ...train)).stages
   expect(epochs[1].objective).toBeGreaterThan(epochs[0].objective)
+})
+
+test('the command decodes with an ONNX model, and the Python logger is there', () => {
+  writeToneModel(path.join(project, 'model'))
+  writeToneFolder(path.join(project, 'tones'), 2, 1)
+  const decode = ['decode', 'model/model.onnx', '--data', 'tones', '--json']
+  expect(JSON.parse(inProject('npm', 'exec', '--no', '--', 'latticework', ...decode)).wer).toBe(0)
+  expect(fs.readdirSync(path.join(project, 'node_modules/latticework/resources/python'))).toContain(
+    'latticework_log.py',
+  )
 })
 
 test('kernels from another kind of system are refused with a way out', () => {

@@ -3,7 +3,7 @@ import { wavBytes, writeFiles } from '../../electron/engine/formats/speech/testi
 import { randomFrom } from '../../electron/engine/backend/random.ts'
 
 const sampleRate = 16_000
-const pitches = { a: 400, b: 900, c: 1700, d: 3000 }
+export const pitches = { a: 400, b: 900, c: 1700, d: 3000 }
 const words = ['ab', 'cd', 'bad', 'ca']
 
 export const toneLexicon = words.map((word) => `${word} ${[...word].join(' ')}\n`).join('')

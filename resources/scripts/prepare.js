@@ -10,7 +10,7 @@ await main(() => {
   const { npm_command: command = '', npm_config_local_prefix: project = '' } = process.env
   if (['install', 'ci'].includes(command) && path.resolve(project) === root) return
   // Standard output is left to npm, which prints the tarball's name there.
-  run(process.execPath, ['resources/scripts/build.js', 'packages', 'native', 'engine'], {
+  run(process.execPath, ['resources/scripts/build.js', 'packages', 'native', 'engine', 'onnx'], {
     stdio: ['ignore', 2, 2],
   })
   writeNotices(path.join(root, 'dist'), engineNotices())

@@ -101,6 +101,7 @@ export function engineNotices() {
         read('resources/packaging/licences/Apache-2.0.txt'),
     },
     packageNotice(packageFile('node-addon-api')),
+    packageNotice(packageFile('onnxruntime-web')),
     ...(hasCuda ? [cudaNotice(cudaVersion, cudaToolkit)] : []),
     {
       title: "The demo's recordings (CC-BY-SA-3.0)",

@@ -1,10 +1,12 @@
 // An ONNX graph in ONNX Runtime's WebAssembly build, which installs with no script and is the same on every system.
 import path from 'node:path'
-import type { InferenceSession, Tensor } from 'onnxruntime-web'
+import { pathToFileURL } from 'node:url'
+import type * as Runtime from 'onnxruntime-common'
 import { PbfReader } from 'pbf'
 import { readRange, withSource } from '../../formats/io/bytes.ts'
 import { quoted } from '../../formats/io/text.ts'
 import { InputError, messageOf } from '../../schema/errors.ts'
+import { installedFile } from '../../backend/installation.ts'
 
 export interface Port {
   readonly name: string
@@ -59,7 +61,7 @@ function weightsBeside(file: string, name: string): { path: string; data: Uint8A
   return { path: name, data: readWhole(path.join(path.dirname(file), name)) }
 }
 
-function portsOf(metadata: readonly InferenceSession.ValueMetadata[]): Port[] {
+function portsOf(metadata: readonly Runtime.InferenceSession.ValueMetadata[]): Port[] {
   return metadata.map((port) => ({
     name: port.name,
     type: port.isTensor ? port.type : 'sequence',
@@ -71,7 +73,9 @@ function portsOf(metadata: readonly InferenceSession.ValueMetadata[]): Port[] {
 
 /** The runtime starts its threads once in a process, so the first `threads` holds for later models too. */
 export async function openOnnxSession(file: string, threads: number): Promise<OnnxSession> {
-  const runtime = await import('onnxruntime-web')
+  const runtime = (await import(
+    pathToFileURL(installedFile('dist/onnxruntime/ort.node.min.mjs')).href
+  )) as typeof Runtime
   runtime.env.wasm.numThreads ??= threads
   runtime.env.logLevel = 'fatal'
   const bytes = readWhole(file)
@@ -93,7 +97,7 @@ export async function openOnnxSession(file: string, threads: number): Promise<On
     },
   )
   const inputs = portsOf(session.inputMetadata)
-  const tensorOf = (type: string, { dims, data }: Feed): Tensor => {
+  const tensorOf = (type: string, { dims, data }: Feed): Runtime.Tensor => {
     if (type === 'int64')
       return new runtime.Tensor(
         BigInt64Array.from(data, (value) => BigInt(value)),
