@@ -10,7 +10,7 @@ export const silentLevel = 2
 /** In a very quiet recording, silence must also be 50 dB under the loudest frame. */
 const leastContrast = 300
 /** The quietest frames of sound, this share of them, stand for the room. */
-const backgroundShare = 0.08
+const backgroundShare = 0.02
 /** Speech makes the loud frames at least 6 dB louder than the quiet ones; steady noise does not. */
 const speechContrast = 2
 

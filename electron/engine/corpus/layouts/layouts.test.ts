@@ -241,6 +241,19 @@ test('nothing in a folder vanishes from the count', () => {
   ])
 })
 
+test('transcripts may have a folder of their own, and alignments there are no lost transcripts', () => {
+  const listing = read({
+    ...audio('sound/a.wav', 'x/b.wav', 'y/c.wav'),
+    'words/a.txt': 'one',
+    'y/b.txt': 'another speaker’s',
+    'aligned/a.TextGrid': textGrid(['words', 'won']),
+  })
+  expect([textsOf(listing), listing.skipped.map(({ key }) => key)]).toEqual([
+    ['one', undefined, undefined],
+    ['y/b'],
+  ])
+})
+
 test('of several manifests, the set’s own is read, or the user is asked', () => {
   const tsv = (name) => `path\tsentence\n${name}.mp3\t${name}`
   const files = Object.fromEntries(

@@ -36,7 +36,7 @@ function filesBelow(folder: string, above: readonly string[] = []): string[] {
   if (above.includes(real)) return []
   return fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     const file = path.join(folder, entry.name)
-    if (entry.name.startsWith('.')) return []
+    if (entry.name.startsWith('.') || entry.name === 'lost+found') return []
     if (!entry.isDirectory() && !(entry.isSymbolicLink() && isFolder(file))) return entry.name
     return filesBelow(file, [...above, real]).map((name) => `${entry.name}/${name}`)
   })

@@ -10,7 +10,7 @@ import { explain } from '../../../schema/skip-cause.ts'
 import { readWords } from '../../../text/transcript.ts'
 import type { CorpusEdits, CorpusLayout, SpokenUtterance } from '../layout.ts'
 import { plain } from './plain.ts'
-import { stemOf } from './tree.ts'
+import { recordingStemFinder, stemOf } from './tree.ts'
 
 const wordTier = /(^|\s*-\s*|\s+)words?$/i
 const otherTier = /(^|[-\s])(phones?|phonemes?|syllables?|notes?|comments?)$/i
@@ -94,7 +94,12 @@ export const textGrids: CorpusLayout = (place) => {
   const names = place.manifest ? [] : place.files().filter((name) => extensionOf(name) === '.textgrid')
   if (names.length === 0) return undefined
   const beside = plain(place)
-  const unheard = new Map(names.map((name) => [stemOf(name), name]))
+  const recordingOf = recordingStemFinder(place)
+  const unheard = new Map<string, string>()
+  for (const name of names) {
+    const stem = recordingOf(name) ?? stemOf(name)
+    if (!unheard.has(stem) || stem === stemOf(name)) unheard.set(stem, name)
+  }
   const opened: { name: string; whole: SpokenUtterance; grid: TextGrid; turns: Turn[] }[] = []
   const passedOver = new Set<string>()
   const utterances = beside.utterances.flatMap((whole) => {

@@ -51,6 +51,23 @@ export function recordingsIn({ folder, files }: CorpusPlace): {
   return { recordings, notes: doubles.length > 0 ? [note] : [] }
 }
 
+/**
+ * Gives the stem of the recording that a file belongs to: its namesake beside it or, for a file in a folder with no
+ * recordings, its only namesake anywhere.
+ */
+export function recordingStemFinder({ files }: CorpusPlace): (name: string) => string | undefined {
+  const stems = new Set(files().filter(isRecordingName).map(stemOf))
+  const folders = new Set(Array.from(stems, (stem) => path.posix.dirname(stem)))
+  const byName = new Map<string, string | undefined>()
+  for (const stem of stems)
+    byName.set(path.posix.basename(stem), byName.has(path.posix.basename(stem)) ? undefined : stem)
+  return (name) => {
+    const stem = stemOf(name)
+    if (!folders.has(path.posix.dirname(stem))) return byName.get(path.posix.basename(stem))
+    return stems.has(stem) ? stem : undefined
+  }
+}
+
 /** How a layout with a file for each transcript names those files. */
 export interface TranscriptFiles {
   /** What a file that holds a transcript has in common with its recording; undefined for any other file. */
@@ -72,7 +89,11 @@ export function openTree(place: CorpusPlace, naming: TranscriptFiles): OpenedCor
   /** Of several, the one with the layout's usual name. */
   const transcriptOf = (recording: string): string | undefined => {
     const names = transcripts.get(naming.labelOfRecording(recording))
-    return names?.find((name) => newTranscripts.has(name)) ?? names?.[0]
+    return (
+      names?.find((name) => newTranscripts.has(name)) ??
+      names?.find((name) => stemOf(name) === stemOf(recording)) ??
+      names?.[0]
+    )
   }
   const wordsIn = (name: string): string[] =>
     withoutTimes(Array.from(readLines(path.join(place.folder, name)), ({ text }) => text))
