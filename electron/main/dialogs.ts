@@ -1,6 +1,8 @@
 import path from 'node:path'
 import { app, BrowserWindow, dialog } from 'electron'
+import { checkOutputs, guardOutputs } from '../engine/formats/io/guard.ts'
 import { isFolder, safeFileName } from '../engine/formats/io/paths.ts'
+import { isRunFolder, protectRun } from '../engine/runs/run-folder.ts'
 
 /** Dialogs belong to the window. On macOS there may be none, which Electron allows although its types do not. */
 function parent(): BrowserWindow {
@@ -55,7 +57,14 @@ export async function saveAs(
   write: (file: string) => unknown,
 ): Promise<string | undefined> {
   const file = await pickFileToSave(name, extension)
-  if (file !== undefined) await write(file)
+  if (file === undefined) return undefined
+  // The dialog has asked before replacing a file, but knows nothing of runs.
+  await guardOutputs({ force: true }, () => {
+    for (let folder = file; folder !== (folder = path.dirname(folder));)
+      if (isRunFolder(folder)) protectRun(folder)
+    checkOutputs([file])
+    return write(file)
+  })
   return file
 }
 

@@ -26,7 +26,7 @@ import { isFolderOfArrays, openMatrices } from './matrix-files.ts'
 import { npyHeaderOf } from './npy.ts'
 import { readSafetensors } from './safetensors.ts'
 import { readScp } from './scp.ts'
-import { audioReader, readAudioInfo } from './speech/audio.ts'
+import { readAudio, readAudioInfo } from './speech/audio.ts'
 import { readTextGrid } from './textgrid.ts'
 import { latticeFrames } from './word-lattice.ts'
 
@@ -158,10 +158,9 @@ function latticeArchiveFacts(file: string): Facts {
 function audioFacts(file: string): Facts {
   const info = readAudioInfo(file)
   const seconds = info.samples / info.sampleRate
-  const readAudio = audioReader()
   for (let start = 0; start < seconds; start += audioBlockSeconds)
     readAudio(file, { start, end: start + audioBlockSeconds })
-  return { ...info, seconds }
+  return { ...info, seconds: Number(seconds.toFixed(3)) }
 }
 
 function factsOf(file: string, format: FileFormat, times: TimeOptions): Facts {

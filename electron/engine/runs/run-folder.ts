@@ -4,6 +4,7 @@ import path from 'node:path'
 import { parse as parseYaml } from 'yaml'
 import type { z } from 'zod'
 import { declareCorpusEncoding, declareEncoding } from '../formats/io/encoding.ts'
+import { protectInputs } from '../formats/io/guard.ts'
 import { InputError, messageOf } from '../schema/errors.ts'
 import { Job } from '../schema/job/job.ts'
 import { StoredJob } from '../schema/run/stored-job.ts'
@@ -53,7 +54,21 @@ export function readRunFile<Value>(
   }
 }
 
+/** No output may replace a part of the run. */
+export function protectRun(folder: string): void {
+  const parts = [
+    ...Object.values(fileNames),
+    'corrections.json',
+    'trained-corrections.json',
+    'stages',
+    'features',
+    'hmm',
+  ]
+  protectInputs(parts.map((name) => path.join(folder, name)))
+}
+
 export function readManifest(folder: string): RunManifest {
+  protectRun(folder)
   const file = runFile(folder, 'manifest')
   if (!fs.existsSync(file)) {
     throw new InputError(

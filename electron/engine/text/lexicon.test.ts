@@ -102,5 +102,7 @@ test('what cannot be spelt is spoken noise, and all are listed with their counts
 
 test('a word without phones is refused with its line', () => {
   expect(() => read('A ah\nB\n')).toThrow(/lexicon:2: expected a word and its phones/)
+  expect(() => read('a,ah\tb\nto,t uw')).toThrow(/lexicon:1: .*CSV/)
+  expect(() => read('a\t1\tah\nb\t1\tb\nto\tNaN\tt uw')).toThrow(/lexicon:3: expected a probability/)
   expect(() => read('\n')).toThrow(/empty/)
 })

@@ -2,8 +2,7 @@
 import { fileIdentity, withSource } from '../formats/io/bytes.ts'
 import { declaredEncoding } from '../formats/io/encoding.ts'
 import { type LexiconLine, readLexiconLines } from '../formats/speech/lexicon-file.ts'
-import { cachedGraphones } from './spelling/cached-graphones.ts'
-import { type Graphones, isSpelt } from './spelling/graphones.ts'
+import { cachedGraphones, type Graphones, isSpelt } from './spelling/graphones.ts'
 import { SpellingModel } from './spelling/spelling-model.ts'
 import { wordsToCompare } from './transcript.ts'
 

@@ -4,6 +4,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import v8 from 'node:v8'
 import { cacheFolder } from './cache.ts'
+import { unguarded } from './guard.ts'
 import { writeFileAtomically } from './write.ts'
 
 /**
@@ -25,7 +26,7 @@ export function cached<Value>(
   } catch {
     const value = make()
     try {
-      writeFileAtomically(file, v8.serialize(value))
+      unguarded(() => writeFileAtomically(file, v8.serialize(value)))
     } catch {
       // With a read-only home folder or a full disk, it is simply made every time.
     }

@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import { afterEach, expect, it, vi } from 'vitest'
 import { testFolders } from '../testing/files.ts'
-import { guardOutputs, unguarded } from './guard.ts'
+import { guardOutputs, protectInputs, unguarded } from './guard.ts'
 import { readText } from './text.ts'
 import { writeFileAtomically } from './write.ts'
 
@@ -31,6 +31,16 @@ it('never replaces an input, under any name, also after an await', async () => {
   })
   await expect(work).rejects.toThrow(/alias: is one of the inputs/)
   expect(['alias', 'ours'].map((name) => readText(at(name)))).toEqual(['mine', 'new'])
+})
+
+it('protects all in a folder of inputs, but for its own outputs', () => {
+  write(at('run/deep/ours'))
+  put('run/deep/part', 'old')
+  guardOutputs({ force: true }, () => {
+    protectInputs([at('run')])
+    writeFileAtomically(at('run/deep/ours'), 'newer')
+    expect(() => writeFileAtomically(at('run/deep/part'), 'new')).toThrow(/part: is one of the inputs/)
+  })
 })
 
 it('writes though the record of outputs cannot be kept', () => {

@@ -2,6 +2,7 @@
 // by force. Commands and the window's exports run inside `guardOutputs`; `AtomicFile` and `openSource` report here.
 import { AsyncLocalStorage } from 'node:async_hooks'
 import fs from 'node:fs'
+import path from 'node:path'
 import { InputError } from '../../schema/errors.ts'
 import { Ledger } from './ledger.ts'
 
@@ -36,7 +37,10 @@ export function unguarded<Result>(work: () => Result): Result {
   return guards.run(undefined, work)
 }
 
-/** Opening a file protects it. Name here those that are opened after writing has begun, or in another thread. */
+/**
+ * Opening a file protects it. Name here those that are opened after writing has begun, or in another thread.
+ * A folder protects all that is in it, but for our earlier outputs.
+ */
 export function protectInputs(files: Iterable<string>): void {
   const guard = guards.getStore()
   if (!guard) return
@@ -44,6 +48,12 @@ export function protectInputs(files: Iterable<string>): void {
     const status = statusOf(file)
     if (status) guard.inputs.add(inodeOf(status))
   }
+}
+
+function liesAmongInputs(file: string, guard: Guard): boolean {
+  const folder = fs.realpathSync(path.dirname(file))
+  if (guard.inputs.has(inodeOf(fs.statSync(folder, { bigint: true })))) return true
+  return folder !== path.dirname(folder) && liesAmongInputs(folder, guard)
 }
 
 /** Refuses unless each may be written. Every write does this; do it first to fail before any work or output. */
@@ -55,10 +65,11 @@ export function checkOutputs(files: Iterable<string>): void {
     if (status.isDirectory()) throw new InputError('is a folder. Name a file to write.', { file })
     if (!status.isFile()) throw new InputError('is a pipe or device. Name a file to write.', { file })
     if (!guard || guard.outputs.has(inodeOf(status))) continue
-    if (guard.inputs.has(inodeOf(status))) {
+    const isOurs = guard.ledger.holds(file, status)
+    if (guard.inputs.has(inodeOf(status)) || (!isOurs && liesAmongInputs(file, guard))) {
       throw new InputError('is one of the inputs, which are never replaced. Choose another output.', { file })
     }
-    if (!guard.settings.force && status.size > 0 && !guard.ledger.holds(file, status)) {
+    if (!guard.settings.force && status.size > 0 && !isOurs) {
       throw new InputError(
         'exists, and Latticework did not write it as it is. Choose another output, or replace it with --force.',
         { file },

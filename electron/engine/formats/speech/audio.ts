@@ -109,22 +109,9 @@ export function readAudioInfo(file: string): AudioInfo {
 }
 
 /** Decodes only the part that is asked for, which is cut to the recording's length. */
-export function readAudio(file: string, request: AudioRequest = {}): Audio {
-  return readAudioInto(file, request, (count) => new Float32Array(count))
-}
-
-/** Reads recordings one after another into the same memory, so each is valid only until the next. */
-export function audioReader(): typeof readAudio {
-  let memory = new Float32Array(0)
-  const allocate = (count: number): Float32Array =>
-    (count > memory.length ? (memory = new Float32Array(count)) : memory).subarray(0, count)
-  return (file, request = {}) => readAudioInto(file, request, allocate)
-}
-
-function readAudioInto(
+export function readAudio(
   file: string,
-  { start = 0, end = Infinity, channel, wantedRate }: AudioRequest,
-  allocate: (count: number) => Float32Array,
+  { start = 0, end = Infinity, channel, wantedRate }: AudioRequest = {},
 ): Audio {
   return withSource(file, (source) => {
     const recording = openRecording(source, wantedRate)
@@ -138,7 +125,7 @@ function readAudioInto(
     const first = sampleAt(start)
     const count = Math.max(0, sampleAt(end) - first)
     requireRoom(file, count * Float32Array.BYTES_PER_ELEMENT, 'this recording')
-    const samples = allocate(count)
+    const samples = new Float32Array(count)
     if (count > 0) recording.readInto(samples, first, channel)
     return { sampleRate, samples }
   })

@@ -75,7 +75,14 @@ export function readLexiconLines(file: string): LexiconLine[] {
   if (rows.length === 0) {
     throw new InputError('the lexicon is empty. Give a word and its phones on each line.', { file })
   }
+  if (most(rows, ({ word }) => /.[,;].|^".*"$/.test(word))) {
+    throw new InputError(
+      'the lexicon is saved as CSV. Save it with spaces or tabs between its fields, and no quotes.',
+      rows[0].line,
+    )
+  }
   const weights = takeWeights(rows)
+  const areWeighted = most(weights, (weight) => weight !== undefined)
   const areLogs = weights.some((weight = 0) => weight < 0) && weights.every((weight = 0) => weight <= 0)
   // HTK ends words with a pause that may take no time. Every word may be followed by one here.
   const pause = rows.some(({ fields }) => fields.slice(0, -1).includes('sp')) ? /^sil$/i : /^(sp|sil)$/i
@@ -87,6 +94,8 @@ export function readLexiconLines(file: string): LexiconLine[] {
       .map((phone) => names.names[names.idOf(phone)])
     if (phones.length > 1 && pause.test(phones[phones.length - 1])) phones.pop()
     if (phones.length === 0) throw expected('a word and its phones', line.text, line)
+    const columns = areWeighted && weights[row] === undefined ? line.text.split(/\t+/) : []
+    if (columns.length === 3 && columns[2].includes(' ')) throw expected('a probability', columns[1], line)
     const weight = weights[row] ?? (areLogs ? 0 : 1)
     if (!Number.isFinite(weight) || (weight < 0 && !areLogs))
       throw expected('a probability', String(weight), line)

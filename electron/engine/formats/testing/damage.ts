@@ -49,8 +49,8 @@ export function damagedCopies(clean) {
   return fc.array(edit, { minLength: 1, maxLength: 3 }).map((edits) => edits.reduce(apply, clean))
 }
 
-/** Set FUZZ_RUNS for a longer search. */
-export const fuzzing = { seed: 20, numRuns: Number(process.env.FUZZ_RUNS ?? 300) }
+/** e2e/bench/fuzz.js searches for longer. */
+export const fuzzing = { seed: 20, numRuns: 300 }
 
 /** Runs `read`, which may refuse its input but must not fail in any other way. */
 export function valueOrRefusal(read) {

@@ -1,9 +1,10 @@
 // Cuts a lexicon's entries into graphones: a letter with the phones that it stands for, perhaps none. The cut is
 // learnt by expectation-maximisation over all cuts of all entries.
 import { z } from 'zod'
+import { cached } from '../../formats/io/cached.ts'
 import { isNoiseMark } from '../transcript.ts'
 
-export type Entries = ReadonlyMap<string, readonly (readonly string[])[]>
+type Entries = ReadonlyMap<string, readonly (readonly string[])[]>
 
 export const Graphones = z
   .object({
@@ -16,6 +17,8 @@ export const Graphones = z
 export type Graphones = z.infer<typeof Graphones>
 
 const passes = 6
+/** Fewer are learnt in a blink. */
+const leastWordsToCache = 2000
 const mostLetters = 40
 /** Memory grows with the entries, and accuracy hardly does beyond this. */
 const mostEntries = 300_000
@@ -126,7 +129,7 @@ function bestCut({ arcs, end }: Cuts, weights: Float64Array): number[] {
   return cut.reverse()
 }
 
-export function learnGraphones(entries: Entries): Graphones {
+function learnGraphones(entries: Entries): Graphones {
   const examples = examplesOf(entries)
   const total = (part: keyof Example): number =>
     examples.reduce((sum, example) => sum + example[part].length, 0)
@@ -158,4 +161,10 @@ export function learnGraphones(entries: Entries): Graphones {
     kinds: used.map((id) => kinds.list[id]),
     text: [0, ...cut.flatMap((ids) => [...ids.map((id) => numbers.get(id) ?? 0), 0])],
   }
+}
+
+/** Learns once for each content of a lexicon, wherever its file lies. */
+export function cachedGraphones(entries: Entries): Graphones {
+  if (entries.size < leastWordsToCache) return learnGraphones(entries)
+  return cached('spelling-1', [JSON.stringify([...entries])], () => learnGraphones(entries))
 }
