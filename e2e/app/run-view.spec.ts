@@ -133,6 +133,17 @@ test('Compare browses for a run, tells like names apart, and looks at earlier st
   await expect(page.getByText('A in epoch 4, B in epoch 4')).toBeVisible()
 })
 
+test('a run that diverged says so, whether it failed or kept an earlier epoch', async () => {
+  const { app } = story
+  const words = (step) => `Stage "main" has diverged at step ${step}, with a rate of 9.`
+  newRun(inFolder('failed')).fail(words(7))
+  newRun(inFolder('kept')).close({ state: 'finished', warnings: [words(8)] })
+  await app.drop([inFolder('failed')])
+  await expect(app.page.getByRole('alert')).toHaveText(words(7))
+  await app.drop([inFolder('kept')])
+  await expect(app.page.getByText(words(8))).toBeVisible()
+})
+
 test('runs stay listed when new ones go to another folder', async () => {
   const {
     app,

@@ -59,7 +59,7 @@ function Listing({ title, header, rows }: ListingProps): ReactNode {
 }
 
 function Findings({
-  check: { utterances, stages, problems, notes, errors, unlistedWords = [] },
+  check: { utterances, stages, problems, notes, errors, unlistedWords },
 }: {
   check: CorpusCheck
 }): ReactNode {

@@ -89,6 +89,13 @@ function Workbench({ run, error }: { run: Run; error?: string }): ReactNode {
         </Notice>
       )}
       {run.status.error && <Notice kind="error">{run.status.error}</Notice>}
+      {run.status.warnings
+        ?.filter((warning) => warning !== run.status.error)
+        .map((warning) => (
+          <Notice key={warning} kind="warning">
+            {warning}
+          </Notice>
+        ))}
       {run.status.state === 'queued' && (
         <Notice kind="note">
           {run.status.jobsAhead
