@@ -12,9 +12,18 @@ import { formatCount } from '../schema/quantities.ts'
 
 const gibibytes = (bytes: number): string => `${(bytes / 2 ** 30).toFixed(1)} GiB`
 
-/** A container's or a scheduler's limit counts. */
+/** Any machine that runs Node has this much to spare, and asking for the limits takes a while. */
+const surelyFreeBytes = 2 ** 28
+
+/** A container's limit counts, and so does the `ulimit -v` of a scheduler. */
 function memoryBytes(): number {
-  return Math.min(os.totalmem(), process.constrainedMemory() || Infinity)
+  const { userLimits = {} } = process.report.getReport() as {
+    userLimits?: Record<string, { soft: number | string }>
+  }
+  // In bytes, whatever unit the name ends in.
+  const addressSpace = Object.entries(userLimits).find(([name]) => name.startsWith('virtual_memory'))?.[1]
+    .soft
+  return Math.min(os.totalmem(), process.constrainedMemory() || Infinity, Number(addressSpace) || Infinity)
 }
 
 /** Leaves out activations, so a model that is refused is sure not to fit. */
@@ -48,7 +57,8 @@ function whyNotTrainable(model: Model, stage: StageConfig): string | undefined {
     )
   }
   const parameters = parameterCountOf(model)
-  const [needed, available] = [trainingBytes(parameters, model, stage), memoryBytes()]
+  const needed = trainingBytes(parameters, model, stage)
+  const available = needed < surelyFreeBytes ? Infinity : memoryBytes()
   if (needed <= available) return undefined
   return (
     `has a model of at least ${formatCount(parameters)} parameters, which takes ${gibibytes(needed)} to train, ` +

@@ -130,7 +130,10 @@ export function* fingerprintsOf(
   onProgress: (share: number) => void,
 ): Generator<Fingerprint> {
   const { key, location, holds } = input
-  const utterances = holds === 'recordings' ? listed(() => listCorpus(location).utterances) : []
+  const utterances =
+    holds === 'recordings'
+      ? listed(() => listCorpus(location, key === 'corpus.dev' ? 'dev' : 'train').utterances)
+      : []
   for (const { key: name, words, speaker, channel, start, end } of utterances) {
     const digest = shortDigest(
       createHash('sha256').update(JSON.stringify([words, speaker, channel, start, end])),
