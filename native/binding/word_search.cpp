@@ -31,10 +31,10 @@ void setColumn(Napi::Object to, const char* name, const std::vector<T>& from) {
 
 WordNetwork toNetwork(const Fields& fields) {
   WordNetwork result;
-  LW_COPY(classOf), LW_COPY(firstArc), LW_COPY(arcTarget), LW_COPY(arcLogProb);
+  LW_COPY(firstArc), LW_COPY(arcs), LW_COPY(arcLogProb);
   LW_COPY(firstExit), LW_COPY(exits), LW_COPY(exitLogProb);
-  LW_COPY(firstEntry), LW_COPY(entryState), LW_COPY(entryLogProb);
-  LW_COPY(nodes), LW_COPY(branches), LW_COPY(wordOf), LW_COPY(pronunciationLogProb);
+  LW_COPY(nodes), LW_COPY(branches), LW_COPY(branchLogProb), LW_COPY(wordOf), LW_COPY(pronunciationLogProb);
+  result.firstFiller = fields.count("firstFiller");
   LW_COPY(firstDoor), LW_COPY(mayEnd), LW_COPY(doors);
   return result;
 }

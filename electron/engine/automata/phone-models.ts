@@ -9,6 +9,13 @@ export interface Variant {
   readonly junction: number
 }
 
+/** A way into a model. */
+export interface Entry {
+  readonly state: number
+  readonly emitted: number
+  readonly logProb: number
+}
+
 interface State {
   readonly emitted: number
   /** Target state to log probability. */
@@ -32,8 +39,10 @@ export function offsetsOf(lengths: readonly number[]): Int32Array {
 
 export class PhoneModels {
   private readonly states: State[] = []
-  /** By model: entry state to log probability. */
-  private readonly entries: Map<number, number>[] = []
+  /** By model. */
+  readonly entries: Entry[][] = []
+  /** Numbers the transition matrices, which all the units of a phone share. */
+  private readonly matrices = new Map<ArrayLike<number>, number>()
   private readonly models = new Map<string, number>()
 
   constructor(private readonly speller: Speller) {}
@@ -45,7 +54,12 @@ export class PhoneModels {
       const entries = new Map<number, number>()
       const beginnings = new Map<string, number>()
       for (const variant of variants) this.addVariant(variant, entries, beginnings)
-      return this.entries.push(entries) - 1
+      const { states } = this
+      return (
+        this.entries.push(
+          Array.from(entries, ([state, logProb]) => ({ state, emitted: states[state].emitted, logProb })),
+        ) - 1
+      )
     })
   }
 
@@ -59,9 +73,10 @@ export class PhoneModels {
     const goesBack = classes.some((_, from) =>
       classes.some((_, to) => to < from && logProbOf(from, to) > -Infinity),
     )
+    const matrix = remembered(this.matrices, probabilities, () => this.matrices.size)
     let beginning = goesBack ? `unit ${variant.unit}` : ''
     const states = classes.map((emitted, to) => {
-      beginning += `/${emitted}:${[entry, ...classes.keys()].map((from) => logProbOf(from, to)).join()}`
+      beginning += `/${emitted}:${matrix}`
       return remembered(
         beginnings,
         beginning,
@@ -79,13 +94,14 @@ export class PhoneModels {
   }
 
   tables(): PhoneModelTables {
-    const { states, entries } = this
+    const { states } = this
     const { blank } = this.speller
     const barredAfter = (emitted: number): number => (blank === undefined || emitted === blank ? -1 : emitted)
     return {
-      classOf: Int32Array.from(states, ({ emitted }) => emitted),
       firstArc: offsetsOf(states.map(({ arcs }) => arcs.size)),
-      arcTarget: Int32Array.from(states.flatMap(({ arcs }) => [...arcs.keys()])),
+      arcs: Int32Array.from(
+        states.flatMap(({ arcs }) => [...arcs.keys()].flatMap((to) => [to, states[to].emitted])),
+      ),
       arcLogProb: Float32Array.from(states.flatMap(({ arcs }) => [...arcs.values()])),
       firstExit: offsetsOf(states.map(({ exits }) => exits.length)),
       exits: Int32Array.from(
@@ -94,9 +110,6 @@ export class PhoneModels {
         ),
       ),
       exitLogProb: Float32Array.from(states.flatMap(({ exits }) => exits.map(({ logProb }) => logProb))),
-      firstEntry: offsetsOf(entries.map(({ size }) => size)),
-      entryState: Int32Array.from(entries.flatMap((arcs) => [...arcs.keys()])),
-      entryLogProb: Float32Array.from(entries.flatMap((arcs) => [...arcs.values()])),
     }
   }
 }

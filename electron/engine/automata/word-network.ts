@@ -1,8 +1,9 @@
 // The prefix tree that the decoder searches; native/cpu/speech/decoding/word_network.h describes its use.
 import type { WordNetwork } from '../backend/word-search.ts'
+import { floatList, intList } from '../formats/io/number-list.ts'
 import type { Speller } from '../text/speller.ts'
 import { isSpoken } from './language-model.ts'
-import { offsetsOf, remembered } from './phone-models.ts'
+import { type Entry, offsetsOf, remembered } from './phone-models.ts'
 import { WordEdges } from './word-edges.ts'
 
 export interface Vocabulary {
@@ -18,12 +19,15 @@ interface Pronunciation {
   readonly logProb: number
 }
 
+type Way = readonly [node: number, model: number]
 type Door = readonly [firstBranch: number, endBranch: number]
 
 function inTreeOrder({ path: a }: Pronunciation, { path: b }: Pronunciation): number {
   for (let at = 0; at < a.length && at < b.length; at++) if (a[at] !== b[at]) return a[at] - b[at]
   return a.length - b.length
 }
+
+const byFirstFrame = (a: Entry, b: Entry): number => a.emitted - b.emitted || a.logProb - b.logProb
 
 /** A node is a run of sorted pronunciations that agree as far as its depth. */
 interface Run {
@@ -35,7 +39,8 @@ interface Run {
 class TreeBuilder {
   private readonly runs: Run[] = []
   private readonly nodes: number[] = []
-  private readonly branches: number[] = []
+  private readonly branches = intList()
+  private readonly branchLogProb = floatList()
   private readonly fillerDoors = new Map<number, Door>()
   private readonly wordDoors = new Map<string, Door>()
   private readonly rootCount: number
@@ -52,12 +57,12 @@ class TreeBuilder {
       const { first, end, depth } = this.runs[node]
       let endOwn = first
       while (endOwn < end && pronunciations[endOwn].path.length === depth + 1) endOwn++
-      const firstBranch = this.branches.length / 2
       const firstChild = this.runs.length
       this.split(endOwn, end, depth + 1)
-      for (let child = firstChild; child < this.runs.length; child++)
-        this.branches.push(child, this.stepOf(child))
-      this.nodes.push(firstBranch, this.branches.length / 2, first, endOwn, end)
+      const children = this.runs
+        .slice(firstChild)
+        .map((_, at): Way => [firstChild + at, this.stepOf(firstChild + at)])
+      this.nodes.push(...this.addDoor(children), first, endOwn, end)
     }
   }
 
@@ -74,23 +79,36 @@ class TreeBuilder {
     return this.pronunciations[first].path[depth]
   }
 
+  private addDoor(ways: readonly Way[]): Door {
+    const first = this.branchLogProb.length
+    const branches: { node: number; entry: Entry }[] = []
+    for (const [node, model] of ways)
+      for (const entry of this.edges.models.entries[model]) branches.push({ node, entry })
+    branches.sort((a, b) => byFirstFrame(a.entry, b.entry))
+    let endOfLike = 0
+    for (const { node, entry } of branches) {
+      while (endOfLike < branches.length && byFirstFrame(branches[endOfLike].entry, entry) === 0) endOfLike++
+      for (const field of [node, entry.state, entry.emitted, first + endOfLike]) this.branches.push(field)
+      this.branchLogProb.push(entry.logProb)
+    }
+    return [first, this.branchLogProb.length]
+  }
+
   private wordDoor(left: number, right: number): Door {
     return remembered(this.wordDoors, `${left} ${right}`, () => {
-      const firstBranch = this.branches.length / 2
+      const ways: Way[] = []
       for (let node = 0; node < this.rootCount; node++) {
         const { context, models } = this.edges.roots[this.stepOf(node)]
-        if (context === right) this.branches.push(node, models[left])
+        if (context === right) ways.push([node, models[left]])
       }
-      return [firstBranch, this.branches.length / 2]
+      return this.addDoor(ways)
     })
   }
 
   addFiller(unit: number, logProb: number): void {
     const at = this.pronunciations.push({ word: -1, path: [], logProb }) - 1
-    const branch = this.branches.length / 2
-    this.branches.push(this.nodes.length / 5, this.edges.fillerModel(unit))
+    this.fillerDoors.set(unit, this.addDoor([[this.nodes.length / 5, this.edges.fillerModel(unit)]]))
     this.nodes.push(0, 0, at, at + 1, at + 1)
-    this.fillerDoors.set(unit, [branch, branch + 1])
   }
 
   build(): WordNetwork {
@@ -104,7 +122,9 @@ class TreeBuilder {
     return {
       ...models.tables(),
       nodes: Int32Array.from(this.nodes),
-      branches: Int32Array.from(this.branches),
+      firstFiller: this.runs.length,
+      branches: this.branches.view(),
+      branchLogProb: this.branchLogProb.view(),
       wordOf: Int32Array.from(this.pronunciations, ({ word }) => word),
       pronunciationLogProb: Float32Array.from(this.pronunciations, ({ logProb }) => logProb),
       firstDoor: offsetsOf(doors.map(({ length }) => length)),

@@ -4,24 +4,23 @@ import { loadAddon } from './addon.ts'
 
 /** The states that the nodes of a `WordNetwork` share. */
 export interface PhoneModelTables {
-  readonly classOf: Int32Array
   readonly firstArc: Int32Array
-  readonly arcTarget: Int32Array
+  /** [arcs, 2]: state, class. */
+  readonly arcs: Int32Array
   readonly arcLogProb: Float32Array
   readonly firstExit: Int32Array
   /** [exits, 3]: unit, junction, barred class. */
   readonly exits: Int32Array
   readonly exitLogProb: Float32Array
-  readonly firstEntry: Int32Array
-  readonly entryState: Int32Array
-  readonly entryLogProb: Float32Array
 }
 
 export interface WordNetwork extends PhoneModelTables {
   /** [nodes, 5]: the children's first and end branch; the first pronunciation, the end of its own, the end of all. */
   readonly nodes: Int32Array
-  /** [branches, 2]: node, model. */
+  readonly firstFiller: number
+  /** [branches, 4]: node, state, class, the end of the branches like it. */
   readonly branches: Int32Array
+  readonly branchLogProb: Float32Array
   readonly wordOf: Int32Array
   readonly pronunciationLogProb: Float32Array
   readonly firstDoor: Int32Array

@@ -1,7 +1,7 @@
 // What can be known to stop a job before any of its corpus is read.
 import fs from 'node:fs'
 import path from 'node:path'
-import { readArpa } from '../formats/arpa.ts'
+import { loadLanguageModel } from '../automata/language-model.ts'
 import { inputsOf } from '../runs/inputs/fingerprints.ts'
 import { InputError } from '../schema/errors.ts'
 import type { Job } from '../schema/job/job.ts'
@@ -21,5 +21,5 @@ export async function requireStartable(job: Job): Promise<void> {
   requireInputs(job)
   requireNetworkBeforeLattices(job)
   await requireTrainableStages(job)
-  if (job.corpus.lm) readArpa(job.corpus.lm)
+  if (job.corpus.lm) loadLanguageModel(job.corpus.lm)
 }

@@ -101,7 +101,7 @@ class Search {
 
   void stayInNode(const Token& token) {
     for (int32_t arc = network_.firstArc[token.state]; arc < network_.firstArc[token.state + 1]; ++arc) {
-      const int32_t state = network_.arcTarget[arc], emitted = network_.classOf[state];
+      const auto [state, emitted] = network_.arcs[arc];
       const float score = token.score + network_.arcLogProb[arc] + row_[emitted];
       if (!(score > threshold_)) continue;
       offer({token.lmState, token.node, state, token.wordStart, token.lastUnit, score, token.lookAhead,
@@ -112,23 +112,33 @@ class Search {
   // Returns whether `path` is the best so far into any state behind the door.
   bool enter(const WordNetwork::Door& door, const Token& path, int32_t barredClass) {
     bool isTaken = false;
-    for (int32_t branch = door.firstBranch; branch < door.endBranch; ++branch) {
-      const auto [node, model] = network_.branches[branch];
-      for (int32_t entry = network_.firstEntry[model]; entry < network_.firstEntry[model + 1]; ++entry) {
-        const int32_t state = network_.entryState[entry], emitted = network_.classOf[state];
-        // Look-ahead only falls, so most branches are ruled out before it is looked up.
-        const float bound = path.score + network_.entryLogProb[entry] + row_[emitted];
-        if (!(bound > threshold_) || emitted == barredClass) continue;
-        const bool isWord = network_.wordOf[network_.nodes[node].firstPronunciation] >= 0;
-        const float lookAhead =
-            isWord ? options_.lmWeight * lookAhead_.at(path.lmState, node) + options_.wordPenalty : 0;
-        const float score = bound - path.lookAhead + lookAhead;
-        if (!(score > threshold_)) continue;
-        isTaken |= offer({path.lmState, node, state, path.wordStart, path.lastUnit, score, lookAhead,
-                          path.logPrior + logPriors_[emitted]});
-      }
+    for (int32_t at = door.firstBranch; at < door.endBranch;) {
+      const WordNetwork::Branch& branch = network_.branches[at];
+      // Look-ahead only falls, so most branches are ruled out before it is looked up.
+      const float bound = path.score + network_.branchLogProb[at] + row_[branch.arc.emitted];
+      const bool isOpen = bound > threshold_ && branch.arc.emitted != barredClass;
+      if (isOpen) isTaken |= take(branch, path, bound - path.lookAhead);
+      at = isOpen ? at + 1 : branch.endOfLike;
     }
     return isTaken;
+  }
+
+  // `score` has no look-ahead.
+  bool take(const WordNetwork::Branch& branch, const Token& path, float score) {
+    int32_t lmState = path.lmState;
+    float lookAhead = 0;
+    if (branch.node < network_.firstFiller) {
+      const LookAhead::Outlook outlook = lookAhead_.at(lmState, branch.node);
+      lookAhead = options_.lmWeight * outlook.logProb + options_.wordPenalty;
+      score += lookAhead;
+      // Paths whose histories no longer matter can merge. A lattice would lose the words of the losers.
+      if (!makesLattice()) {
+        lmState = outlook.state;
+        lookAhead -= options_.lmWeight * outlook.backoff;
+      }
+    }
+    return score > threshold_ && offer({lmState, branch.node, branch.arc.state, path.wordStart, path.lastUnit,
+                                        score, lookAhead, path.logPrior + logPriors_[branch.arc.emitted]});
   }
 
   void leaveNode(const Token& token) {

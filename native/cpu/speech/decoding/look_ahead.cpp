@@ -30,7 +30,8 @@ SuccessorTable::SuccessorTable(const WordNetwork& network, const NgramTrie& lm) 
     successors.clear();
     for (int32_t child = lm.firstChild[state]; child < lm.firstChild[state + 1]; ++child) {
       for (int32_t at = firstOfWord[lm.word[child]]; at >= 0; at = nextOfWord[at])
-        successors.emplace_back(at, lm.logProb[child] + network.pronunciationLogProb[at]);
+        successors.emplace_back(
+            at, std::max(kLeastLookAhead, lm.logProb[child] + network.pronunciationLogProb[at]));
     }
     std::sort(successors.begin(), successors.end(), [](auto a, auto b) { return a.first < b.first; });
     for (const auto& [at, logProb] : successors) {
@@ -62,9 +63,13 @@ float SuccessorTable::bestListed(int32_t state, const WordNetwork::Node& node) c
   return best;
 }
 
-float LookAhead::compute(int32_t state, int32_t node) {
-  const float backedOff = lm_.backoff[state] + at(lm_.suffix[state], node);
-  return std::max({kLeastLookAhead, backedOff, table_.bestListed(state, network_.nodes[node])});
+LookAhead::Outlook LookAhead::compute(int32_t state, int32_t node) {
+  const Outlook shorter = at(lm_.suffix[state], node);
+  const float backedOff = lm_.backoff[state] + shorter.logProb;
+  const float listed = table_.bestListed(state, network_.nodes[node]);
+  if (listed == kNone && backedOff > kLeastLookAhead)
+    return {backedOff, shorter.state, lm_.backoff[state] + shorter.backoff};
+  return {std::max({kLeastLookAhead, backedOff, listed}), state, 0};
 }
 
 }  // namespace lw::speech

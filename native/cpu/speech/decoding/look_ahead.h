@@ -30,23 +30,29 @@ class LookAhead {
   LookAhead(const WordNetwork& network, const NgramTrie& lm, const SuccessorTable& table)
       : network_(network), lm_(lm), table_(table) {}
 
-  // Finite, and never more than at the node's parent.
-  float at(int32_t state, int32_t node) {
-    if (state == 0) return table_.bestUnigram(node);
+  struct Outlook {
+    float logProb;  // finite, and never more than at the node's parent
+    // The longest part of the history that some word below continues, and what backing off to it costs.
+    int32_t state;
+    float backoff;
+  };
+
+  Outlook at(int32_t state, int32_t node) {
+    if (state == 0) return {table_.bestUnigram(node), 0, 0};
     // A node's children are numbered in a row, so their answers share cache lines.
     Answer& answer = answers_[((static_cast<uint32_t>(state) * 0x9E3779B1 >> 12) + node) % kAnswers];
     if (answer.state != state || answer.node != node) answer = {state, node, compute(state, node)};
-    return answer.logProb;
+    return answer.outlook;
   }
 
  private:
   struct Answer {
-    int32_t state = 0, node = 0;
-    float logProb = 0;
+    int32_t state, node;
+    Outlook outlook;
   };
-  static constexpr uint32_t kAnswers = 1 << 16;
+  static constexpr uint32_t kAnswers = 1 << 15;
 
-  float compute(int32_t state, int32_t node);
+  Outlook compute(int32_t state, int32_t node);
 
   const WordNetwork& network_;
   const NgramTrie& lm_;

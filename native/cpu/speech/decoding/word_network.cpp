@@ -28,24 +28,19 @@ void checkTrie(const NgramTrie& lm) {
 }
 
 void checkModels(const WordNetwork& network) {
-  const int64_t states = sizeOf(network.classOf);
-  require(network.arcLogProb.size() == network.arcTarget.size() &&
-              network.exitLogProb.size() == network.exits.size() &&
-              network.entryLogProb.size() == network.entryState.size() && !network.firstEntry.empty(),
+  const int64_t states = sizeOf(network.firstArc) - 1;
+  require(network.arcLogProb.size() == network.arcs.size() &&
+              network.exitLogProb.size() == network.exits.size() && states >= 0,
           "the models' columns differ in length");
-  checkIndices(spanOf(network.classOf), 0, INT32_MAX, "classOf");
-  checkRanges(spanOf(network.firstArc), states, sizeOf(network.arcTarget), "firstArc");
+  checkRanges(spanOf(network.firstArc), states, sizeOf(network.arcs), "firstArc");
   checkRanges(spanOf(network.firstExit), states, sizeOf(network.exits), "firstExit");
-  checkRanges(spanOf(network.firstEntry), sizeOf(network.firstEntry) - 1, sizeOf(network.entryState),
-              "firstEntry");
-  checkIndices(spanOf(network.arcTarget), 0, states, "arcTarget");
-  checkIndices(spanOf(network.entryState), 0, states, "entryState");
   for (const auto& exit : network.exits)
     require(isIndex(exit.junction, sizeOf(network.mayEnd)), "an exit leads to no junction");
 }
 
 void checkTree(const WordNetwork& network) {
-  require(network.pronunciationLogProb.size() == network.wordOf.size() && !network.mayEnd.empty(),
+  require(network.pronunciationLogProb.size() == network.wordOf.size() &&
+              network.branchLogProb.size() == network.branches.size() && !network.mayEnd.empty(),
           "the tree's columns differ in length");
   checkRanges(spanOf(network.firstDoor), sizeOf(network.mayEnd), sizeOf(network.doors), "firstDoor");
   const auto checkDoor = [&](const WordNetwork::Door& door) {
@@ -59,8 +54,10 @@ void checkTree(const WordNetwork& network) {
                 node.endPronunciation <= sizeOf(network.wordOf),
             "a node's pronunciations are out of range");
   }
-  for (const auto& [node, model] : network.branches) {
-    require(isIndex(node, sizeOf(network.nodes)) && isIndex(model, sizeOf(network.firstEntry) - 1),
+  for (int64_t at = 0; at < sizeOf(network.branches); ++at) {
+    const WordNetwork::Branch& branch = network.branches[at];
+    require(isIndex(branch.node, sizeOf(network.nodes)) && branch.endOfLike > at &&
+                branch.endOfLike <= sizeOf(network.branches),
             "a branch is out of range");
   }
 }
@@ -73,7 +70,13 @@ int32_t checkSearchSpace(const WordNetwork& network, const NgramTrie& lm) {
   checkTree(network);
   checkIndices(spanOf(network.wordOf), -1, lm.words, "wordOf");
   int32_t classes = 0;
-  for (const int32_t emitted : network.classOf) classes = std::max(classes, emitted + 1);
+  const auto checkArc = [&](const WordNetwork::Arc& arc) {
+    require(isIndex(arc.state, sizeOf(network.firstArc) - 1) && isIndex(arc.emitted, INT32_MAX),
+            "an arc is out of range");
+    classes = std::max(classes, arc.emitted + 1);
+  };
+  for (const auto& arc : network.arcs) checkArc(arc);
+  for (const auto& branch : network.branches) checkArc(branch.arc);
   return classes;
 }
 

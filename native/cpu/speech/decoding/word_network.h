@@ -15,10 +15,16 @@ namespace lw::speech {
 //
 // Each `first...` column holds offsets: owner i has the items from first[i] to first[i + 1] - 1.
 struct WordNetwork {
-  // A way into a node.
+  // A step to a state, which takes one frame of the class `emitted`.
+  struct Arc {
+    int32_t state, emitted;
+  };
+  // A way into a node. The branches up to `endOfLike` have the same class and log probability, so that one
+  // look at the frame can rule them all out.
   struct Branch {
     int32_t node;
-    int32_t model;
+    Arc arc;
+    int32_t endOfLike;
   };
   // A range of branches.
   struct Door {
@@ -36,20 +42,17 @@ struct WordNetwork {
     int32_t barredClass;
   };
 
-  // By state, each of which takes one frame.
-  std::vector<int32_t> classOf, firstArc, firstExit;
-  std::vector<int32_t> arcTarget;
+  // By state.
+  std::vector<int32_t> firstArc, firstExit;
+  std::vector<Arc> arcs;
   std::vector<float> arcLogProb;
   std::vector<Exit> exits;
   std::vector<float> exitLogProb;
 
-  // By model.
-  std::vector<int32_t> firstEntry;
-  std::vector<int32_t> entryState;
-  std::vector<float> entryLogProb;
-
   std::vector<Node> nodes;
+  int32_t firstFiller;  // the nodes from here on are a pause or a separator
   std::vector<Branch> branches;
+  std::vector<float> branchLogProb;
 
   // By pronunciation. A pause or separator has the word -1, and the language model does not see it.
   std::vector<int32_t> wordOf;
