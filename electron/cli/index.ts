@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander'
-import { isUserError } from '../engine/schema/errors.ts'
+import { failedWrite, isUserError, messageOf } from '../engine/schema/errors.ts'
 import { runWithFileFlags } from './file-flags.ts'
 import { programFor } from './program.ts'
 
@@ -7,8 +7,9 @@ const exitStatus = { failed: 1, wrongUsage: 2 }
 
 // A reader such as `head` may close the pipe early; that is no failure of ours.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error
-  process.exit()
+  if (error.code === 'EPIPE') process.exit()
+  console.error(messageOf(failedWrite('standard output', error)))
+  process.exit(exitStatus.failed)
 })
 
 try {
