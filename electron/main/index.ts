@@ -16,6 +16,7 @@ import { RunLibrary } from './run-library.ts'
 import { Settings } from './settings.ts'
 import { openWindow } from './window.ts'
 import { WorkerClient } from './workers/client.ts'
+import { scoreHandlers } from './handlers/scores.ts'
 
 // The app works offline; these stop Chromium from fetching things of its own.
 app.commandLine.appendSwitch('disable-background-networking')
@@ -36,6 +37,7 @@ void app.whenReady().then(() => {
   answerRequests({
     ...appHandlers(settings),
     ...jobHandlers(jobs, library),
+    ...scoreHandlers(library),
     ...cleaningHandlers(trust),
     ...runHandlers(jobs, library, runs),
     ...utteranceHandlers(runs, utterances, trust),

@@ -12,7 +12,7 @@ export const themeChoices = ['system', 'light', 'dark'] as const
 export type ThemeChoice = (typeof themeChoices)[number]
 
 /** What a dropped or chosen path holds. */
-export type PathContent = 'run' | 'job' | 'recordings' | 'scores' | 'annotation' | 'audio'
+export type PathContent = 'run' | 'job' | 'recordings' | 'scores' | 'model' | 'annotation' | 'audio'
 
 const path = z.string().min(1)
 const pixels = z.int().min(0)
@@ -75,8 +75,18 @@ export const requestSchemas = {
     tokens: path,
     audio: path.optional(),
     blank: z.int().min(0).optional(),
-    frameMs: z.number().positive(),
+    lexicon: path.optional(),
+    frameMs: z.number().positive().optional(),
   }),
+  'scores/of-model': z.strictObject({
+    model: path,
+    data: path,
+    tokens: path.optional(),
+    lexicon: path.optional(),
+    blank: z.int().min(0).optional(),
+  }),
+  'scores/progress': nothing,
+  'scores/stop': nothing,
   ...inspectorRequestSchemas,
 } satisfies Record<keyof Responses, z.ZodType>
 
@@ -141,6 +151,9 @@ export interface Responses extends InspectorResponses {
   'table/export': ChosenPath
   /** The folder of a run that holds the scores. */
   'scores/open': string
+  'scores/of-model': string
+  'scores/progress': Progress
+  'scores/stop': void
 }
 
 export type Channel = keyof Responses

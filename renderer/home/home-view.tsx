@@ -43,7 +43,7 @@ const starts: readonly { command: Command; icon: LucideIcon; title: string; text
     command: 'open-scores',
     icon: AudioLines,
     title: 'Inspect another model',
-    text: 'Scores or alignments from any toolkit',
+    text: 'An ONNX model, scores or alignments from any toolkit',
   },
 ]
 

@@ -9,8 +9,11 @@ export type Screen =
   | { readonly kind: 'aligner' }
   | { readonly kind: 'annotation'; readonly file: string; readonly audio?: string }
 
+/** What the form for another model's output starts with. */
+export type InspectedPaths = Readonly<Partial<Record<'scores' | 'audio' | 'model' | 'data', string>>>
+
 export type OpenDialog =
-  { readonly kind: 'shortcuts' } | { readonly kind: 'inspect'; readonly scores?: string }
+  { readonly kind: 'shortcuts' } | { readonly kind: 'inspect'; readonly paths?: InspectedPaths }
 
 interface Navigation {
   readonly screen: Screen

@@ -63,7 +63,7 @@ export function App(): ReactNode {
         <ErrorBoundary key={JSON.stringify(screen)}>{viewOf(screen)}</ErrorBoundary>
       </main>
       {dialog?.kind === 'shortcuts' && <ShortcutsDialog />}
-      {dialog?.kind === 'inspect' && <InspectDialog scores={dialog.scores} />}
+      {dialog?.kind === 'inspect' && <InspectDialog paths={dialog.paths} />}
       <Toasts />
     </DropTarget>
   )

@@ -20,7 +20,13 @@ export async function openPaths(paths: readonly string[]): Promise<void> {
   else if (found.job) {
     const { draft, file } = await request('job/open', { file: found.job })
     editDraft(draft, file)
-  } else if (found.scores) showDialog({ kind: 'inspect', scores: found.scores })
+  } else if (found.scores)
+    showDialog({
+      kind: 'inspect',
+      paths: { scores: found.scores, audio: found.audio ?? found.recordings ?? '' },
+    })
+  else if (found.model)
+    showDialog({ kind: 'inspect', paths: { model: found.model, data: found.recordings ?? '' } })
   else if (found.recordings) await editRecordings(found.recordings)
 }
 

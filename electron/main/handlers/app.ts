@@ -10,9 +10,10 @@ import type { PathContent } from '../../protocol/requests.ts'
 import { pickPath, saveAs } from '../dialogs.ts'
 import type { HandlersOf } from '../ipc.ts'
 import type { Settings } from '../settings.ts'
+import { isFolderOfArrays } from '../../engine/formats/matrix-files.ts'
 
 const formatsOf: Partial<Record<PathContent, readonly FileFormat[]>> = {
-  scores: ['npy', 'htk', 'kaldi-matrix', 'kaldi-matrices', 'htk-scp', 'kaldi-scp'],
+  scores: ['npy', 'npz', 'torch', 'htk', 'kaldi-matrix', 'kaldi-matrices', 'htk-scp', 'kaldi-scp'],
   annotation: ['textgrid', 'mlf', 'lab', 'ctm'],
   audio: ['wav', 'flac', 'sphere'],
 }
@@ -21,7 +22,9 @@ const formatsOf: Partial<Record<PathContent, readonly FileFormat[]>> = {
 const manifestName = /(\.(jsonl?|tsv)(\.gz)?|\b(metadata\.csv|wav\.scp))$/i
 
 function identify(file: string): PathContent {
-  if (isFolder(file)) return isRunFolder(file) ? 'run' : 'recordings'
+  if (isRunFolder(file)) return 'run'
+  if (extensionOf(file) === '.onnx') return 'model'
+  if (isFolder(file)) return isFolderOfArrays(file) ? 'scores' : 'recordings'
   if (['.yaml', '.yml'].includes(extensionOf(file))) return 'job'
   if (manifestName.test(file)) return 'recordings'
   const format = detectFormat(file)
@@ -30,7 +33,7 @@ function identify(file: string): PathContent {
   )
   if (content) return content
   throw new InputError(
-    `the window cannot show this (${formatDescriptions[format]}). Open a run folder, a job, scores or an alignment.`,
+    `the window cannot show this (${formatDescriptions[format]}). Open a run folder, a job, scores, an ONNX model or an alignment.`,
     { file },
   )
 }

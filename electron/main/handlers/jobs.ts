@@ -8,7 +8,7 @@ import type { RunLibrary } from '../run-library.ts'
 import { inOwnThread } from '../workers/client.ts'
 import { Errand } from '../workers/gauge.ts'
 
-export function jobHandlers(jobs: JobHost, library: RunLibrary): HandlersOf<'job' | 'scores'> {
+export function jobHandlers(jobs: JobHost, library: RunLibrary): HandlersOf<'job'> {
   const start = (job: Job): Promise<string> =>
     library.withNewFolder(job.name, (folder) => jobs.start(folder, job))
   const checks = new Errand()
@@ -27,9 +27,5 @@ export function jobHandlers(jobs: JobHost, library: RunLibrary): HandlersOf<'job
     },
     'job/start': (job) => start(jobOfDraft(job)),
     'job/start-demo': () => start(loadJob('demo')),
-    'scores/open': (request) =>
-      library.withNewFolder('scores', (folder) =>
-        inOwnThread('jobs', (worker) => worker.call('openScores', request, folder)),
-      ),
   }
 }

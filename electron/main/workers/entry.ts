@@ -9,6 +9,7 @@ const loaders = {
   utterances: () => import('./services/utterances.ts'),
   suspects: () => import('./services/suspects.ts'),
   aligner: () => import('./services/aligner.ts'),
+  scores: () => import('./services/scores.ts'),
   jobs: () => import('./services/jobs.ts'),
 }
 export type Services = { [Name in keyof typeof loaders]: Awaited<ReturnType<(typeof loaders)[Name]>> }

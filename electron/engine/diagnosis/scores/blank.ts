@@ -61,7 +61,9 @@ export function workOutBlank(question: BlankQuestion): { blank: number; notes: s
       ? { blank: commonest, notes: [`${finding}. --blank sets it.`] }
       : {
           blank: asked,
-          notes: [`${finding}, so these losses mean little. Leave --blank out, or give ${commonest}.`],
+          notes: [
+            `${finding}, so these losses mean little. Leave the blank to be worked out, or give ${commonest}.`,
+          ],
         }
   }
   const likely = !isUnlisted && commonest !== undefined ? [commonest] : []

@@ -22,6 +22,7 @@ export interface DumpedScores {
   readonly ctc?: CtcReading
   readonly audioOf: AudioFinder
   readonly frameSeconds: number
+  readonly warnings?: readonly string[]
 }
 
 type Classes = Pick<StoredSource, 'classNames' | 'blank' | 'tokens' | 'priors' | 'corpus'>
@@ -69,7 +70,7 @@ function withLattices({ dumps, corpus: config }: DumpedScores): Classes & { load
 
 export function openDumpedSource(dumped: DumpedScores): StoredSource {
   const { load, ...classes } = dumped.ctc ? withTargets(dumped, dumped.ctc) : withLattices(dumped)
-  const { criterion, audioOf } = dumped
+  const { criterion, audioOf, warnings = [] } = dumped
   const clock = clockOf(dumped.frameSeconds)
   return {
     ...classes,
@@ -81,7 +82,7 @@ export function openDumpedSource(dumped: DumpedScores): StoredSource {
       return {
         ...utterance,
         audio,
-        notes: utterance.scores ? notesOnLength(audio, utterance.scores.rows, clock) : [],
+        notes: [...warnings, ...(utterance.scores ? notesOnLength(audio, utterance.scores.rows, clock) : [])],
       }
     },
     close: () => classes.corpus?.close(),

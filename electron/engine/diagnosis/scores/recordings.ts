@@ -119,14 +119,13 @@ export function workOutClock(
   const distance = (clock: FrameClock): number => Math.abs(Math.log(clock.shiftSeconds / typical))
   const clock =
     asked === undefined ? usualClocks.reduce((a, b) => (distance(b) < distance(a) ? b : a)) : clockOf(asked)
-  const misfits = measured.filter(({ frames, seconds }) => !fits(clock, frames, seconds))
+  const misfitsOf = (other: FrameClock): typeof measured =>
+    measured.filter(({ frames, seconds }) => !fits(other, frames, seconds))
+  const fitsMost = (other: FrameClock): boolean => 2 * misfitsOf(other).length <= measured.length
+  const misfits = misfitsOf(clock)
   const found = `The recordings’ lengths give a row of scores about ${inMs(typical)}`
   // A frame length that the user gives stands unless the recordings plainly have another.
-  const isRefuted =
-    asked === undefined ||
-    (distance(clock) > 0.2 &&
-      usualClocks.some((usual) => measured.every(({ frames, seconds }) => fits(usual, frames, seconds))))
-  if (2 * misfits.length > measured.length && isRefuted) {
+  if (!fitsMost(clock) && (asked === undefined || (distance(clock) > 0.2 && usualClocks.some(fitsMost)))) {
     throw new InputError(
       asked === undefined
         ? `${found}, which is no usual frame length. Check that they belong to these scores; if they do, give the frame length (--frame-seconds).`

@@ -87,8 +87,8 @@ test('the recordings give the frame rate, and show a wrong one and a recording o
   const { score, at, put } = dumps({ said, text: 'u ab ab\nv ab ab\nw ab ab\n' })
   for (const key of ['u', 'v']) put(`audio/${key}.wav`, wavBytes(testSignal(13_500)))
   const request = { audio: at('audio'), out: at('out') }
-  expect(() => score({ ...request, frameSeconds: 0.01 })).toThrow(/about 42.2 ms, not 10 ms/)
   put('audio/w.wav', wavBytes(testSignal(40_000)))
+  expect(() => score({ ...request, frameSeconds: 0.01 })).toThrow(/about 42.2 ms, not 10 ms/)
   expect(score(request).notes).toEqual([
     expect.stringContaining('40 ms'),
     expect.stringMatching(/1 of 3 .*"w"/),

@@ -33,6 +33,8 @@ export interface ScoreRequest extends Partial<StoredScores> {
   readonly out?: string
   /** Of the run. Default: that of the scores' file. */
   readonly name?: string
+  /** Gets the share done. It may throw, to stop the work. */
+  readonly onProgress?: (share: number) => void
   readonly notes?: readonly string[]
   /** Utterances that never got as far as having scores. */
   readonly leftOut?: readonly ScoredFile[]
@@ -181,6 +183,7 @@ export function scoreFiles(device: Device, request: ScoreRequest): ScoreReport {
   if (dumps.values === 'probabilities' && !request.values)
     notes.push('The scores are probabilities, so their logs are taken. --values sets this.')
   let { criterion: config } = request
+  const warnings: string[] = []
   let ctc: CtcReading | undefined
   if (factsOf(config).classes === 'tokens') {
     const settled = settleBlank(
@@ -190,6 +193,8 @@ export function scoreFiles(device: Device, request: ScoreRequest): ScoreReport {
       'blank' in config ? config.blank : undefined,
     )
     ctc = settled.ctc
+    // A note on the user's own choice of blank can only be that it is wrong.
+    if ('blank' in config && config.blank !== undefined) warnings.push(...settled.notes)
     config = Object.assign({}, config, { blank: ctc.blank })
     notes.push(...settled.notes)
   }
@@ -222,11 +227,15 @@ export function scoreFiles(device: Device, request: ScoreRequest): ScoreReport {
       if (!isRunFolder(out)) checkOutputs(runFiles.map((name) => runFile(out, name)))
       writer = unguarded(() => RunWriter.create(out, jobOf(request, config, out), 'scores'))
       unguarded(() =>
-        writeStoredScores(out, StoredScores.parse({ ...request, audio, values: dumps.values, frameSeconds })),
+        writeStoredScores(
+          out,
+          StoredScores.parse({ ...request, audio, values: dumps.values, warnings, frameSeconds }),
+        ),
       )
       for (const note of notes) writer.note(note)
     }
-    const results = dumps.listed.map(({ key, frames }): ScoredFile => {
+    const results = dumps.listed.map(({ key, frames }, done): ScoredFile => {
+      request.onProgress?.(done / dumps.listed.length)
       const { scores, supervision } = source.load(key)
       if ('reason' in supervision) return { key, frames, ...supervision }
       if (!scores) return { key, frames, ...unusableScores }

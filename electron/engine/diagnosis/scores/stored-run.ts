@@ -38,5 +38,6 @@ export function openStoredRun(folder: string): StoredSource {
       dumps.listed,
     ),
     frameSeconds: stored.frameSeconds,
+    warnings: stored.warnings,
   })
 }

@@ -12,6 +12,8 @@ export const StoredScores = z.object({
   audio: z.string().optional(),
   /** Probabilities are turned into their logs. */
   values: z.enum(scoreValues).default('logits'),
+  /** What is wrong with all of the scores, to be said beside each utterance. */
+  warnings: z.array(z.string()).default([]),
   /** From one row of the scores to the next. */
   frameSeconds: z.number().positive().default(standardClock.shiftSeconds),
 })
