@@ -18,6 +18,8 @@ endif()
 if(MSVC)
   # Standard C++ and UTF-8 sources, as the other compilers assume, and room for the kernels' many templates.
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:/permissive-;/Zc:lambda;/Zc:__cplusplus;/utf-8;/bigobj>")
+  # nvcc hands the host's half of a .cu file to MSVC, with only the flags that it is told to pass on.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=/utf-8,/bigobj,/Zc:__cplusplus>")
 else()
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>")
 endif()

@@ -106,6 +106,7 @@ class DeviceObject : public Napi::ObjectWrap<DeviceObject> {
     if (memory_ && bytes.size > 0) device().unpin(bytes.data);
   }
   void synchronize(Call) { device().synchronize(); }
+  bool allowBfloat16(Call call) { return device().allowBfloat16(toBoolean(call[0], "the flag")); }
   void close(Call) { memory_.reset(); }
 
   std::unique_ptr<MemoryTable> memory_;
@@ -123,6 +124,7 @@ Napi::Function DeviceObject::define(Napi::Env env) {
                       LW_METHOD(pin),
                       LW_METHOD(unpin),
                       LW_METHOD(synchronize),
+                      LW_METHOD(allowBfloat16),
                       LW_METHOD(close),
                       LW_KERNEL(fill),
                       LW_KERNEL(scale),
@@ -142,13 +144,20 @@ Napi::Function DeviceObject::define(Napi::Env env) {
                       LW_KERNEL(dropout),
                       LW_KERNEL(lstmForward),
                       LW_KERNEL(lstmBackward),
+                      LW_KERNEL(batchNorm),
+                      LW_KERNEL(batchNormBackward),
+                      LW_KERNEL(mixRows),
+                      LW_KERNEL(mixRowsWeightGradient),
+                      LW_KERNEL(attention),
+                      LW_KERNEL(attentionBackward),
                       LW_KERNEL(sumOfSquares),
                       LW_KERNEL(clamp),
                       LW_KERNEL(sgdStep),
                       LW_KERNEL(adamStep),
                       LW_KERNEL(crossEntropy),
                       LW_KERNEL(ctc),
-                      LW_KERNEL(lattice)});
+                      LW_KERNEL(lattice),
+                      LW_KERNEL(forwardBackward)});
 #undef LW_KERNEL
 #undef LW_METHOD
 }

@@ -51,6 +51,20 @@ LatticeOptions toLatticeOptions(const Fields& batch) {
           batch.number("frameDropThreshold")};
 }
 
+Acceptor toAcceptor(const Fields& acceptor) {
+  return {acceptor.span<const int32_t>("arcFrom"),
+          acceptor.span<const int32_t>("arcTo"),
+          acceptor.span<const int32_t>("arcClass"),
+          acceptor.span<const double>("arcLogWeight"),
+          acceptor.span<const double>("finalLogWeight"),
+          acceptor.span<const double>("leak"),
+          acceptor.span<const FrameWindow, int32_t>("windows")};
+}
+
+AcceptorUtterance toAcceptorUtterance(const Fields& utterance) {
+  return {toRowSpan(utterance), utterance.count("acceptor"), utterance.span<int32_t>("bestPath")};
+}
+
 }  // namespace
 
 void KernelArguments::read(Napi::Value value, Activation& out) const {
@@ -93,6 +107,36 @@ void KernelArguments::read(Napi::Value value, LstmBackward& out) const {
   const Fields pass(value, "the pass");
   read(pass["hiddenGradient"], out.hiddenGradient);
   read(pass["gatesGradient"], out.gatesGradient);
+}
+
+void KernelArguments::read(Napi::Value value, BatchNormPass& out) const {
+  const Fields pass(value, "the pass");
+  read(pass["x"], out.x);
+  out.training = pass.boolean("training");
+  out.momentum = pass.number("momentum");
+  out.epsilon = pass.number("epsilon");
+  read(pass["running"], out.running);
+  read(pass["out"], out.out);
+  read(pass["inverseDeviation"], out.inverseDeviation);
+}
+
+void KernelArguments::read(Napi::Value value, AttentionPass& out) const {
+  const Fields pass(value, "the pass");
+  out.utterances =
+      pass.list("utterances", [](const Fields& span) { return AttentionUtterance{toRowSpan(span)}; });
+  out.heads = pass.count("heads");
+  read(pass["projected"], out.projected);
+  read(pass["out"], out.out);
+  read(pass["logSums"], out.logSums);
+}
+
+void KernelArguments::read(Napi::Value value, AcceptorBatch& out) const {
+  const Fields batch(value, "the batch");
+  read(batch["scores"], out.scores);
+  out.acceptors = batch.list("acceptors", toAcceptor);
+  out.utterances = batch.list("utterances", toAcceptorUtterance);
+  read(batch["occupancy"], out.occupancy);
+  out.logTotals = batch.span<double>("logTotals");
 }
 
 void KernelArguments::read(Napi::Value value, CtcBatch& out) const {

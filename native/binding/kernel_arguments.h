@@ -34,6 +34,9 @@ class KernelArguments {
   void read(Napi::Value value, LstmPass& out) const;
   void read(Napi::Value value, LstmForward& out) const;
   void read(Napi::Value value, LstmBackward& out) const;
+  void read(Napi::Value value, BatchNormPass& out) const;
+  void read(Napi::Value value, AttentionPass& out) const;
+  void read(Napi::Value value, AcceptorBatch& out) const;
   void read(Napi::Value value, CtcBatch& out) const;
   void read(Napi::Value value, LatticeBatch& out) const;
 

@@ -38,7 +38,11 @@ endif()
 # The kernels use nothing newer than Turing, so one PTX serves all: it is assembled for each architecture, and
 # kept for the driver to assemble on later ones.
 set(LATTICEWORK_CUDA_CODE "--gpu-architecture=compute_75;--gpu-code=compute_75")
-string(REPLACE all "75,80,86,90" architectures "${LATTICEWORK_CUDA_ARCHITECTURES}")
+set(known 75,80,86,90)
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
+  string(APPEND known ,100,120)  # Blackwell
+endif()
+string(REPLACE all "${known}" architectures "${LATTICEWORK_CUDA_ARCHITECTURES}")
 string(REPLACE "," ";" architectures "${architectures}")
 foreach(architecture IN LISTS architectures)
   string(APPEND LATTICEWORK_CUDA_CODE ",sm_${architecture}")

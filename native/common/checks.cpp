@@ -166,6 +166,32 @@ void lstmBackward(const LstmBackward& pass) {
   isLike("gatesGradient", pass.gatesGradient, pass.gates);
 }
 
+void batchNorm(const BatchNormPass& pass) {
+  isFloat("x", pass.x);
+  isLike("out", pass.out, pass.x);
+  hasShape("running", pass.running, pass.x.type, 2, pass.x.cols);
+  hasShape("inverseDeviation", pass.inverseDeviation, pass.x.type, 1, pass.x.cols);
+}
+
+void batchNormBackward(const Tensor& y, const Tensor& inverseDeviation, const Tensor& yGradient,
+                       const Tensor& xGradient, bool) {
+  isBackwardOf(y, yGradient, xGradient);
+  hasShape("inverseDeviation", inverseDeviation, y.type, 1, y.cols);
+}
+
+void mixRows(const Tensor& x, const Tensor& index, const Tensor& weights, const Tensor& out, bool) {
+  isFloat("out", out);
+  hasShape("x", x, out.type, x.rows, out.cols);
+  hasShape("index", index, DataType::kInt32, out.rows, index.cols);
+  if (weights) hasShape("weights", weights, out.type, index.cols, out.cols);
+}
+
+void mixRowsWeightGradient(const Tensor& x, const Tensor& index, const Tensor& outGradient,
+                           const Tensor& weightsGradient, bool accumulate) {
+  isFloat("weightsGradient", weightsGradient);
+  mixRows(x, index, weightsGradient, outGradient, accumulate);
+}
+
 void sumOfSquares(const Tensor& x) { isFloat("x", x); }
 
 void clamp(const Tensor& x, double limit) {

@@ -28,6 +28,14 @@ void dropout(const Tensor& x, const Tensor& rowIds, double rate, uint32_t seed, 
              bool accumulate);
 void lstmForward(const LstmForward& pass);
 void lstmBackward(const LstmBackward& pass);
+void batchNorm(const BatchNormPass& pass);
+void batchNormBackward(const Tensor& y, const Tensor& inverseDeviation, const Tensor& yGradient,
+                       const Tensor& xGradient, bool accumulate);
+void mixRows(const Tensor& x, const Tensor& index, const Tensor& weights, const Tensor& out, bool accumulate);
+void mixRowsWeightGradient(const Tensor& x, const Tensor& index, const Tensor& outGradient,
+                           const Tensor& weightsGradient, bool accumulate);
+void attention(const AttentionPass& pass);
+void attentionBackward(const AttentionPass& pass, const Tensor& outGradient, const Tensor& projectedGradient);
 void sumOfSquares(const Tensor& x);
 void clamp(const Tensor& x, double limit);
 void sgdStep(const Tensor& weights, const Tensor& gradient, const Tensor& velocity, const SgdStep& step);
@@ -37,6 +45,7 @@ void crossEntropy(const Tensor& logits, Span<const int32_t> labels, const Tensor
                   Span<double> logProbs, Span<int32_t> best);
 void ctc(const CtcBatch& batch);
 void lattice(const LatticeBatch& batch);
+void forwardBackward(const AcceptorBatch& batch);
 
 // The rules that those are made of.
 void isFloat(const char* name, const Tensor& x);

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "common/acceptor.h"
 #include "common/sequence.h"
 #include "common/tensor.h"
 
@@ -31,6 +32,29 @@ struct LstmBackward : LstmPass {
   Tensor gatesGradient;
 };
 
+struct BatchNormPass {
+  Tensor x;
+  bool training = false;
+  double momentum = 0, epsilon = 0;
+  Tensor running;
+  Tensor out;
+  Tensor inverseDeviation;
+};
+
+constexpr int kMaxHeadSize = 128;
+
+struct AttentionUtterance {
+  RowSpan rows;
+};
+
+struct AttentionPass {
+  std::vector<AttentionUtterance> utterances;
+  int32_t heads = 0;
+  Tensor projected;
+  Tensor out;
+  Tensor logSums;
+};
+
 struct SgdStep {
   double gradientScale, rate, momentum;
   bool nesterov;
@@ -57,6 +81,9 @@ class Device {
   virtual void pin(void* memory, size_t bytes) = 0;
   virtual void unpin(void* memory) = 0;
   virtual void synchronize() = 0;
+  // Lets `matmul` round float32 operands to bfloat16, where the hardware gains by it. Returns whether it
+  // will.
+  virtual bool allowBfloat16(bool isAllowed) = 0;
 
   virtual void fill(const Tensor& out, double value) = 0;
   virtual void scale(const Tensor& x, double factor, const Tensor& out, bool accumulate) = 0;
@@ -82,6 +109,16 @@ class Device {
                        bool accumulate) = 0;
   virtual void lstmForward(const LstmForward& pass) = 0;
   virtual void lstmBackward(const LstmBackward& pass) = 0;
+  virtual void batchNorm(const BatchNormPass& pass) = 0;
+  virtual void batchNormBackward(const Tensor& y, const Tensor& inverseDeviation, const Tensor& yGradient,
+                                 const Tensor& xGradient, bool accumulate) = 0;
+  virtual void mixRows(const Tensor& x, const Tensor& index, const Tensor& weights, const Tensor& out,
+                       bool accumulate) = 0;
+  virtual void mixRowsWeightGradient(const Tensor& x, const Tensor& index, const Tensor& outGradient,
+                                     const Tensor& weightsGradient, bool accumulate) = 0;
+  virtual void attention(const AttentionPass& pass) = 0;
+  virtual void attentionBackward(const AttentionPass& pass, const Tensor& outGradient,
+                                 const Tensor& projectedGradient) = 0;
 
   virtual double sumOfSquares(const Tensor& x) = 0;
   virtual void clamp(const Tensor& x, double limit) = 0;
@@ -94,6 +131,7 @@ class Device {
                             Span<double> logProbs, Span<int32_t> best) = 0;
   virtual void ctc(const CtcBatch& batch) = 0;
   virtual void lattice(const LatticeBatch& batch) = 0;
+  virtual void forwardBackward(const AcceptorBatch& batch) = 0;
 };
 
 }  // namespace lw

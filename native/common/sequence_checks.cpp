@@ -7,6 +7,9 @@
 namespace lw::check {
 namespace {
 
+// A GPU takes heads along the short side of its grid.
+constexpr int kMaxHeads = 65535;
+
 // Utterances are scored in parallel, so no two may write one row.
 template <typename Utterance>
 void rowsAreDisjoint(const std::vector<Utterance>& utterances, int64_t rows) {
@@ -75,6 +78,26 @@ void segmentLattice(const SegmentLattice& lattice, int64_t units) {
   segmentsFit(lattice.segments, units, lattice.frames);
 }
 
+void acceptorFits(const Acceptor& acceptor, int64_t classes) {
+  const int64_t states = acceptor.finalLogWeight.size, arcs = acceptor.arcFrom.size;
+  require(states > 0 && states < INT32_MAX / 2 && arcs < INT32_MAX / 2, "an acceptor has ", states,
+          " states and ", arcs, " arcs");
+  hasLength("arcTo", acceptor.arcTo.size, arcs);
+  hasLength("arcClass", acceptor.arcClass.size, arcs);
+  hasLength("arcLogWeight", acceptor.arcLogWeight.size, arcs);
+  allInRange("arcFrom", acceptor.arcFrom, 0, states);
+  allInRange("arcTo", acceptor.arcTo, 0, states);
+  allInRange("arcClass", acceptor.arcClass, 0, classes);
+  for (const Span<const double>& weights : {acceptor.arcLogWeight, acceptor.finalLogWeight}) {
+    for (const double weight : weights) require(weight < INFINITY, "a log weight is ", weight);
+  }
+  if (acceptor.windows) hasLength("windows", acceptor.windows.size, states);
+  if (!acceptor.leak) return;
+  require(!acceptor.windows, "a leaky acceptor takes no windows");
+  hasLength("leak", acceptor.leak.size, states);
+  for (const double leak : acceptor.leak) require(leak > 0 && leak <= 1, "a state's leak is ", leak);
+}
+
 }  // namespace
 
 void ctc(const CtcBatch& batch) {
@@ -124,6 +147,38 @@ void lattice(const LatticeBatch& batch) {
     if (utterance.arcPosteriors)
       hasLength("arcPosteriors", utterance.arcPosteriors.size, utterance.lattice.arcs());
   }
+}
+
+void forwardBackward(const AcceptorBatch& batch) {
+  logitsAndPriors(batch.scores, {});
+  isAbsentOrLike("occupancy", batch.occupancy, batch.scores);
+  hasLength("logTotals", batch.logTotals.size, batch.utterances.size());
+  rowsAreDisjoint(batch.utterances, batch.scores.rows);
+  for (const Acceptor& acceptor : batch.acceptors) acceptorFits(acceptor, batch.scores.cols);
+  for (const AcceptorUtterance& utterance : batch.utterances) {
+    allInRange("acceptor", {&utterance.acceptor, 1}, 0, batch.acceptors.size());
+    if (!utterance.bestPath) continue;
+    require(!batch.acceptors[utterance.acceptor].leak, "a leaky acceptor has no best path");
+    hasLength("bestPath", utterance.bestPath.size, utterance.rows.frames);
+  }
+}
+
+void attention(const AttentionPass& pass) {
+  const Tensor& out = pass.out;
+  isFloat("out", out);
+  require(pass.heads > 0 && pass.heads <= kMaxHeads && out.cols > 0 && out.cols % pass.heads == 0 &&
+              out.cols / pass.heads <= kMaxHeadSize,
+          out.cols, " columns are not ", pass.heads, " heads of at most ", kMaxHeadSize);
+  hasShape("projected", pass.projected, out.type, out.rows, 3 * out.cols);
+  hasShape("logSums", pass.logSums, out.type, out.rows, pass.heads);
+  rowsAreDisjoint(pass.utterances, out.rows);
+}
+
+void attentionBackward(const AttentionPass& pass, const Tensor& outGradient,
+                       const Tensor& projectedGradient) {
+  attention(pass);
+  isLike("outGradient", outGradient, pass.out);
+  isLike("projectedGradient", projectedGradient, pass.projected);
 }
 
 }  // namespace lw::check

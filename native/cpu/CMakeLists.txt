@@ -1,5 +1,5 @@
 # The sources in simd/ are compiled once for each instruction set, each time into a namespace of its own.
-file(GLOB simd_sources CONFIGURE_DEPENDS simd/*.cpp)
+file(GLOB_RECURSE simd_sources CONFIGURE_DEPENDS simd/*.cpp)
 file(GLOB plain_sources CONFIGURE_DEPENDS *.cpp)
 add_library(latticework_cpu STATIC ${plain_sources})
 

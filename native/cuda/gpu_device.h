@@ -22,6 +22,7 @@ class GpuDevice final : public Device {
   void pin(void* memory, size_t bytes) override { transfers_.pin(memory, bytes); }
   void unpin(void* memory) override { transfers_.unpin(memory); }
   void synchronize() override { stream_.synchronize(); }
+  bool allowBfloat16(bool isAllowed) override { return cublas_ && (cublas_->usesBfloat16 = isAllowed); }
 
   void fill(const Tensor& out, double value) override;
   void scale(const Tensor& x, double factor, const Tensor& out, bool accumulate) override;
@@ -46,6 +47,16 @@ class GpuDevice final : public Device {
                bool accumulate) override;
   void lstmForward(const LstmForward& pass) override;
   void lstmBackward(const LstmBackward& pass) override;
+  void batchNorm(const BatchNormPass& pass) override;
+  void batchNormBackward(const Tensor& y, const Tensor& inverseDeviation, const Tensor& yGradient,
+                         const Tensor& xGradient, bool accumulate) override;
+  void mixRows(const Tensor& x, const Tensor& index, const Tensor& weights, const Tensor& out,
+               bool accumulate) override;
+  void mixRowsWeightGradient(const Tensor& x, const Tensor& index, const Tensor& outGradient,
+                             const Tensor& weightsGradient, bool accumulate) override;
+  void attention(const AttentionPass& pass) override;
+  void attentionBackward(const AttentionPass& pass, const Tensor& outGradient,
+                         const Tensor& projectedGradient) override;
 
   double sumOfSquares(const Tensor& x) override;
   void clamp(const Tensor& x, double limit) override;
@@ -58,6 +69,7 @@ class GpuDevice final : public Device {
                     Span<double> logProbs, Span<int32_t> best) override;
   void ctc(const CtcBatch& batch) override;
   void lattice(const LatticeBatch& batch) override;
+  void forwardBackward(const AcceptorBatch& batch) override;
 
  private:
   const std::string name_;

@@ -35,7 +35,8 @@ std::optional<CublasApi> loadCublas(const std::string& file) {
     CublasApi api{};
     if (library && find(api.create, "cublasCreate_v2") && find(api.destroy, "cublasDestroy_v2") &&
         find(api.setStream, "cublasSetStream_v2") && find(api.setMathMode, "cublasSetMathMode") &&
-        find(api.sgemm, "cublasSgemm_v2") && find(api.dgemm, "cublasDgemm_v2"))
+        find(api.sgemm, "cublasSgemm_v2") && find(api.dgemm, "cublasDgemm_v2") &&
+        find(api.gemmEx, "cublasGemmEx"))
       return api;
   }
   return std::nullopt;

@@ -4,19 +4,14 @@ import path from 'node:path'
 import { InputError } from '../schema/errors.ts'
 import { installedFile } from './installation.ts'
 import type { Kernels } from './kernels.ts'
-import type { HostArray, Tensor } from './tensor.ts'
+import type { DeviceMemory } from './tensor.ts'
 
-export interface NativeDevice extends Kernels {
+export interface NativeDevice extends Kernels, DeviceMemory {
   describe(): string
-  /** Returns a handle to uninitialised memory. */
-  allocate(bytes: number): number
-  release(handle: number): void
-  /** From pinned memory the copy may still be running on return; it ends before any later call that returns data. */
-  upload(from: HostArray, to: Tensor): void
-  download(from: Tensor, to: HostArray): void
   pin(memory: Uint8Array): void
   unpin(memory: Uint8Array): void
   synchronize(): void
+  allowBfloat16(isAllowed: boolean): boolean
   close(): void
 }
 

@@ -66,6 +66,14 @@ export class Device {
     }
   }
 
+  /**
+   * Lets products of float32 matrices round their operands to bfloat16 and sum in float32, where the hardware gains by
+   * it: with AVX-512 BF16, or with cuBLAS. Returns whether they will.
+   */
+  allowBfloat16(isAllowed = true): boolean {
+    return this.native.allowBfloat16(isAllowed)
+  }
+
   /** Waits for all work given to the device. */
   synchronize(): void {
     this.native.synchronize()

@@ -3,7 +3,8 @@
 // All float tensors of a call share one element type, and any may be a strided view. With `accumulate` a kernel adds
 // to its output instead of overwriting it. An element-wise kernel's output may be one of its inputs.
 // An operand that *repeats* has 1 row or the output's, and a column count that divides the output's; it is tiled.
-import type { CtcBatch, LatticeBatch } from './sequence-kernels.ts'
+import type { AcceptorBatch } from './acceptor-kernels.ts'
+import type { CtcBatch, LatticeBatch, RowSpan } from './sequence-kernels.ts'
 import type { Tensor } from './tensor.ts'
 
 export type Activation = 'identity' | 'sigmoid' | 'tanh' | 'relu' | 'exp'
@@ -37,6 +38,32 @@ export interface LstmBackward extends LstmPass {
   readonly hiddenGradient: Tensor
   /** Out, [rows, 4H]: the gradient of the gates before their activations; 0 in gaps. */
   readonly gatesGradient: Tensor
+}
+
+export interface BatchNormPass {
+  readonly x: Tensor
+  /** Whether to use the moments of x's own rows, and move `running` towards them by `momentum` if they are finite. */
+  readonly training: boolean
+  readonly momentum: number
+  readonly epsilon: number
+  /** [2, cols]: means, then variances. */
+  readonly running: Tensor
+  readonly out: Tensor
+  /** Out, [1, cols], kept for the backward pass. */
+  readonly inverseDeviation: Tensor
+}
+
+export const maxHeadSize = 128
+
+export interface AttentionPass {
+  readonly utterances: readonly RowSpan[]
+  readonly heads: number
+  /** [rows, 3 * width]: queries, keys and values. */
+  readonly projected: Tensor
+  /** [rows, width], written by the forward pass; 0 in gaps. */
+  readonly out: Tensor
+  /** [rows, heads], likewise: the log of each softmax's divisor. */
+  readonly logSums: Tensor
 }
 
 /** g = gradientScale * gradient + l2 * w;  v = momentum * v + rate * g;  w -= v, or with `nesterov`
@@ -117,6 +144,18 @@ export interface Kernels {
   ): void
   lstmForward(pass: LstmForward): void
   lstmBackward(pass: LstmBackward): void
+  /** Gives each column mean 0 and variance 1. */
+  batchNorm(pass: BatchNormPass): void
+  /** Of a training pass. */
+  batchNormBackward(y: Tensor, inverseDeviation: Tensor, yGradient: Tensor, xGradient: Tensor, accumulate: boolean): void
+  /**
+   * out[r] (+)= the sum over taps k of weights[k] * x[index[r, k]], leaving out indices that are no row of x.
+   * `index` is int32 [out.rows, taps]; `weights` is [taps, cols], or null for ones. `out` is not x.
+   */
+  mixRows(x: Tensor, index: Tensor, weights: Tensor | null, out: Tensor, accumulate: boolean): void
+  mixRowsWeightGradient(x: Tensor, index: Tensor, outGradient: Tensor, weightsGradient: Tensor, accumulate: boolean): void
+  attention(pass: AttentionPass): void
+  attentionBackward(pass: AttentionPass, outGradient: Tensor, projectedGradient: Tensor): void
 
   /** Not finite if any element is not. */
   sumOfSquares(x: Tensor): number
@@ -138,4 +177,5 @@ export interface Kernels {
   ): void
   ctc(batch: CtcBatch): void
   lattice(batch: LatticeBatch): void
+  forwardBackward(batch: AcceptorBatch): void
 }

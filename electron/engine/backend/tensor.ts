@@ -1,5 +1,4 @@
 import type { Precision } from '../schema/device.ts'
-import type { NativeDevice } from './addon.ts'
 
 export type DataType = Precision | 'int32'
 export type FloatArray = Float32Array | Float64Array
@@ -12,6 +11,15 @@ export function bytesPerElement(dataType: DataType): number {
   return hostArrayTypes[dataType].BYTES_PER_ELEMENT
 }
 
+export interface DeviceMemory {
+  /** Returns a handle to uninitialised memory. */
+  allocate(bytes: number): number
+  release(handle: number): void
+  /** From pinned memory the copy may still be running on return; it ends before any later call that returns data. */
+  upload(from: HostArray, to: Tensor): void
+  download(from: Tensor, to: HostArray): void
+}
+
 const forgotten = new FinalizationRegistry<() => void>((release) => release())
 
 /** A block of a device's memory. It is released by `dispose`, with its device, or failing those by the collector. */
@@ -19,7 +27,7 @@ export class Storage {
   readonly handle: number
 
   constructor(
-    readonly device: NativeDevice,
+    readonly device: DeviceMemory,
     readonly bytes: number,
   ) {
     this.handle = device.allocate(bytes)

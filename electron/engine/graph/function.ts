@@ -1,7 +1,7 @@
 import { invalidArgument, logicError, runtimeError } from './errors.ts'
 import { inferTypes } from './inference.ts'
 import type { Operation } from './operation.ts'
-import { commonAxes, commonDataType, Primitive } from './primitive.ts'
+import { commonAxes, commonDataType, PrimitiveNode } from './primitive.ts'
 import {
   type BackwardOptions,
   type BackwardState,
@@ -10,7 +10,7 @@ import {
   Runner,
   type Values,
 } from './execution/runner.ts'
-import { variableOf } from './operand.ts'
+import { type Operand, variableOf } from './operand.ts'
 import type { Value } from './values/value.ts'
 import { fitsShape } from './shape.ts'
 import { variablesUnder } from './traversal.ts'
@@ -19,13 +19,11 @@ import {
   type Input,
   type Parameter,
   type Placeholder,
+  type Primitive,
   type Variable,
   type VariableKind,
   type VariableKinds,
 } from './variable.ts'
-
-/** A function with one output can stand for that output. */
-export type Operand = Variable | GraphFunction
 
 export interface Named {
   readonly name?: string
@@ -143,7 +141,7 @@ export function apply(
   operands: readonly Operand[],
   { name = '' }: Named = {},
 ): GraphFunction {
-  return new GraphFunction(new Primitive(operation, operands.map(variableOf), name))
+  return new GraphFunction(new PrimitiveNode(operation, operands.map(variableOf), name))
 }
 
 /** A function whose outputs are those of its operands: the very same variables, in order. */
@@ -161,5 +159,5 @@ export function combine(operands: readonly Operand[], { name = '' }: Named = {})
     throw runtimeError('Combine: one variable appears twice among the outputs.')
   commonAxes('Combine', outputs)
   commonDataType('Combine', outputs)
-  return new GraphFunction(new Primitive(null, outputs, name))
+  return new GraphFunction(new PrimitiveNode(null, outputs, name))
 }

@@ -44,6 +44,11 @@ export function checkFutureIsKnown(operation: string, layout: Layout): void {
   )
 }
 
+export function checkSequencesAreWhole(operation: string, layout: Layout): void {
+  if (!beganEarlier(layout) && !goesOnLater(layout)) return
+  throw invalidArgument(`${operation} needs whole sequences, but the minibatch is truncated. Train on whole utterances.`)
+}
+
 /** Each sequence keeps its id, channel and place in the list, and has ceil(frames / factor) frames. */
 export function subsampledLayout(layout: Layout, factor: number): Layout {
   if (beganEarlier(layout) || goesOnLater(layout)) {

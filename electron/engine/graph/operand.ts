@@ -1,6 +1,8 @@
 import { invalidArgument } from './errors.ts'
-import type { Operand } from './function.ts'
 import { Variable } from './variable.ts'
+
+/** A function with one output can stand for that output. */
+export type Operand = Variable | { readonly output: Variable }
 
 export function variableOf(operand: Operand): Variable {
   // Users' modules are plain JavaScript, and may pass anything.

@@ -3,11 +3,20 @@
 // A value is a tensor with one row a frame and one column an element of the static shape; without a dynamic axis it
 // has one row. Rows lie end to end. Every operation keeps two rules: values in gaps are finite, and gradients there are 0.
 import type { Kernels } from '../backend/kernels.ts'
-import type { Tensor } from '../backend/tensor.ts'
+import type { FloatArray, Tensor } from '../backend/tensor.ts'
 import type { Layout } from '../backend/layout.ts'
 import type { Shape } from './shape.ts'
 import type { SideChannel } from './execution/side-channel.ts'
-import type { Variable } from './variable.ts'
+
+/** What an operation may know of an operand besides its values. */
+export interface OperandFacts {
+  readonly kind: string
+  readonly shape: Shape
+  readonly dynamicAxes: readonly string[]
+  /** Of a parameter or constant: its value on the host. */
+  read?(): FloatArray
+  toString(): string
+}
 
 /** `Saved` is whatever `forward` leaves for `backward`. */
 export interface Operation<Saved = unknown> {
@@ -17,7 +26,7 @@ export interface Operation<Saved = unknown> {
   /** The output's static shape. Throws if the operands do not fit. */
   shape(operands: readonly Shape[]): Shape
   /** Rules that can be checked only when no placeholder is left. */
-  checkOperands?(operands: readonly Variable[]): void
+  checkOperands?(operands: readonly OperandFacts[]): void
   readonly time: TimeBehaviour
   forward(pass: ForwardPass): Saved
   /** Absent if the operation has no derivative. */
@@ -36,12 +45,16 @@ export type TimeBehaviour =
   | { readonly kind: 'unstack'; readonly factor: number }
   /** On all earlier frames, or with `reverse` all later ones. */
   | { readonly kind: 'recurrent'; readonly reverse: boolean }
+  /** On frames of its own sequence, which must be whole. */
+  | { readonly kind: 'sequence' }
+  /** In training, on every frame of the minibatch; otherwise on the same frame alone. */
+  | { readonly kind: 'minibatch' }
   /** The output has no dynamic axis. With `anyAxes` the operands' axes may differ. */
   | { readonly kind: 'total'; readonly anyAxes?: boolean }
 
 interface Pass {
   readonly kernels: Kernels
-  readonly operands: readonly Variable[]
+  readonly operands: readonly OperandFacts[]
   readonly shapes: readonly Shape[]
   readonly inputs: readonly Tensor[]
   /** Null for an operand with no dynamic axis. */

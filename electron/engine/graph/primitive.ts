@@ -1,10 +1,9 @@
 import { invalidArgument, logicError } from './errors.ts'
 import type { Operation } from './operation.ts'
 import { sameList } from './shape.ts'
-import { Output, type Variable, type VariableType } from './variable.ts'
+import { Output, type Primitive, type Variable, type VariableType } from './variable.ts'
 
-/** One use of an operation. */
-export class Primitive {
+export class PrimitiveNode implements Primitive {
   readonly outputs: readonly Variable[]
 
   /** @internal With no operation it is a Combine, whose outputs are its operands. */

@@ -1,7 +1,7 @@
 import { type FloatArray, hostArrayTypes } from '../backend/tensor.ts'
 import type { Precision } from '../schema/device.ts'
 import { invalidArgument } from './errors.ts'
-import type { Primitive } from './primitive.ts'
+import type { Operation } from './operation.ts'
 import { checkedShape, describeShape, type Shape, totalSize } from './shape.ts'
 
 /** The dynamic axis of inputs and placeholders that name none. */
@@ -127,11 +127,24 @@ export abstract class Stored extends Variable {
   }
 }
 
+export interface ParameterOptions extends VariableOptions {
+  /** Whether training keeps this matrix semi-orthogonal, up to a scale. */
+  readonly semiOrthogonal?: boolean
+}
+
 /** Learned. */
 export class Parameter extends Stored {
   readonly kind = 'parameter'
   /** @internal Counts writes, so that device copies and retained states notice them. */
   version = 0
+  readonly semiOrthogonal: boolean
+
+  constructor(shape: Shape, value: Elements | (() => FloatArray), options: ParameterOptions = {}) {
+    super(shape, value, options)
+    this.semiOrthogonal = options.semiOrthogonal ?? false
+    if (this.semiOrthogonal && shape.length !== 2)
+      throw invalidArgument(`Only a matrix can be semi-orthogonal, but the shape is ${describeShape(shape)}.`)
+  }
 
   /** Shows in the next forward pass. */
   write(value: Elements): void {
@@ -152,6 +165,22 @@ export class Placeholder extends Variable {
     const { name = '', dynamicAxes = [defaultAxis] } = options
     super({ shape: checkedShape(shape), dataType: undefined, dynamicAxes: [...dynamicAxes] }, name)
   }
+}
+
+/** One use of an operation. */
+export interface Primitive {
+  readonly name: string
+  /** @internal Null for a Combine, whose outputs are its operands. */
+  readonly operation: Operation | null
+  /** @internal The operands, for `replacePlaceholders` to change. */
+  wiring: readonly Variable[]
+  readonly operands: readonly Variable[]
+  readonly outputs: readonly Variable[]
+  readonly operationName: string
+  readonly attributes: Readonly<Record<string, unknown>>
+  /** Both throw: only a whole function runs. */
+  forward(): never
+  backward(): never
 }
 
 /** The result of an operation. */

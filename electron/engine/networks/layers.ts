@@ -19,6 +19,8 @@ export interface DenseOptions {
   readonly bias?: Distribution
 }
 
+type Constraint = Pick<graph.ParameterOptions, 'semiOrthogonal'>
+
 const zeros: Distribution = { deviation: 0 }
 const between = (low: number, high: number): Distribution => ({
   mean: (low + high) / 2,
@@ -44,10 +46,8 @@ export class Layers {
     private readonly seed: number,
   ) {}
 
-  parameter(name: string, shape: graph.Shape, { mean = 0, deviation }: Distribution): graph.Parameter {
-    if (this.names.has(name))
-      throw invalidArgument(`Two parameters are named "${name}". Give each layer its own name.`)
-    this.names.add(name)
+  parameter(name: string, shape: graph.Shape, { mean = 0, deviation }: Distribution, constraint: Constraint = {}): graph.Parameter {
+    this.claim(name)
     const draw = (): FloatArray => {
       const values = new hostArrayTypes[this.precision](graph.totalSize(shape))
       const random = randomFor(name, this.seed)
@@ -57,7 +57,7 @@ export class Layers {
       }
       return values
     }
-    return new graph.Parameter(shape, draw, { name, dataType: this.precision })
+    return new graph.Parameter(shape, draw, { ...constraint, name, dataType: this.precision })
   }
 
   /** A scalar of the model's precision, such as a delay's initial value. */
@@ -94,6 +94,52 @@ export class Layers {
     // The forget gates start open, so that gradients reach far back from the first update on.
     bias.write(bias.read().fill(1, cells, 2 * cells))
     return graph.lstm(x, { weights, recurrentWeights, bias }, { reverse, name })
+  }
+
+  /** With no bias and no activation. */
+  convolution(name: string, x: graph.Operand, width: number, offsets: readonly number[], constraint?: Constraint): graph.GraphFunction {
+    checkCount(`The width of "${name}"`, width)
+    const from = widthOf(x) * offsets.length
+    const weights = this.parameter(`${name}.weights`, [width, from], { deviation: from ** -0.5 }, constraint)
+    return graph.convolution(x, weights, offsets, { name })
+  }
+
+  depthwiseConvolution(name: string, x: graph.Operand, offsets: readonly number[]): graph.GraphFunction {
+    const taps = offsets.length
+    const weights = this.parameter(`${name}.weights`, [widthOf(x), taps], { deviation: taps ** -0.5 })
+    return graph.depthwiseConvolution(x, weights, offsets, { name })
+  }
+
+  /** Its running moments are the constant `<name>.moments`, which checkpoints keep. */
+  batchNorm(name: string, x: graph.Operand): graph.GraphFunction {
+    const width = widthOf(x)
+    const start = new Float64Array(2 * width).fill(1, width)
+    const moments = new graph.Constant([width, 2], start, { name: this.claim(`${name}.moments`), dataType: this.precision })
+    return graph.batchNorm(x, moments, { name })
+  }
+
+  /** Adds nothing to the graph at a rate of 0. */
+  dropout(name: string, x: graph.Operand, rate: number): graph.Operand {
+    return rate > 0 ? graph.dropout(x, rate, { name: `${name}.dropout` }) : x
+  }
+
+  /** Joins the frames t * stride + offset. */
+  framesAt(name: string, x: graph.Operand, offsets: readonly number[], stride = 1): graph.Operand {
+    if (stride > 1) return graph.subsample(x, stride, { offsets, name })
+    return offsets.length === 1 && offsets[0] === 0 ? x : graph.contextWindow(x, offsets, { name })
+  }
+
+  /** Joins each run of `stride` frames with `context` more on each side. */
+  framesAround(name: string, x: graph.Operand, stride: number, context: number): graph.Operand {
+    const offsets = Array.from({ length: stride + 2 * context }, (_, index) => index - context)
+    return this.framesAt(`${name}.context`, x, offsets, stride)
+  }
+
+  private claim(name: string): string {
+    if (this.names.has(name))
+      throw invalidArgument(`Two parameters are named "${name}". Give each layer its own name.`)
+    this.names.add(name)
+    return name
   }
 }
 

@@ -1,10 +1,11 @@
 // The built-in kinds of model.
 import * as graph from '../graph/library.ts'
-import type { ModelConfig } from '../schema/job/model.ts'
+import type { ModelConfig, ModelOfKind } from '../schema/job/model.ts'
+import { conformer } from './conformer.ts'
 import { initialDeviation, type Layers } from './layers.ts'
+import { tdnnf } from './tdnnf.ts'
 
-type Config<Kind> = Extract<ModelConfig, { kind: Kind }>
-export type BuiltInConfig = Exclude<ModelConfig, Config<'module'>>
+export type BuiltInConfig = Exclude<ModelConfig, ModelOfKind<'module'>>
 
 export function hiddenLayers(config: BuiltInConfig, layers: Layers, features: graph.Operand): graph.Operand {
   switch (config.kind) {
@@ -12,6 +13,10 @@ export function hiddenLayers(config: BuiltInConfig, layers: Layers, features: gr
       return dnn(config, layers, features)
     case 'tdnn':
       return tdnn(config, layers, features)
+    case 'tdnnf':
+      return tdnnf(config, layers, features)
+    case 'conformer':
+      return conformer(config, layers, features)
     case 'lstm':
     case 'blstm':
       return recurrent(config, layers, features)
@@ -33,15 +38,11 @@ export function outputLayer(
   return frames > 1 ? graph.unstack(logits, frames) : logits
 }
 
-function withDropout(name: string, x: graph.Operand, rate: number): graph.Operand {
-  return rate > 0 ? graph.dropout(x, rate, { name: `${name}.dropout` }) : x
-}
-
-function dnn(config: Config<'dnn'>, layers: Layers, features: graph.Operand): graph.Operand {
+function dnn(config: ModelOfKind<'dnn'>, layers: Layers, features: graph.Operand): graph.Operand {
   let x = features
   for (let layer = 1; layer <= config.layers; layer++) {
     const name = `layer${layer}`
-    x = withDropout(
+    x = layers.dropout(
       name,
       layers.dense(name, x, config.width, { activation: config.activation }),
       config.dropout,
@@ -50,14 +51,14 @@ function dnn(config: Config<'dnn'>, layers: Layers, features: graph.Operand): gr
   return x
 }
 
-function tdnn(config: Config<'tdnn'>, layers: Layers, features: graph.Operand): graph.Operand {
+function tdnn(config: ModelOfKind<'tdnn'>, layers: Layers, features: graph.Operand): graph.Operand {
   let x = features
   for (let layer = 1; layer <= config.layers; layer++) {
     const name = `layer${layer}`
     const ofLayer = <T>(list: readonly T[]): T => list[Math.min(layer, list.length) - 1]
     const offsets = ofLayer(config.offsets).map((offset) => offset * ofLayer(config.dilations))
-    const context = framesAt(x, offsets, layer === 1 ? config.subsampling : 1, `${name}.context`)
-    let y = withDropout(
+    const context = layers.framesAt(`${name}.context`, x, offsets, layer === 1 ? config.subsampling : 1)
+    let y = layers.dropout(
       name,
       layers.dense(name, context, config.width, { activation: 'relu' }),
       config.dropout,
@@ -68,9 +69,9 @@ function tdnn(config: Config<'tdnn'>, layers: Layers, features: graph.Operand): 
   return x
 }
 
-function recurrent(config: Config<'lstm' | 'blstm'>, layers: Layers, features: graph.Operand): graph.Operand {
+function recurrent(config: ModelOfKind<'lstm' | 'blstm'>, layers: Layers, features: graph.Operand): graph.Operand {
   const { subsampling, width } = config
-  let x = framesAt(features, [...Array<number>(subsampling).keys()], subsampling, 'stacked')
+  let x = layers.framesAt('stacked', features, [...Array<number>(subsampling).keys()], subsampling)
   for (let layer = 1; layer <= config.layers; layer++) {
     const name = `layer${layer}`
     const forwards = layers.lstm(name, x, width)
@@ -78,12 +79,7 @@ function recurrent(config: Config<'lstm' | 'blstm'>, layers: Layers, features: g
       config.kind === 'lstm'
         ? forwards
         : graph.splice([forwards, layers.lstm(`${name}.reverse`, x, width, { reverse: true })])
-    x = withDropout(name, x, config.dropout)
+    x = layers.dropout(name, x, config.dropout)
   }
   return x
-}
-
-function framesAt(x: graph.Operand, offsets: readonly number[], stride: number, name: string): graph.Operand {
-  if (stride > 1) return graph.subsample(x, stride, { offsets, name })
-  return offsets.length === 1 && offsets[0] === 0 ? x : graph.contextWindow(x, offsets, { name })
 }

@@ -19,6 +19,7 @@ export interface Timing {
 function needsWholeSequence(time: TimeBehaviour): boolean {
   switch (time.kind) {
     case 'frame':
+    case 'minibatch':
       return false
     case 'delay':
       return time.offset > 0
@@ -26,6 +27,7 @@ function needsWholeSequence(time: TimeBehaviour): boolean {
       return time.stride > 1 || time.offsets.some((offset) => offset > 0)
     case 'recurrent':
       return time.reverse
+    case 'sequence':
     case 'unstack':
     case 'total':
       return true
@@ -53,7 +55,7 @@ export function timingOf(outputs: readonly Variable[]): Timing {
   return {
     subsampling,
     recurrent: blocks.some(({ loop }) => loop !== null) || times.some(({ kind }) => kind === 'recurrent'),
-    needsNeighbours: times.some(({ kind }) => kind !== 'frame'),
+    needsNeighbours: times.some(({ kind }) => kind !== 'frame' && kind !== 'minibatch'),
     needsWholeUtterances: times.some(needsWholeSequence),
   }
 }

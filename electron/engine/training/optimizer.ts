@@ -1,9 +1,12 @@
+import { Arena } from '../backend/arena.ts'
+import type { AdamStep } from '../backend/kernels.ts'
 import { hostArrayTypes, type Tensor } from '../backend/tensor.ts'
 import type { StoredTensor } from '../formats/safetensors.ts'
-import type { Weights } from '../graph/execution/weights.ts'
+import type { ParameterEntry, Weights } from '../graph/execution/weights.ts'
 import type { Tensors } from '../runs/checkpoints.ts'
 import { valueInEpoch } from '../schema/job/fields.ts'
 import type { OptimizerConfig } from '../schema/job/optimizer.ts'
+import { constrainToSemiOrthogonal, orthogonalised } from './orthogonal.ts'
 
 export interface Update {
   readonly rate: number
@@ -40,15 +43,33 @@ function isPlain({ momentum, l1, l2 }: SgdConfig): boolean {
   return l1 === 0 && l2 === 0 && momentum.every((value) => value === 0)
 }
 
-/** SGD or Adam on a network's flat weights. docs/reference/training.md has the formulas. */
+/** The constraint pulls so hard that it need not follow every step. */
+const stepsPerConstraint = 4
+/** Muon's update is scaled to this root mean square, which is about Adam's, so that the two share a rate. */
+const muonUpdateSize = 0.2
+
+/** Filters, biases and output layers are no maps between hidden spaces, and do better under Adam. */
+function isHiddenMatrix({ name, shape }: ParameterEntry): boolean {
+  return shape.length === 2 && Math.min(...shape) >= 32 && !name.startsWith('output.')
+}
+
+/** A parameter's part of a tensor that is laid out like the flat weights, as a matrix if it is one. */
+function partOf(flat: Tensor, { offset, tensor, shape }: ParameterEntry): Tensor {
+  const part = flat.columnRange(offset, tensor.size)
+  return shape.length === 2 ? part.reshape(shape[1], shape[0]) : part
+}
+
+/** SGD, Adam or Muon on a network's flat weights. docs/reference/training.md has the formulas. */
 export class Optimizer {
   private readonly slots: ReadonlyMap<string, Tensor>
+  private readonly arena: Arena
 
   constructor(
     private readonly config: OptimizerConfig,
     private readonly weights: Weights,
   ) {
-    const names = config.kind === 'adam' ? ['mean', 'square'] : isPlain(config) ? [] : ['velocity']
+    this.arena = new Arena(weights.device)
+    const names = config.kind !== 'sgd' ? ['mean', 'square'] : isPlain(config) ? [] : ['velocity']
     this.slots = new Map(
       names.map((name) => [
         `training/${name}`,
@@ -60,35 +81,23 @@ export class Optimizer {
   /** Applies `weights.gradients`, unless they are not finite. Returns whether it did. */
   step(update: Update): boolean {
     const { config } = this
-    const { device, values, gradients } = this.weights
+    const { device, values, gradients, parameters } = this.weights
     const { rate, frames } = update
     const norm = Math.sqrt(device.kernels.sumOfSquares(gradients))
     if (!Number.isFinite(norm)) return false
     const clipped = config.clip === undefined ? 1 : this.clip(config.clip * frames, norm)
-    const [first, second] = this.slots.values()
-    if (config.kind === 'adam') {
-      device.kernels.adamStep(values, gradients, first, second, {
-        ...config,
-        rate,
-        gradientScale: clipped / frames,
-        step: update.number,
-      })
-      return true
+    if (config.kind === 'sgd') this.sgdStep(config, update, clipped)
+    else {
+      const step = { ...config, rate, gradientScale: clipped / frames, step: update.number }
+      const [mean, square] = this.slots.values()
+      if (config.kind === 'muon') this.muonStep(step, config.momentum)
+      else device.kernels.adamStep(values, gradients, mean, square, step)
     }
-    const momentum = momentumOf(config, update)
-    const frameRate = config.ratePer === 'minibatch' ? rate / update.configuredFrames : rate
-    if (isPlain(config)) {
-      device.kernels.scale(gradients, -frameRate * clipped, values, true)
-      return true
+    if (update.number % stepsPerConstraint !== 0) return true
+    for (const parameter of parameters.filter(({ variable }) => variable.semiOrthogonal)) {
+      this.arena.reset()
+      constrainToSemiOrthogonal(this.arena, partOf(values, parameter))
     }
-    device.kernels.sgdStep(values, gradients, first, {
-      gradientScale: clipped,
-      rate: config.unitGain ? (1 - momentum) * frameRate : frameRate,
-      momentum,
-      nesterov: config.nesterov,
-      l1: frameRate * config.l1 * frames,
-      l2: config.l2 * frames,
-    })
     return true
   }
 
@@ -106,6 +115,49 @@ export class Optimizer {
 
   dispose(): void {
     for (const slot of this.slots.values()) slot.dispose()
+    this.arena.dispose()
+  }
+
+  private sgdStep(config: SgdConfig, update: Update, clipped: number): void {
+    const { device, values, gradients } = this.weights
+    const { rate, frames } = update
+    const [velocity] = this.slots.values()
+    const momentum = momentumOf(config, update)
+    const frameRate = config.ratePer === 'minibatch' ? rate / update.configuredFrames : rate
+    if (isPlain(config)) {
+      device.kernels.scale(gradients, -frameRate * clipped, values, true)
+      return
+    }
+    device.kernels.sgdStep(values, gradients, velocity, {
+      gradientScale: clipped,
+      rate: config.unitGain ? (1 - momentum) * frameRate : frameRate,
+      momentum,
+      nesterov: config.nesterov,
+      l1: frameRate * config.l1 * frames,
+      l2: config.l2 * frames,
+    })
+  }
+
+  private muonStep(step: AdamStep, momentum: number): void {
+    const { device, values, gradients, parameters } = this.weights
+    const { kernels } = device
+    for (const parameter of parameters) {
+      const flats = [values, gradients, ...this.slots.values()]
+      const [value, gradient, mean, square] = flats.map((flat) => partOf(flat, parameter))
+      if (!isHiddenMatrix(parameter)) {
+        kernels.adamStep(value, gradient, mean, square, step)
+        continue
+      }
+      this.arena.reset()
+      kernels.scale(mean, momentum, mean, false)
+      kernels.scale(gradient, step.gradientScale, mean, true)
+      // Nesterov's look-ahead, in the gradient's place.
+      kernels.scale(gradient, step.gradientScale, gradient, false)
+      kernels.scale(mean, momentum, gradient, true)
+      const size = muonUpdateSize * Math.sqrt(Math.max(value.rows, value.cols))
+      kernels.scale(value, 1 - step.rate * step.weightDecay, value, false)
+      kernels.scale(orthogonalised(this.arena, gradient), -step.rate * size, value, true)
+    }
   }
 
   /** Returns the factor that is still to be applied to the whole gradient. */

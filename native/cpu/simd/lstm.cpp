@@ -1,6 +1,6 @@
 // Channels are independent, so each thread takes some of them through every step without waiting for the
 // others.
-#include "cpu/simd/matmul.h"
+#include "cpu/simd/matmul/matmul.h"
 #include "cpu/simd/simd_device.h"
 #include "cpu/simd/vectors.h"
 

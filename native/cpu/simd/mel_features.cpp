@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "common/error.h"
-#include "cpu/simd/matmul_pack.h"
+#include "cpu/simd/matmul/pack.h"
 #include "cpu/simd/power_spectrum.h"
 
 namespace lw::cpu::LW_ISA {

@@ -37,7 +37,8 @@ std::string SimdDevice::describe() const {
   const char* const name = HWY_TARGET == HWY_AVX2                  ? "AVX2"
                            : HWY_ARCH_X86 && HWY_TARGET < HWY_AVX2 ? "AVX-512"
                                                                    : "portable";
-  return concat("CPU (", name, ", ", pool_.threads(), pool_.threads() == 1 ? " thread)" : " threads)");
+  return concat("CPU (", name, usesBfloat16_ ? " with bfloat16, " : ", ", pool_.threads(),
+                pool_.threads() == 1 ? " thread)" : " threads)");
 }
 
 void* SimdDevice::allocate(size_t bytes) { return allocateHostMemory(bytes); }

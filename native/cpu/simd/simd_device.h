@@ -20,6 +20,7 @@ class SimdDevice final : public Device {
   void pin(void*, size_t) override {}
   void unpin(void*) override {}
   void synchronize() override {}
+  bool allowBfloat16(bool isAllowed) override;
 
   void fill(const Tensor& out, double value) override;
   void scale(const Tensor& x, double factor, const Tensor& out, bool accumulate) override;
@@ -44,6 +45,16 @@ class SimdDevice final : public Device {
                bool accumulate) override;
   void lstmForward(const LstmForward& pass) override;
   void lstmBackward(const LstmBackward& pass) override;
+  void batchNorm(const BatchNormPass& pass) override;
+  void batchNormBackward(const Tensor& y, const Tensor& inverseDeviation, const Tensor& yGradient,
+                         const Tensor& xGradient, bool accumulate) override;
+  void mixRows(const Tensor& x, const Tensor& index, const Tensor& weights, const Tensor& out,
+               bool accumulate) override;
+  void mixRowsWeightGradient(const Tensor& x, const Tensor& index, const Tensor& outGradient,
+                             const Tensor& weightsGradient, bool accumulate) override;
+  void attention(const AttentionPass& pass) override;
+  void attentionBackward(const AttentionPass& pass, const Tensor& outGradient,
+                         const Tensor& projectedGradient) override;
 
   double sumOfSquares(const Tensor& x) override;
   void clamp(const Tensor& x, double limit) override;
@@ -56,6 +67,7 @@ class SimdDevice final : public Device {
                     Span<double> logProbs, Span<int32_t> best) override;
   void ctc(const CtcBatch& batch) override;
   void lattice(const LatticeBatch& batch) override;
+  void forwardBackward(const AcceptorBatch& batch) override;
 
  private:
   // Below this many elements, handing work to another thread costs more than it saves.
@@ -100,6 +112,7 @@ class SimdDevice final : public Device {
   void clearGaps(const std::vector<Utterance>& utterances, const Tensor& out);
 
   ThreadPool pool_;
+  bool usesBfloat16_ = false;
 };
 
 // A row in no utterance is a gap. Without gaps nothing needs clearing.

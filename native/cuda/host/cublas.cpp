@@ -6,6 +6,8 @@ namespace lw::cuda {
 namespace {
 
 constexpr int kDefaultMath = 0, kTf32TensorMath = 3;
+// CUDA_R_32F, CUBLAS_COMPUTE_32F_FAST_16BF and CUBLAS_GEMM_DEFAULT.
+constexpr int kFloat32 = 0, kBfloat16Products = 75, kAnyAlgorithm = -1;
 
 void checkCublas(int status, const char* call) {
   if (status == 0) return;
@@ -45,7 +47,15 @@ void Cublas::matmul(const Tensor& a, bool transposeA, const Tensor& b, bool tran
                 static_cast<int>(transposeA ? a.rows : a.cols), &one, b.row<T>(0), pitchOf(b), a.row<T>(0),
                 pitchOf(a), &kept, out.row<T>(0), pitchOf(out));
   };
-  checkCublas(out.type == DataType::kFloat32 ? multiply(api_.sgemm, 1.0f) : multiply(api_.dgemm, 1.0),
+  const auto rounding = [&](CublasApi::Handle handle, int left, int right, int m, int n, int k,
+                            const float* alpha, const float* x, int xPitch, const float* y, int yPitch,
+                            const float* beta, float* z, int zPitch) {
+    return api_.gemmEx(handle, left, right, m, n, k, alpha, x, kFloat32, xPitch, y, kFloat32, yPitch, beta, z,
+                       kFloat32, zPitch, kBfloat16Products, kAnyAlgorithm);
+  };
+  checkCublas(out.type == DataType::kFloat64 ? multiply(api_.dgemm, 1.0)
+              : usesBfloat16                 ? multiply(rounding, 1.0f)
+                                             : multiply(api_.sgemm, 1.0f),
               "cublasGemm");
 }
 

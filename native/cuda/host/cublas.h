@@ -21,6 +21,9 @@ struct CublasApi {
   int (*setMathMode)(Handle, int mode);
   Gemm<float> sgemm;
   Gemm<double> dgemm;
+  int (*gemmEx)(Handle, int transposeA, int transposeB, int m, int n, int k, const void* alpha, const void* a,
+                int typeA, int lda, const void* b, int typeB, int ldb, const void* beta, void* c, int typeC,
+                int ldc, int computeType, int algorithm);
 };
 
 // From `file`, or from the system's library path if that is empty.
@@ -32,10 +35,14 @@ class Cublas {
   static std::unique_ptr<Cublas> open(const Options& options, Stream& stream);
   Cublas(const CublasApi& api, bool allowsTf32, Stream& stream);
 
-  const char* describe() const { return allowsTf32_ ? "cuBLAS with TF32" : "cuBLAS"; }
+  const char* describe() const {
+    return usesBfloat16 ? "cuBLAS with bfloat16" : allowsTf32_ ? "cuBLAS with TF32" : "cuBLAS";
+  }
   // No dimension may be 0.
   void matmul(const Tensor& a, bool transposeA, const Tensor& b, bool transposeB, const Tensor& out,
               bool accumulate);
+
+  bool usesBfloat16 = false;
 
  private:
   const CublasApi api_;

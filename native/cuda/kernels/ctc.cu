@@ -52,7 +52,7 @@ __global__ void __launch_bounds__(kMostPairsAtOnce) sweepTrellises(const CtcJob<
     if (isReady) sweep<T, Pass::kForward>(job, exchange);
     if (threadIdx.x > 0) return;
     if (!isReady) *job.total = Wide<T>::zero();
-    *job.logTotal = job.status == CtcStatus::kUnusableLogits ? NAN : job.total->logarithm();
+    *job.logTotal = job.status == CtcStatus::kUnusableLogits ? nan("") : job.total->logarithm();
   } else if (pass == Pass::kBackward) {
     if (isReady && job.alpha) sweep<T, Pass::kBackward>(job, exchange);
   } else if (isReady && job.bestStates) {

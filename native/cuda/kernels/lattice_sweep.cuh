@@ -118,7 +118,7 @@ __device__ void writeResult(const LatticeWork& work, const LatticeJob& job) {
   if (threadIdx.x > 0) return;
   const PathSum total = job.forward.sums[job.backward.origin];
   const double referenceScore = job.hasUnalignablePhone ? -INFINITY : alongReference;
-  *job.result = job.hasUnusableLogits ? LatticeResult{NAN, 0, 0, 0, false}
+  *job.result = job.hasUnusableLogits ? LatticeResult{nan(""), 0, 0, 0, false}
                                       : LatticeResult{total.logSum, referenceScore, total.rightFrames, 0,
                                                       isfinite(total.logSum) && isfinite(referenceScore)};
 }

@@ -3,39 +3,11 @@
 #include <numeric>
 
 #include "cuda/gpu_device.h"
+#include "cuda/kernels/column_sums.cuh"
 #include "cuda/kernels/each_element.cuh"
 
 namespace lw::cuda {
 namespace {
-
-// Up to this many rows, one launch does.
-constexpr int64_t kFewRows = 256;
-
-// Row y of `out` gets the sum of the y-th band of rows of x. A block takes 32 columns.
-template <typename T>
-__global__ void sumBands(const Tensor x, int64_t bandRows, const Tensor out, bool accumulate) {
-  __shared__ T sums[kWarps][kWarpSize];
-  const int64_t col = int64_t{blockIdx.x} * kWarpSize + threadIdx.x;
-  const int64_t first = blockIdx.y * bandRows, end = col < x.cols ? min(x.rows, first + bandRows) : 0;
-  T sum = 0;
-#pragma unroll 8
-  for (int64_t row = first + threadIdx.y; row < end; row += kWarps) sum += x.row<T>(row)[col];
-  sums[threadIdx.y][threadIdx.x] = sum;
-  __syncthreads();
-  if (threadIdx.y > 0 || col >= x.cols) return;
-  for (int warp = 1; warp < kWarps; ++warp) sum += sums[warp][threadIdx.x];
-  writeOrAdd(out.row<T>(blockIdx.y)[col], sum, accumulate);
-}
-
-template <typename T>
-void sumRows(Stream& stream, MemoryPool& pool, const Tensor& x, const Tensor& out, bool accumulate) {
-  const int64_t bands = std::clamp<int64_t>(divideUp(x.rows, kFewRows), 1, kFewRows);
-  DeviceBuffer buffer(pool);
-  const Tensor sums = bands == 1 ? out : buffer.tensor(x.type, bands, x.cols);
-  stream.launch(sumBands<T>, {divideUp(x.cols, kWarpSize), bands, dim3(kWarpSize, kWarps)}, x,
-                divideUp(x.rows, bands), sums, accumulate && bands == 1);
-  if (bands > 1) sumRows<T>(stream, pool, sums, out, accumulate);
-}
 
 template <typename T>
 struct SumOfFewTiles {
@@ -111,10 +83,12 @@ void GpuDevice::sumInto(const Tensor& x, const Tensor& out, bool accumulate) {
   if (out.size() == 0) return;
   withFloatType(x.type, [&](auto zero) {
     using T = decltype(zero);
-    if (x.rows != out.rows && x.cols == out.cols) return sumRows<T>(stream_, pool_, x, out, accumulate);
+    if (x.rows != out.rows && x.cols == out.cols)
+      return sumRows<T>(stream_, pool_, ElementOf<T>{x}, x.rows, out, accumulate);
     DeviceBuffer buffer(pool_);
     Tensor tiles = x;
-    if (x.rows != out.rows) sumRows<T>(stream_, pool_, x, tiles = buffer.tensor(x.type, 1, x.cols), false);
+    if (x.rows != out.rows)
+      sumRows<T>(stream_, pool_, ElementOf<T>{x}, x.rows, tiles = buffer.tensor(x.type, 1, x.cols), false);
     const int64_t count = x.cols / out.cols;
     if (count < kWarpSize) return writeEach<SumOfFewTiles>(stream_, out, accumulate, tiles, out.cols);
     stream_.launch(sumManyTiles<T>, teamForEach(out.size(), count), tiles, out, accumulate);

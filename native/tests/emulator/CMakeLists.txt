@@ -10,7 +10,7 @@ set_source_files_properties(${LATTICEWORK_CUDA_SOURCES} PROPERTIES LANGUAGE CXX)
 # Adds the back end `name`, and the program `name`_tests that runs the suite on it.
 function(add_emulated_backend name)
   add_library(${name} STATIC ${LATTICEWORK_CUDA_SOURCES} load_cublas.cpp)
-  target_compile_options(${name} PRIVATE -Wno-unknown-pragmas ${ARGN})
+  target_compile_options(${name} PRIVATE -Wno-unknown-pragmas -fno-strict-aliasing ${ARGN})
   target_link_libraries(${name} PUBLIC latticework_emulator)
   # Most of the time to compile a file goes on its headers.
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

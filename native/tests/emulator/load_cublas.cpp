@@ -32,6 +32,15 @@ int gemm(CublasContext* handle, int transposeA, int transposeB, int m, int n, in
   });
 }
 
+// cuBLAS may round the operands, and need not.
+int gemmEx(CublasContext* handle, int transposeA, int transposeB, int m, int n, int k, const void* alpha,
+           const void* a, int, int lda, const void* b, int, int ldb, const void* beta, void* c, int, int ldc,
+           int, int) {
+  const auto floats = [](const void* x) { return static_cast<const float*>(x); };
+  return gemm(handle, transposeA, transposeB, m, n, k, floats(alpha), floats(a), lda, floats(b), ldb,
+              floats(beta), static_cast<float*>(c), ldc);
+}
+
 }  // namespace
 
 std::optional<CublasApi> loadCublas(const std::string& file) {
@@ -41,7 +50,8 @@ std::optional<CublasApi> loadCublas(const std::string& file) {
                    [](CublasContext* handle, cudaStream_t stream) { return handle->stream = stream, 0; },
                    [](CublasContext*, int) { return 0; },
                    gemm<float>,
-                   gemm<double>};
+                   gemm<double>,
+                   gemmEx};
 }
 
 }  // namespace lw::cuda

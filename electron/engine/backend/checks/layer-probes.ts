@@ -117,6 +117,38 @@ export const layerProbes: readonly Probe[] = [
         return [gathered, table]
       }),
   },
+  {
+    kernel: 'batchNorm',
+    run(bench) {
+      const x = bench.random(300, 70)
+      const [out, inverseDeviation, gradient] = [like(bench, x), bench.output(1, 70), like(bench, x)]
+      const running = bench.random(2, 70)
+      bench.kernels.batchNorm({ x, training: true, momentum: 0.5, epsilon: 1e-3, running, out, inverseDeviation })
+      bench.kernels.batchNormBackward(out, inverseDeviation, like(bench, x), gradient, true)
+      return [out, running, gradient]
+    },
+  },
+  {
+    kernel: 'mixRows',
+    run(bench) {
+      const [x, weights, out] = [bench.random(20, 35), bench.random(3, 35), bench.output(300, 35)]
+      const index = bench.tensor(bench.integers(900, 22), 300, 3, 'int32')
+      bench.kernels.mixRows(x, index, weights, out, false)
+      bench.kernels.mixRowsWeightGradient(x, index, like(bench, out), weights, true)
+      return [out, weights]
+    },
+  },
+  {
+    kernel: 'attention',
+    run(bench) {
+      const utterances = [9, 5].map((frames, firstRow) => ({ firstRow, rowStep: 2, frames }))
+      const [projected, out, gradient] = [bench.random(18, 240), bench.output(18, 80), bench.output(18, 240)]
+      const pass = { utterances, heads: 2, projected, out, logSums: bench.output(18, 2) }
+      bench.kernels.attention(pass)
+      bench.kernels.attentionBackward(pass, like(bench, out), gradient)
+      return [out, gradient]
+    },
+  },
   onShortAndLongRows('logSoftmax', (bench, x) => {
     const [y, gradient] = [like(bench, x), like(bench, x)]
     bench.kernels.logSoftmax(x, y)

@@ -40,6 +40,32 @@ function ctc(bench: Workbench): ReturnType<Probe['run']> {
   return [posteriors, gradient, logTotals, bestScores]
 }
 
+/** One utterance on a leaky graph, and one on the same graph without the leak. */
+function forwardBackward(bench: Workbench): ReturnType<Probe['run']> {
+  const [states, arcs, frames] = [40, 300, 16]
+  const exact = {
+    arcFrom: Int32Array.from({ length: arcs }, (_, arc) => arc % states),
+    arcTo: bench.integers(arcs, states),
+    arcClass: bench.integers(arcs, classes),
+    arcLogWeight: Float64Array.from(bench.integers(arcs, 1000), (cost) => -cost / 300),
+    finalLogWeight: new Float64Array(states),
+  }
+  const [bestPath, logTotals] = [new Int32Array(frames), new Float64Array(2)]
+  const [first, second] = sideBySide(frames)
+  const occupancy = bench.output(2 * frames, classes)
+  bench.kernels.forwardBackward({
+    scores: bench.random(2 * frames, classes, 4),
+    acceptors: [exact, { ...exact, leak: new Float64Array(states).fill(0.002) }],
+    utterances: [
+      { ...first, acceptor: 0, bestPath },
+      { ...second, acceptor: 1 },
+    ],
+    occupancy,
+    logTotals,
+  })
+  return [occupancy, logTotals, bestPath]
+}
+
 /** Four units of three states, left to right; the first is silence. */
 const units: UnitTable = {
   senones: Int32Array.from({ length: classes }, (_, senone) => senone),
@@ -108,6 +134,7 @@ function lattice(bench: Workbench, convention: 'cntk' | 'kaldi', smbr: boolean):
 }
 
 export const sequenceProbes: readonly Probe[] = [
+  { kernel: 'forwardBackward', run: forwardBackward },
   { kernel: 'ctc', run: ctc },
   {
     kernel: 'ctc, known answer',

@@ -1,5 +1,6 @@
 import { invalidArgument, logicError } from '../errors.ts'
-import { combine, type GraphFunction, type Named, type Operand } from '../function.ts'
+import { combine, type GraphFunction, type Named } from '../function.ts'
+import type { Operand } from '../operand.ts'
 import { futureValue, pastValue } from './delay.ts'
 import { elementTimes, exp, plus, sigmoid, tanh } from './elementwise.ts'
 import { times } from './linear.ts'

@@ -1,6 +1,7 @@
 // Cutting and joining along the last static axis, whose parts lie one after another in a row.
 import { invalidArgument, runtimeError } from '../errors.ts'
-import { apply, type GraphFunction, type Named, type Operand } from '../function.ts'
+import { apply, type GraphFunction, type Named } from '../function.ts'
+import type { Operand } from '../operand.ts'
 import type { Operation } from '../operation.ts'
 import { describeShape, inferred, sameList, type Shape, totalSize } from '../shape.ts'
 

@@ -1,7 +1,8 @@
 import type { Kernels } from '../../backend/kernels.ts'
 import type { Tensor } from '../../backend/tensor.ts'
 import { type Layout, layoutOfOne } from '../../backend/layout.ts'
-import { apply, type GraphFunction, type Named, type Operand } from '../function.ts'
+import { apply, type GraphFunction, type Named } from '../function.ts'
+import type { Operand } from '../operand.ts'
 import type { Operation } from '../operation.ts'
 import type { SideChannel } from '../execution/side-channel.ts'
 

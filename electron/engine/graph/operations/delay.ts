@@ -1,7 +1,8 @@
 import type { Tensor } from '../../backend/tensor.ts'
 import { rowCount } from '../../backend/layout.ts'
 import { checkCount, logicError } from '../errors.ts'
-import { apply, type GraphFunction, type Named, type Operand } from '../function.ts'
+import { apply, type GraphFunction, type Named } from '../function.ts'
+import type { Operand } from '../operand.ts'
 import { checkFutureIsKnown, forEachFrame } from '../layouts.ts'
 import type { BackwardPass, ForwardPass, Operation } from '../operation.ts'
 
@@ -24,7 +25,7 @@ function delay(name: string, offset: number): Operation<void> {
     time: { kind: 'delay', offset },
     shape: ([, x]) => x,
     checkOperands([initial, x]) {
-      if (!initial.is('constant') || initial.shape.length > 0) {
+      if (initial.kind !== 'constant' || initial.shape.length > 0) {
         throw logicError(
           `${name}: the initial value must be a scalar constant, but is the ${initial.toString()}.`,
         )
@@ -37,7 +38,7 @@ function delay(name: string, offset: number): Operation<void> {
       const x = pass.inputs[1]
       if (offset > 0 && pass.firstRow === 0) checkFutureIsKnown(name, pass.layout)
       const history = offset < 0 ? pass.history('value', x, -offset) : null
-      const initial = pass.operands[0].as('constant').read()[0]
+      const initial = pass.operands[0].read?.()[0] ?? 0
       const { index, early } = sourceRows(pass, offset)
       // Without a history the early rows' indices are all -1.
       const split = history ? early : 0

@@ -1,8 +1,9 @@
 import type { Activation } from '../../backend/kernels.ts'
 import { invalidArgument } from '../errors.ts'
-import { apply, type GraphFunction, type Named, type Operand } from '../function.ts'
+import { apply, type GraphFunction, type Named } from '../function.ts'
+import type { Operand } from '../operand.ts'
 import type { BackwardPass, Operation } from '../operation.ts'
-import { broadcast } from '../shape.ts'
+import { broadcast, sameList } from '../shape.ts'
 
 type Unary = (x: Operand, options?: Named) => GraphFunction
 type Binary = (a: Operand, b: Operand, options?: Named) => GraphFunction
@@ -93,6 +94,30 @@ export const elementTimes = binary('ElementTimes', {
     }
   },
 })
+
+/** a + factor * b, for two operands of one shape: a residual connection in one tensor. */
+export function plusScaled(a: Operand, b: Operand, factor: number, options?: Named): GraphFunction {
+  const operation: Operation<void> = {
+    name: 'PlusScaled',
+    attributes: { factor },
+    time: { kind: 'frame' },
+    shape: ([first]) => first,
+    checkOperands([first, second]) {
+      if (sameList(first.shape, second.shape) && sameList(first.dynamicAxes, second.dynamicAxes)) return
+      throw invalidArgument(`PlusScaled: the ${first.toString()} and the ${second.toString()} differ in their axes.`)
+    },
+    forward({ kernels, inputs, output }) {
+      kernels.scale(inputs[1], factor, output, false)
+      kernels.scale(inputs[0], 1, output, true)
+    },
+    backward(pass) {
+      const target = pass.gradient(1)
+      if (target) pass.kernels.scale(pass.outputGradient, factor, target.tensor, target.accumulate)
+      pass.handOver(0, pass.outputGradient)
+    },
+  }
+  return apply(operation, [a, b], options)
+}
 
 /** In training, zeroes a share `rate` of the elements and scales up the rest; otherwise it changes nothing. */
 export function dropout(x: Operand, rate: number, options?: Named): GraphFunction {

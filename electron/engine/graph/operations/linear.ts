@@ -2,10 +2,10 @@
 import type { Activation } from '../../backend/kernels.ts'
 import type { Tensor } from '../../backend/tensor.ts'
 import { invalidArgument, runtimeError } from '../errors.ts'
-import { apply, type GraphFunction, type Named, type Operand } from '../function.ts'
-import type { BackwardPass, Operation } from '../operation.ts'
+import { apply, type GraphFunction, type Named } from '../function.ts'
+import type { Operand } from '../operand.ts'
+import type { BackwardPass, OperandFacts, Operation } from '../operation.ts'
 import { describeShape, sameList, type Shape } from '../shape.ts'
-import type { Variable } from '../variable.ts'
 
 function productShape(name: string, left: Shape, right: Shape): Shape {
   const shapes = `${describeShape(left)} and ${describeShape(right)}`
@@ -71,7 +71,7 @@ export function affineShape(name: string, [x, weights, bias]: readonly Shape[]):
   return shape
 }
 
-export function checkWeightsAreStatic(name: string, [, ...weights]: readonly Variable[]): void {
+export function checkWeightsAreStatic(name: string, [, ...weights]: readonly OperandFacts[]): void {
   const dynamic = weights.find(({ dynamicAxes }) => dynamicAxes.length > 0)
   if (dynamic)
     throw invalidArgument(`${name}: the ${dynamic.toString()} is a weight, so it must have no dynamic axis.`)

@@ -1,6 +1,7 @@
 import type { Tensor } from '../../backend/tensor.ts'
 import { invalidArgument } from '../errors.ts'
-import { apply, type GraphFunction, type Named, type Operand } from '../function.ts'
+import { apply, type GraphFunction, type Named } from '../function.ts'
+import type { Operand } from '../operand.ts'
 import type { Operation } from '../operation.ts'
 import { elementTimes, minus } from './elementwise.ts'
 

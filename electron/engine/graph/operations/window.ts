@@ -1,7 +1,8 @@
 import type { Tensor } from '../../backend/tensor.ts'
 import { type Layout, rowCount } from '../../backend/layout.ts'
-import { checkCount, invalidArgument } from '../errors.ts'
-import { apply, type GraphFunction, type Named, type Operand } from '../function.ts'
+import { checkCount, checkedOffsets, invalidArgument } from '../errors.ts'
+import { apply, type GraphFunction, type Named } from '../function.ts'
+import type { Operand } from '../operand.ts'
 import { checkFutureIsKnown } from '../layouts.ts'
 import type { ForwardPass, Operation } from '../operation.ts'
 import { describeShape, inferred } from '../shape.ts'
@@ -31,12 +32,7 @@ interface Sources {
 }
 
 function window(name: string, given: readonly number[], stride: number): Operation<Sources> {
-  const offsets = [...given]
-  if (offsets.length === 0 || !offsets.every(Number.isInteger)) {
-    throw invalidArgument(
-      `${name}: the offsets must be one or more whole numbers, but are [${offsets.join(', ')}].`,
-    )
-  }
+  const offsets = checkedOffsets(name, given)
   const depth = Math.max(0, -Math.min(...offsets))
   return {
     name,

@@ -6,10 +6,10 @@ const irVersion = 8
 /** The first with LayerNormalization. */
 const operatorSet = 17
 const elementTypes = { float: 1, int64: 7 } as const
-const attributeTypes = { float: 1, int: 2, string: 3 } as const
+const attributeTypes = { float: 1, int: 2, string: 3, ints: 7 } as const
 
 /** A bare number is an integer. */
-type Attribute = number | string | { readonly float: number }
+type Attribute = number | readonly number[] | string | { readonly float: number }
 type Message = (pbf: PbfWriter) => void
 
 function writeMessage(pbf: PbfWriter, field: number, message: Message): void {
@@ -104,13 +104,20 @@ export class GraphWriter {
 function attribute(name: string, value: Attribute): Message {
   return (pbf) => {
     pbf.writeStringField(1, name)
-    if (typeof value === 'number') pbf.writeVarintField(3, value)
-    else if (typeof value === 'string') pbf.writeStringField(4, value)
-    else pbf.writeFloatField(2, value.float)
-    pbf.writeVarintField(
-      20,
-      attributeTypes[typeof value === 'number' ? 'int' : typeof value === 'string' ? 'string' : 'float'],
-    )
+    const typed = (type: keyof typeof attributeTypes): void => pbf.writeVarintField(20, attributeTypes[type])
+    if (typeof value === 'number') {
+      pbf.writeVarintField(3, value)
+      typed('int')
+    } else if (typeof value === 'string') {
+      pbf.writeStringField(4, value)
+      typed('string')
+    } else if ('float' in value) {
+      pbf.writeFloatField(2, value.float)
+      typed('float')
+    } else {
+      for (const each of value) pbf.writeVarintField(8, each)
+      typed('ints')
+    }
   }
 }
 

@@ -70,6 +70,55 @@ export const translators: Readonly<Record<string, Translator | undefined>> = {
     return writer.node('Slice', [padded, writer.integers([0]), frames, writer.integers([0])])
   },
   LSTM: lstm,
+  PlusScaled: ({ writer, attributes, input }) =>
+    writer.node('Add', [input(0), scaled(writer, input(1), attributes.factor as number)]),
+  BatchNorm({ writer, attributes, size, input, stored }) {
+    const moments = stored(1)
+    const scales = moments.slice(size).map((variance) => (variance + (attributes.epsilon as number)) ** -0.5)
+    const centred = writer.node('Sub', [input(0), writer.floats('means', [size], moments.slice(0, size))])
+    return writer.node('Mul', [centred, writer.floats('scales', [size], scales)])
+  },
+  Convolution({ writer, operands, attributes, input }) {
+    const taps = tapsOf(writer, input(0), attributes.offsets as number[])
+    return writer.node('MatMul', [writer.node('Reshape', [taps, writer.integers([-1, operands[1].shape[1]])]), input(1)])
+  },
+  DepthwiseConvolution({ writer, attributes, input }) {
+    const products = writer.node('Mul', [tapsOf(writer, input(0), attributes.offsets as number[]), input(1)])
+    return writer.node('ReduceSum', [products, writer.integers([1])], { keepdims: 0 })
+  },
+  SelfAttention: selfAttention,
+}
+
+function scaled(writer: GraphWriter, x: string, factor: number): string {
+  return writer.node('Mul', [x, writer.floats('factor', [], [factor])])
+}
+
+/** The number of frames of x, and [frames / stride, offsets]: each t * stride + offset. */
+function positionsIn(writer: GraphWriter, x: string, offsets: readonly number[], stride: number): [frames: string, positions: string] {
+  const frames = writer.node('Gather', [writer.node('Shape', [x]), writer.integers(0)])
+  const centres = writer.node('Range', [writer.integers(0), frames, writer.integers(stride)])
+  const column = writer.node('Unsqueeze', [centres, writer.integers([1])])
+  return [frames, writer.node('Add', [column, writer.integers(offsets)])]
+}
+
+/** [frames, offsets, size]: each frame t + offset, with zeros beyond the ends. */
+function tapsOf(writer: GraphWriter, x: string, offsets: readonly number[]): string {
+  const [before, after] = [Math.max(0, -Math.min(...offsets)), Math.max(0, ...offsets)]
+  const padded = writer.node('Pad', [x, writer.integers([before, 0, after, 0])])
+  const [, positions] = positionsIn(writer, x, offsets.map((offset) => offset + before), 1)
+  return writer.node('Gather', [padded, positions])
+}
+
+function selfAttention({ writer, attributes, size, input }: Translation): string {
+  const heads = attributes.heads as number
+  const parts = writer.node('Reshape', [input(0), writer.integers([-1, 3, heads, size / heads])])
+  // A part is [frames, heads, head size] before it is transposed.
+  const part = (index: number, perm: readonly number[]): string =>
+    writer.node('Transpose', [writer.node('Gather', [parts, writer.integers(index)], { axis: 1 })], { perm })
+  const queries = scaled(writer, part(0, [1, 0, 2]), Math.sqrt(heads / size))
+  const weights = writer.node('Softmax', [writer.node('MatMul', [queries, part(1, [1, 2, 0])])])
+  const mixed = writer.node('Transpose', [writer.node('MatMul', [weights, part(2, [1, 0, 2])])], { perm: [1, 0, 2] })
+  return writer.node('Reshape', [mixed, writer.integers([-1, size])])
 }
 
 /** Joins frames t * stride + offset, with the edge frames repeated, into frames of `size` elements. */
@@ -80,12 +129,7 @@ export function framesAt(
   stride: number,
   size: number,
 ): string {
-  const frames = writer.node('Gather', [writer.node('Shape', [x]), writer.integers(0)])
-  const centres = writer.node('Range', [writer.integers(0), frames, writer.integers(stride)])
-  const wanted = writer.node('Add', [
-    writer.node('Unsqueeze', [centres, writer.integers([1])]),
-    writer.integers(offsets),
-  ])
+  const [frames, wanted] = positionsIn(writer, x, offsets, stride)
   const sources = writer.node('Clip', [
     wanted,
     writer.integers(0),

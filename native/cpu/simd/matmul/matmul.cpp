@@ -1,10 +1,10 @@
 // A block of the right operand is packed into panels and stays in the L2 cache. A few rows of the left one at
 // a time stay in the L1 cache while those panels stream past. Each result is summed in the same order on any
 // number of threads.
-#include "cpu/simd/matmul.h"
+#include "cpu/simd/matmul/matmul.h"
 
-#include "cpu/simd/matmul_pack.h"
-#include "cpu/simd/matmul_tile.h"
+#include "cpu/simd/matmul/pack.h"
+#include "cpu/simd/matmul/tile.h"
 #include "cpu/simd/simd_device.h"
 
 namespace lw::cpu::LW_ISA {
@@ -47,6 +47,7 @@ struct LeftBlock {
   const T* data;
   int64_t pitch;  // from one row, or panel, to the next
   bool isPacked;
+  bool isPaired = false;  // it and the right operand hold two bfloat16 terms an element
 
   const T* row(int64_t index) const {
     return isPacked ? data + index / kTileRows * pitch + index % kTileRows : data + index * pitch;
@@ -61,6 +62,7 @@ void multiplyBlocks(const LeftBlock<T>& left, const RowChoice& rows, const T* pa
   tile.leftStep = left.isPacked ? kTileRows : 1;
   tile.depth = depth;
   tile.accumulate = accumulate;
+  tile.isPaired = left.isPaired;
   for (int64_t first = 0, count; first < rows.count; first += count) {
     // The last two tiles share their rows evenly, as a tile of very few cannot keep the multipliers busy.
     const int64_t rest = rows.count - first;
@@ -131,13 +133,14 @@ struct Pass {
 
 template <typename T>
 void multiplyMatrices(ThreadPool& pool, const Tensor& a, bool transposeA, const Tensor& b, bool transposeB,
-                      const Tensor& out, bool accumulate) {
+                      const Tensor& out, bool accumulate, bool isPaired = false) {
   thread_local Scratch<int64_t> chosen;
   thread_local Scratch<T> leftMemory;
   RowChoice rows{nullptr, 0, out.rows}, terms{nullptr, 0, transposeA ? a.rows : a.cols};
   // The two products of a layer's backward pass: by its input, and by its weights.
-  if (!transposeA && transposeB) rows = rowsWithValues<T>(a, chosen);
-  if (transposeA && !transposeB) terms = rowsWithValues<T>(b, chosen);
+  // A pair of terms is no number to compare with 0.
+  if (!transposeA && transposeB && !isPaired) rows = rowsWithValues<T>(a, chosen);
+  if (transposeA && !transposeB && !isPaired) terms = rowsWithValues<T>(b, chosen);
   if (terms.count == 0) rows.count = 0;
   if (!accumulate && rows.count < out.rows) clearOtherRows(rows, out);
   if (rows.count == 0) return;
@@ -148,7 +151,7 @@ void multiplyMatrices(ThreadPool& pool, const Tensor& a, bool transposeA, const 
   for (int64_t pass = 0; pass < passes; ++pass) {
     const auto [first, depth] = partOf(pass, passes, terms.count, 1);
     const RowChoice own = terms.range(first, depth);
-    LeftBlock<T> left{a.row<T>(0) + first, a.stride, false};
+    LeftBlock<T> left{a.row<T>(0) + first, a.stride, false, isPaired};
     if (transposeA) {
       const int64_t pitch = panelPitch<T>(own.count, kTileRows);
       T* const panels = leftMemory.take(divideUp(a.cols, kTileRows) * pitch);
@@ -156,13 +159,45 @@ void multiplyMatrices(ThreadPool& pool, const Tensor& a, bool transposeA, const 
         const auto [column, columns] = partOf(part, threads, a.cols, kTileRows);
         packColumns<T, kTileRows>(a.columnRange(column, columns), own, panels + column / kTileRows * pitch);
       });
-      left = {panels, pitch, true};
+      left = {panels, pitch, true, isPaired};
     }
     Pass<T>{b, out, transposeB, accumulate || pass > 0, left, rows, own}.run(pool, threads);
   }
 }
 
+#ifdef LW_BFLOAT16
+constexpr int64_t kElementsToRoundPerThread = 1 << 15;
+
+// x with neighbouring terms in one word. The terms of a sum go down its columns, or else along its rows.
+Tensor pairTerms(ThreadPool& pool, const Tensor& x, bool goDown, Scratch<float>& memory) {
+  const int64_t rows = goDown ? divideUp(x.rows, 2) : x.rows, cols = goDown ? x.cols : divideUp(x.cols, 2);
+  const int64_t pitch = panelPitch<float>(1, cols);
+  const Tensor words{memory.take(rows * pitch), x.type, rows, cols, pitch};
+  const int64_t parts = std::min<int64_t>(pool.threads(), 1 + x.size() / kElementsToRoundPerThread);
+  pool.forEach(parts, [&](int64_t part) {
+    const auto [first, count] = partOf(part, parts, rows, 1);
+    for (int64_t row = first; row < first + count; ++row) {
+      if (!goDown) {
+        pairNeighbours(x.row<float>(row), x.cols, words.row<float>(row));
+        continue;
+      }
+      const float* const second = 2 * row + 1 < x.rows ? x.row<float>(2 * row + 1) : nullptr;
+      pairRows(x.row<float>(2 * row), second, x.cols, words.row<float>(row));
+    }
+  });
+  return words;
+}
+#endif
+
 }  // namespace
+
+void multiplyOnThisThread(const Tensor& a, bool transposeA, const Tensor& b, bool transposeB,
+                          const Tensor& out, bool accumulate) {
+  thread_local ThreadPool alone(1);
+  withFloatType(out.type, [&](auto zero) {
+    multiplyMatrices<decltype(zero)>(alone, a, transposeA, b, transposeB, out, accumulate);
+  });
+}
 
 template <typename T>
 void PackedMatrix<T>::pack(const Tensor& b, bool transpose) {
@@ -184,9 +219,19 @@ void PackedMatrix<T>::multiplyInto(const Tensor& a, const Tensor& out) const {
 template class PackedMatrix<float>;
 template class PackedMatrix<double>;
 
+bool SimdDevice::allowBfloat16(bool isAllowed) { return usesBfloat16_ = isAllowed && hasBfloat16(); }
+
 void SimdDevice::matmul(const Tensor& a, bool transposeA, const Tensor& b, bool transposeB, const Tensor& out,
                         bool accumulate) {
   if (out.size() == 0) return;
+#ifdef LW_BFLOAT16
+  if (usesBfloat16_ && out.type == DataType::kFloat32) {
+    thread_local Scratch<float> left, right;
+    return multiplyMatrices<float>(pool_, pairTerms(pool_, a, transposeA, left), transposeA,
+                                   pairTerms(pool_, b, !transposeB, right), transposeB, out, accumulate,
+                                   true);
+  }
+#endif
   withFloatType(out.type, [&](auto zero) {
     multiplyMatrices<decltype(zero)>(pool_, a, transposeA, b, transposeB, out, accumulate);
   });

@@ -6,6 +6,10 @@
 
 namespace lw::cpu::LW_ISA {
 
+// Device::matmul, for a caller that is itself one of several threads.
+void multiplyOnThisThread(const Tensor& a, bool transposeA, const Tensor& b, bool transposeB,
+                          const Tensor& out, bool accumulate);
+
 // The right operand of a product, rearranged for the kernel.
 template <typename T>
 class PackedMatrix {

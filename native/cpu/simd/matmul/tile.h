@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "cpu/simd/matmul/bfloat16.h"
 #include "cpu/simd/vectors.h"
 
 namespace lw::cpu::LW_ISA {
@@ -30,6 +31,7 @@ struct Tile {
   T* out[kTileRows];
   int64_t firstColumn, columns;
   bool accumulate;
+  bool isPaired;  // each element is two bfloat16 terms
 };
 
 // Calls body(0) to body(Count - 1) with no loop, so that arrays indexed by them can live in registers.
@@ -43,7 +45,7 @@ HWY_INLINE void unrolled(const Body& body) {
 }
 
 #if HWY_TARGET == HWY_SCALAR
-template <typename T, int Rows, int Vectors>
+template <typename T, bool IsPaired, int Rows, int Vectors>
 HWY_FLATTEN void multiplyTile(const Tile<T>& tile) {
   T sums[Rows][Vectors * kTileLanes<T>] = {};
   for (int64_t k = 0; k < tile.depth; ++k) {
@@ -65,7 +67,7 @@ HWY_FLATTEN void multiplyTile(const Tile<T>& tile) {
   }
 }
 #else
-template <typename T, int Rows, int Vectors>
+template <typename T, bool IsPaired, int Rows, int Vectors>
 HWY_FLATTEN void multiplyTile(const Tile<T>& tile) {
   const Tag<T> tag;
   Vector<T> sums[Rows][Vectors];
@@ -86,8 +88,13 @@ HWY_FLATTEN void multiplyTile(const Tile<T>& tile) {
     unrolled<Vectors>([&](auto vector) { right[vector] = hn::Load(tag, panel + vector * kLanes<T>); });
     unrolled<Rows>([&](auto row) {
       const Vector<T> factor = hn::Set(tag, left[row][at]);
-      unrolled<Vectors>(
-          [&](auto vector) { sums[row][vector] = hn::MulAdd(factor, right[vector], sums[row][vector]); });
+      unrolled<Vectors>([&](auto vector) {
+        if constexpr (IsPaired) {
+          sums[row][vector] = addPairProducts(factor, right[vector], sums[row][vector]);
+        } else {
+          sums[row][vector] = hn::MulAdd(factor, right[vector], sums[row][vector]);
+        }
+      });
     });
     at += step;
     panel += kTileColumns<T>;
@@ -110,16 +117,18 @@ HWY_FLATTEN void multiplyTile(const Tile<T>& tile) {
 }
 #endif
 
-template <typename T, int... Shape>
+template <typename T, bool IsPaired, int... Shape>
 constexpr auto tileKernels(std::integer_sequence<int, Shape...>) {
-  return std::array{&multiplyTile<T, 1 + Shape / kTileVectors, 1 + Shape % kTileVectors>...};
+  return std::array{&multiplyTile<T, IsPaired, 1 + Shape / kTileVectors, 1 + Shape % kTileVectors>...};
 }
 
 // Takes any tile of up to kTileRows by kTileColumns.
 template <typename T>
 void multiplyTile(const Tile<T>& tile, int64_t rows) {
-  static constexpr auto kernels = tileKernels<T>(std::make_integer_sequence<int, kTileRows * kTileVectors>());
-  kernels[(rows - 1) * kTileVectors + (tile.columns - 1) / kTileLanes<T>](tile);
+  constexpr auto kShapes = std::make_integer_sequence<int, kTileRows * kTileVectors>();
+  static constexpr auto plain = tileKernels<T, false>(kShapes);
+  static constexpr auto paired = tileKernels < T, kCompilesBfloat16 && std::is_same_v < T, float >> (kShapes);
+  (tile.isPaired ? paired : plain)[(rows - 1) * kTileVectors + (tile.columns - 1) / kTileLanes<T>](tile);
 }
 
 }  // namespace lw::cpu::LW_ISA
