@@ -147,13 +147,25 @@ export interface Kernels {
   /** Gives each column mean 0 and variance 1. */
   batchNorm(pass: BatchNormPass): void
   /** Of a training pass. */
-  batchNormBackward(y: Tensor, inverseDeviation: Tensor, yGradient: Tensor, xGradient: Tensor, accumulate: boolean): void
+  batchNormBackward(
+    y: Tensor,
+    inverseDeviation: Tensor,
+    yGradient: Tensor,
+    xGradient: Tensor,
+    accumulate: boolean,
+  ): void
   /**
    * out[r] (+)= the sum over taps k of weights[k] * x[index[r, k]], leaving out indices that are no row of x.
    * `index` is int32 [out.rows, taps]; `weights` is [taps, cols], or null for ones. `out` is not x.
    */
   mixRows(x: Tensor, index: Tensor, weights: Tensor | null, out: Tensor, accumulate: boolean): void
-  mixRowsWeightGradient(x: Tensor, index: Tensor, outGradient: Tensor, weightsGradient: Tensor, accumulate: boolean): void
+  mixRowsWeightGradient(
+    x: Tensor,
+    index: Tensor,
+    outGradient: Tensor,
+    weightsGradient: Tensor,
+    accumulate: boolean,
+  ): void
   attention(pass: AttentionPass): void
   attentionBackward(pass: AttentionPass, outGradient: Tensor, projectedGradient: Tensor): void
 

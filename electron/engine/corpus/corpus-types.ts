@@ -1,5 +1,6 @@
 // What a corpus is asked for, and what it says of itself. All of it is plain data.
 import type { z } from 'zod'
+import type { Acceptor } from '../backend/acceptor-kernels.ts'
 import type { SegmentLattice, UnitTable } from '../backend/sequence-kernels.ts'
 import type { Matrix } from '../formats/matrix.ts'
 import type { CorpusConfig, TargetUnit } from '../schema/job/corpus.ts'
@@ -89,6 +90,12 @@ export interface CtcTarget {
   readonly wordOfLabel?: Int32Array
 }
 
+/** Lattice-free MMI's: the reference's paths, and all paths. */
+export interface GraphPair {
+  readonly numerator: Acceptor
+  readonly denominator: Acceptor
+}
+
 /** What the sequence criteria need of one utterance. Each part is there if the request needs it. */
 export interface Supervision {
   readonly target?: CtcTarget
@@ -99,6 +106,8 @@ export interface Supervision {
   /** The unit of each frame, likewise. */
   readonly referenceUnits?: Int32Array
   readonly lattice?: SegmentLattice
+  /** Given with scores from elsewhere. A stage makes its own from `reference`. */
+  readonly graphs?: GraphPair
 }
 
 export interface NamedSegment {

@@ -9,7 +9,7 @@ import type { GraphFunction } from '../graph/function.ts'
 import type { Operand } from '../graph/operand.ts'
 import { applyCriterion, type Criterion } from '../graph/operations/criterion.ts'
 import { SideChannel } from '../graph/execution/side-channel.ts'
-import type { CtcTarget, NamedSegment, Supervision } from '../corpus/corpus-types.ts'
+import type { CtcTarget, GraphPair, NamedSegment, Supervision } from '../corpus/corpus-types.ts'
 import { compileWordLattice, referencePhonesOf } from '../corpus/lattices/cntk-family.ts'
 import type { Hmm } from '../corpus/lattices/hmm.ts'
 import { compileKaldiLattice, referenceOfAlignment } from '../corpus/lattices/kaldi-family.ts'
@@ -25,6 +25,7 @@ import { beamExpansionsCriterion, type ExpansionLayout } from './beam/expansions
 import { ctcCriterion, type CtcOptions } from './ctc/operation.ts'
 import { hmmBeamCriterion } from './beam/hmm-search.ts'
 import { latticeCriterion } from './lattice/operation.ts'
+import { lfMmiCriterion } from './lf-mmi/operation.ts'
 import { scoreAlone, type UtteranceScore } from './score-alone.ts'
 import type { CriterionInput, CriterionReport, SequenceCriterion } from './sequence-criterion.ts'
 
@@ -138,6 +139,11 @@ export function scoreLattice(
   return scoreOn(device, latticeOf(hmm, options), scores, target)
 }
 
+/** Lattice-free MMI on log scores, [frames, classes]. `gamma` is the denominator's occupancy. */
+export function scoreLfMmi(scores: Matrix, graphs: GraphPair, { device }: OnDevice = {}): UtteranceScore {
+  return scoreOn(device, lfMmiCriterion(), scores, { graphs })
+}
+
 /** Cross entropy over a beam search through the HMMs, with a senone for each frame as gold. */
 export function scoreHmmBeam(
   scores: Matrix,
@@ -169,6 +175,11 @@ export function latticeLoss(
   options: LatticeOptions = { kind: 'mmi' },
 ): CriterionNode {
   return nodeOf(latticeOf(hmm, options), [logits])
+}
+
+/** Each utterance of the input has `graphs`. */
+export function lfMmiLoss(scores: Operand): CriterionNode {
+  return nodeOf(lfMmiCriterion(), [scores])
 }
 
 export function hmmBeamLoss(logits: Operand, hmm: Hmm, options: HmmBeamOptions = {}): CriterionNode {

@@ -12,7 +12,7 @@ export interface UtteranceScore extends UtteranceDetail {
   readonly outcome: Outcome
   /** Of the loss, by the scores; 0 for a skipped utterance. */
   readonly gradient: Matrix
-  /** CTC's occupancy, lattice posteriors, or sMBR's error signal. */
+  /** CTC's or a denominator's occupancy, lattice posteriors, or sMBR's error signal. */
   readonly gamma?: Matrix
 }
 

@@ -1,6 +1,7 @@
 // The shape that every criterion has: scores and a layout in; a gradient and one outcome an utterance out.
 import type { RowSpan } from '../backend/sequence-kernels.ts'
 import type { FloatArray, Tensor } from '../backend/tensor.ts'
+import type { Matrix } from '../formats/matrix.ts'
 import type { Criterion } from '../graph/operations/criterion.ts'
 import type { Supervision } from '../corpus/corpus-types.ts'
 import { type Layout, rowSpanOf } from '../backend/layout.ts'
@@ -28,11 +29,13 @@ export interface CriterionInput {
 
 /** More on one utterance, by output frame. */
 export interface UtteranceDetail {
-  /** Lattices: the log of the sum over paths. */
+  /** The log of the sum over the paths of a lattice, or of a denominator graph. */
   readonly logTotal?: number
   /** Lattices: the reference that was trained on, realigned if that was asked for. */
   readonly labels?: Int32Array
   readonly arcPosteriors?: Float32Array
+  /** Lattice-free MMI: the numerator's occupancy, [frames, classes]. */
+  readonly numerator?: Matrix
   /** CTC with a delay constraint: the last frame allowed to each label. */
   readonly deadlines?: Int32Array
   /** Beam: [frames, beamSize, 2], best first: each prefix's senone (-1 for none), and its parent's slot. */
@@ -51,7 +54,7 @@ export interface CriterionReport {
   readonly outcomes: readonly Outcome[]
   readonly details?: readonly UtteranceDetail[]
   readonly frames?: FrameScores
-  /** [rows, classes]: CTC's occupancy, lattice posteriors, or sMBR's error signal. Valid until the next pass. */
+  /** [rows, classes]: CTC's or a denominator's occupancy, lattice posteriors, or sMBR's error signal. Valid until the next pass. */
   readonly gamma?: Tensor
 }
 

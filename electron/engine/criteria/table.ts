@@ -4,6 +4,7 @@ import { crossEntropy } from './cross-entropy/definition.ts'
 import { ctc } from './ctc/definition.ts'
 import type { CriterionDefinition } from './definition.ts'
 import { lattice } from './lattice/definition.ts'
+import { lfMmi } from './lf-mmi/definition.ts'
 
 const definitions: { readonly [Kind in CriterionKind]: CriterionDefinition<CriterionOfKind<Kind>> } = {
   'cross-entropy': crossEntropy,
@@ -11,6 +12,7 @@ const definitions: { readonly [Kind in CriterionKind]: CriterionDefinition<Crite
   mmi: lattice,
   'boosted-mmi': lattice,
   smbr: lattice,
+  'lf-mmi': lfMmi,
   beam,
 }
 

@@ -26,5 +26,7 @@ export function checkCount(what: string, value: number): void {
 /** A copy of the frame offsets of a window or a convolution. */
 export function checkedOffsets(operation: string, offsets: readonly number[]): number[] {
   if (offsets.length > 0 && offsets.every(Number.isInteger)) return [...offsets]
-  throw invalidArgument(`${operation}: the offsets must be one or more whole numbers, but are [${offsets.join(', ')}].`)
+  throw invalidArgument(
+    `${operation}: the offsets must be one or more whole numbers, but are [${offsets.join(', ')}].`,
+  )
 }

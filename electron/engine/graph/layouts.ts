@@ -46,7 +46,9 @@ export function checkFutureIsKnown(operation: string, layout: Layout): void {
 
 export function checkSequencesAreWhole(operation: string, layout: Layout): void {
   if (!beganEarlier(layout) && !goesOnLater(layout)) return
-  throw invalidArgument(`${operation} needs whole sequences, but the minibatch is truncated. Train on whole utterances.`)
+  throw invalidArgument(
+    `${operation} needs whole sequences, but the minibatch is truncated. Train on whole utterances.`,
+  )
 }
 
 /** Each sequence keeps its id, channel and place in the list, and has ceil(frames / factor) frames. */

@@ -8,7 +8,17 @@ export { convolution, depthwiseConvolution } from './operations/convolution.ts'
 export { primitive, type PrimitiveOptions } from './operations/by-name.ts'
 export { slice, splice } from './operations/columns.ts'
 export { futureValue, pastValue } from './operations/delay.ts'
-export { dropout, elementTimes, exp, minus, plus, plusScaled, relu, sigmoid, tanh } from './operations/elementwise.ts'
+export {
+  dropout,
+  elementTimes,
+  exp,
+  minus,
+  plus,
+  plusScaled,
+  relu,
+  sigmoid,
+  tanh,
+} from './operations/elementwise.ts'
 export { dense, type DenseActivation, times } from './operations/linear.ts'
 export { lstm, type LstmWeights } from './operations/lstm.ts'
 export { layerNorm, logSoftmax, normalize } from './operations/normalization.ts'

@@ -104,6 +104,7 @@ export async function runJob(
         threads: request.threads ?? job.threads,
       })
       device = seat.device
+      device.allowBfloat16(job.products === 'bfloat16')
       const opened: OpenedRun =
         group.rank > 0
           ? {}

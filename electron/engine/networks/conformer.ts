@@ -5,7 +5,11 @@ import type { Layers } from './layers.ts'
 
 const swish = (x: graph.Operand): graph.Operand => graph.elementTimes(x, graph.sigmoid(x))
 
-export function conformer(config: ModelOfKind<'conformer'>, layers: Layers, features: graph.Operand): graph.Operand {
+export function conformer(
+  config: ModelOfKind<'conformer'>,
+  layers: Layers,
+  features: graph.Operand,
+): graph.Operand {
   const { width, heads, reach } = config
   type Module = (name: string, x: graph.Operand) => graph.Operand
   const feedForward: Module = (name, x) => swish(layers.dense(`${name}.in`, x, config.expansion * width))
@@ -14,7 +18,9 @@ export function conformer(config: ModelOfKind<'conformer'>, layers: Layers, feat
     const gate = graph.sigmoid(layers.dense(`${name}.gate`, x, width))
     const gated = graph.elementTimes(layers.dense(`${name}.in`, x, width), gate)
     const offsets = Array.from({ length: 2 * reach + 1 }, (_, tap) => tap - reach)
-    return swish(layers.batchNorm(`${name}.norm`, layers.depthwiseConvolution(`${name}.filter`, gated, offsets)))
+    return swish(
+      layers.batchNorm(`${name}.norm`, layers.depthwiseConvolution(`${name}.filter`, gated, offsets)),
+    )
   }
   // Each module starts with a dense layer, which makes a learnt scale after the normalisation needless.
   const added = (name: string, x: graph.Operand, module: Module, share = 1): graph.Operand => {

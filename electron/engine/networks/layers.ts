@@ -46,7 +46,12 @@ export class Layers {
     private readonly seed: number,
   ) {}
 
-  parameter(name: string, shape: graph.Shape, { mean = 0, deviation }: Distribution, constraint: Constraint = {}): graph.Parameter {
+  parameter(
+    name: string,
+    shape: graph.Shape,
+    { mean = 0, deviation }: Distribution,
+    constraint: Constraint = {},
+  ): graph.Parameter {
     this.claim(name)
     const draw = (): FloatArray => {
       const values = new hostArrayTypes[this.precision](graph.totalSize(shape))
@@ -97,7 +102,13 @@ export class Layers {
   }
 
   /** With no bias and no activation. */
-  convolution(name: string, x: graph.Operand, width: number, offsets: readonly number[], constraint?: Constraint): graph.GraphFunction {
+  convolution(
+    name: string,
+    x: graph.Operand,
+    width: number,
+    offsets: readonly number[],
+    constraint?: Constraint,
+  ): graph.GraphFunction {
     checkCount(`The width of "${name}"`, width)
     const from = widthOf(x) * offsets.length
     const weights = this.parameter(`${name}.weights`, [width, from], { deviation: from ** -0.5 }, constraint)
@@ -114,7 +125,10 @@ export class Layers {
   batchNorm(name: string, x: graph.Operand): graph.GraphFunction {
     const width = widthOf(x)
     const start = new Float64Array(2 * width).fill(1, width)
-    const moments = new graph.Constant([width, 2], start, { name: this.claim(`${name}.moments`), dataType: this.precision })
+    const moments = new graph.Constant([width, 2], start, {
+      name: this.claim(`${name}.moments`),
+      dataType: this.precision,
+    })
     return graph.batchNorm(x, moments, { name })
   }
 

@@ -69,7 +69,11 @@ function tdnn(config: ModelOfKind<'tdnn'>, layers: Layers, features: graph.Opera
   return x
 }
 
-function recurrent(config: ModelOfKind<'lstm' | 'blstm'>, layers: Layers, features: graph.Operand): graph.Operand {
+function recurrent(
+  config: ModelOfKind<'lstm' | 'blstm'>,
+  layers: Layers,
+  features: graph.Operand,
+): graph.Operand {
   const { subsampling, width } = config
   let x = layers.framesAt('stacked', features, [...Array<number>(subsampling).keys()], subsampling)
   for (let layer = 1; layer <= config.layers; layer++) {

@@ -64,6 +64,8 @@ const wordings = {
   latticeLength: ({ frames, other }: { frames: number; other: number }) =>
     `has ${frames} frames but a lattice of ${other}`,
   noLatticePath: () => 'has no complete path through its lattice that the HMMs allow',
+  noGraphPath: ({ graph, frames }: { graph: 'numerator' | 'denominator'; frames: number }) =>
+    `has no path of ${countOf(frames, 'frame')} through its ${graph}`,
   noUnitMarks: () =>
     'cannot be realigned: the fifth field of its MLF does not mark its phones with known units',
   phoneCannotLast: () =>

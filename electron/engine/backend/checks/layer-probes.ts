@@ -118,12 +118,34 @@ export const layerProbes: readonly Probe[] = [
       }),
   },
   {
+    kernel: 'matmul in bfloat16',
+    run(bench) {
+      // Small whole numbers lose nothing to the rounding.
+      const whole = (height: number, width: number): Tensor =>
+        bench.tensor(bench.integers(height * width, 100), height, width)
+      const out = bench.output(70, 50)
+      bench.kernels.allowBfloat16(true)
+      bench.kernels.matmul(whole(70, 65), false, whole(65, 50), false, out, false)
+      bench.kernels.matmul(whole(33, 70), true, whole(50, 33), true, out, true)
+      bench.kernels.allowBfloat16(false)
+      return [out]
+    },
+  },
+  {
     kernel: 'batchNorm',
     run(bench) {
       const x = bench.random(300, 70)
       const [out, inverseDeviation, gradient] = [like(bench, x), bench.output(1, 70), like(bench, x)]
       const running = bench.random(2, 70)
-      bench.kernels.batchNorm({ x, training: true, momentum: 0.5, epsilon: 1e-3, running, out, inverseDeviation })
+      bench.kernels.batchNorm({
+        x,
+        training: true,
+        momentum: 0.5,
+        epsilon: 1e-3,
+        running,
+        out,
+        inverseDeviation,
+      })
       bench.kernels.batchNormBackward(out, inverseDeviation, like(bench, x), gradient, true)
       return [out, running, gradient]
     },

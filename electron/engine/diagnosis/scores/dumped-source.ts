@@ -2,11 +2,13 @@
 import { surveyCorpus } from '../../corpus/corpus.ts'
 import { readPriors } from '../../corpus/statistics/corpus-statistics.ts'
 import { flooredShares } from '../../corpus/statistics/moments.ts'
+import { readAcceptor } from '../../formats/openfst/text.ts'
 import { clockOf } from '../../schema/frame-clock.ts'
 import type { CorpusConfig } from '../../schema/job/corpus.ts'
 import type { CriterionConfig } from '../../schema/job/criterion.ts'
 import { ReaderConfig } from '../../schema/job/reader.ts'
 import { skipped } from '../../schema/outcome.ts'
+import type { StoredScores } from '../../schema/run/stored-scores.ts'
 import type { CtcReading } from './ctc-dumps.ts'
 import { type Dumps, logsOf } from './dumps.ts'
 import { type AudioFinder, notesOnLength } from './recordings.ts'
@@ -18,8 +20,9 @@ export interface DumpedScores {
   readonly dumps: Dumps
   readonly corpus: CorpusConfig
   readonly criterion: CriterionConfig
-  /** Absent for a lattice criterion. */
+  /** The targets are one of these two, or else the corpus's lattices. */
   readonly ctc?: CtcReading
+  readonly graphs?: StoredScores['graphs']
   readonly audioOf: AudioFinder
   readonly frameSeconds: number
   readonly warnings?: readonly string[]
@@ -41,6 +44,23 @@ function withTargets({ dumps, corpus }: DumpedScores, ctc: CtcReading): Classes 
       const scores = dumps.load(key)
       if ('reason' in scores) return { ...ctc.targetsOf(key, undefined, words), supervision: scores }
       return { ...ctc.targetsOf(key, scores, words), scores }
+    },
+  }
+}
+
+function withGraphs(
+  { dumps }: DumpedScores,
+  files: NonNullable<StoredScores['graphs']>,
+): Classes & { load: Loader } {
+  const [numerator, denominator] = [files.numerator, files.denominator].map((file) =>
+    readAcceptor(file, dumps.classes),
+  )
+  return {
+    classNames: Array.from({ length: dumps.classes }, (_, index) => String(index)),
+    load(key) {
+      const scores = dumps.load(key)
+      if ('reason' in scores) return { supervision: scores, words: [], typed: [] }
+      return { scores, supervision: { graphs: { numerator, denominator } }, words: [], typed: [] }
     },
   }
 }
@@ -69,7 +89,11 @@ function withLattices({ dumps, corpus: config }: DumpedScores): Classes & { load
 }
 
 export function openDumpedSource(dumped: DumpedScores): StoredSource {
-  const { load, ...classes } = dumped.ctc ? withTargets(dumped, dumped.ctc) : withLattices(dumped)
+  const { load, ...classes } = dumped.ctc
+    ? withTargets(dumped, dumped.ctc)
+    : dumped.graphs
+      ? withGraphs(dumped, dumped.graphs)
+      : withLattices(dumped)
   const { criterion, audioOf, warnings = [] } = dumped
   const clock = clockOf(dumped.frameSeconds)
   return {

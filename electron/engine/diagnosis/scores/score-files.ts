@@ -43,7 +43,7 @@ export interface ScoreRequest extends Partial<StoredScores> {
 export type ScoredFile = Outcome & {
   readonly key: string
   readonly frames: number
-  /** Lattices only. */
+  /** Of a lattice or a denominator graph. */
   readonly logTotal?: number
 }
 
@@ -208,6 +208,7 @@ export function scoreFiles(device: Device, request: ScoreRequest): ScoreReport {
     corpus,
     criterion: config,
     ctc,
+    graphs: request.graphs,
     audioOf: () => undefined,
     frameSeconds,
   })
@@ -220,6 +221,10 @@ export function scoreFiles(device: Device, request: ScoreRequest): ScoreReport {
       logPriors: source.priors && logPriorsFor(config, source.priors),
     })
     if (out !== undefined) {
+      const graphs = request.graphs && {
+        numerator: path.resolve(request.graphs.numerator),
+        denominator: path.resolve(request.graphs.denominator),
+      }
       protectInputs(pathKeys.flatMap((key) => corpus[key] ?? []))
       checkOutputs(
         dumps.listed.flatMap(({ key }) => ['gamma', 'path'].map((kind) => arrayFile(out, key, kind))),
@@ -229,7 +234,7 @@ export function scoreFiles(device: Device, request: ScoreRequest): ScoreReport {
       unguarded(() =>
         writeStoredScores(
           out,
-          StoredScores.parse({ ...request, audio, values: dumps.values, warnings, frameSeconds }),
+          StoredScores.parse({ ...request, graphs, audio, values: dumps.values, warnings, frameSeconds }),
         ),
       )
       for (const note of notes) writer.note(note)

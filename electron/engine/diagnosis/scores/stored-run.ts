@@ -31,6 +31,7 @@ export function openStoredRun(folder: string): StoredSource {
     dumps,
     corpus,
     criterion,
+    graphs: stored.graphs,
     ctc: targets?.withBlank(blank ?? targets.presumedBlank ?? dumps.classes - 1),
     // The scores can be shown without their recordings.
     audioOf: audioFinder(

@@ -30,7 +30,9 @@ export function selfAttention(projected: Operand, heads: number, options?: Named
       const { layout, output } = pass
       checkSequencesAreWhole(name, layout)
       const saved = {
-        utterances: layout.sequences.map((each) => rowSpanOf(layout, each)).filter(({ frames }) => frames > 0),
+        utterances: layout.sequences
+          .map((each) => rowSpanOf(layout, each))
+          .filter(({ frames }) => frames > 0),
         heads,
         projected: pass.inputs[0],
         out: output,

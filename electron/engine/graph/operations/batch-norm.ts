@@ -24,7 +24,11 @@ function packingOf(pass: ForwardPass): Packing | null {
   const { layout, kernels } = pass
   const [frames, rows] = [frameCount(layout), rowCount(layout)]
   if (frames === rows) return null
-  const index = (key: string, length: number, note: (index: Int32Array, row: number, frame: number) => void): Tensor =>
+  const index = (
+    key: string,
+    length: number,
+    note: (index: Int32Array, row: number, frame: number) => void,
+  ): Tensor =>
     pass.indices(key, length, (entries) => {
       let frame = 0
       forEachFrame(layout, (row) => note(entries, row, frame++))
@@ -63,10 +67,13 @@ export function batchNorm(x: Operand, running: Operand, options: BatchNormOption
     shape(shapes) {
       const [input, moments] = shapes
       if (input.length === 1 && moments.join() === [input[0], 2].join()) return input
-      throw runtimeError(`BatchNorm takes x [k] and moments [k, 2], but got ${shapes.map(describeShape).join(' and ')}.`)
+      throw runtimeError(
+        `BatchNorm takes x [k] and moments [k, 2], but got ${shapes.map(describeShape).join(' and ')}.`,
+      )
     },
     checkOperands([, moments]) {
-      if (moments.kind !== 'constant') throw invalidArgument(`BatchNorm: the ${moments.toString()} must be a constant.`)
+      if (moments.kind !== 'constant')
+        throw invalidArgument(`BatchNorm: the ${moments.toString()} must be a constant.`)
     },
     forward(pass) {
       const { inputs, output, training } = pass
@@ -74,7 +81,15 @@ export function batchNorm(x: Operand, running: Operand, options: BatchNormOption
       const input = packing?.pack(inputs[0]) ?? inputs[0]
       const [out, inverseDeviation] = [packing ? input : output, pass.scratch(1, output.cols)]
       const moments = inputs[1].reshape(2, output.cols)
-      pass.kernels.batchNorm({ x: input, training, momentum, epsilon, running: moments, out, inverseDeviation })
+      pass.kernels.batchNorm({
+        x: input,
+        training,
+        momentum,
+        epsilon,
+        running: moments,
+        out,
+        inverseDeviation,
+      })
       packing?.unpack(out, output)
       return { packing, normalised: out, inverseDeviation }
     },

@@ -26,14 +26,21 @@ function tapsOf(pass: ForwardPass | BackwardPass, offsets: readonly number[], ta
 }
 
 function refuseShapes(name: string, wanted: string, shapes: readonly Shape[]): never {
-  throw runtimeError(`${name} takes x [k] and weights ${wanted}, but got ${shapes.map(describeShape).join(' and ')}.`)
+  throw runtimeError(
+    `${name} takes x [k] and weights ${wanted}, but got ${shapes.map(describeShape).join(' and ')}.`,
+  )
 }
 
 /**
  * The sum over offsets of a matrix times frame t + offset, with zeros beyond a sequence's ends. `weights` is
  * [m, k * offsets], as for a `contextWindow`. It multiplies first and shifts after, so a wide x is never copied.
  */
-export function convolution(x: Operand, weights: Operand, given: readonly number[], options?: Named): GraphFunction {
+export function convolution(
+  x: Operand,
+  weights: Operand,
+  given: readonly number[],
+  options?: Named,
+): GraphFunction {
   const name = 'Convolution'
   const offsets = checkedOffsets(name, given)
   const ofTap = (all: Tensor, tap: number, rows: number): Tensor =>
@@ -65,8 +72,10 @@ export function convolution(x: Operand, weights: Operand, given: readonly number
       offsets.forEach((offset, tap) => {
         kernels.gatherRows(outputGradient, tapsOf(pass, [-offset]), 0, shifted)
         const own = (matrices: Tensor): Tensor => ofTap(matrices, tap, inputs[0].cols)
-        if (toWeights) kernels.matmul(inputs[0], true, shifted, false, own(toWeights.tensor), toWeights.accumulate)
-        if (toInput) kernels.matmul(shifted, false, own(inputs[1]), true, toInput.tensor, toInput.accumulate || tap > 0)
+        if (toWeights)
+          kernels.matmul(inputs[0], true, shifted, false, own(toWeights.tensor), toWeights.accumulate)
+        if (toInput)
+          kernels.matmul(shifted, false, own(inputs[1]), true, toInput.tensor, toInput.accumulate || tap > 0)
       })
     },
   }
@@ -102,11 +111,23 @@ export function depthwiseConvolution(
       const { kernels, inputs, outputGradient } = pass
       const toInput = pass.gradient(0)
       if (toInput)
-        kernels.mixRows(outputGradient, tapsOf(pass, mirrored), byTap(inputs[1]), toInput.tensor, toInput.accumulate)
+        kernels.mixRows(
+          outputGradient,
+          tapsOf(pass, mirrored),
+          byTap(inputs[1]),
+          toInput.tensor,
+          toInput.accumulate,
+        )
       const toWeights = pass.gradient(1)
       if (!toWeights) return
       const taps = tapsOf(pass, offsets)
-      kernels.mixRowsWeightGradient(inputs[0], taps, outputGradient, byTap(toWeights.tensor), toWeights.accumulate)
+      kernels.mixRowsWeightGradient(
+        inputs[0],
+        taps,
+        outputGradient,
+        byTap(toWeights.tensor),
+        toWeights.accumulate,
+      )
     },
   }
   return apply(operation, [x, weights], options)

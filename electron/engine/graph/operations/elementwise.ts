@@ -104,7 +104,9 @@ export function plusScaled(a: Operand, b: Operand, factor: number, options?: Nam
     shape: ([first]) => first,
     checkOperands([first, second]) {
       if (sameList(first.shape, second.shape) && sameList(first.dynamicAxes, second.dynamicAxes)) return
-      throw invalidArgument(`PlusScaled: the ${first.toString()} and the ${second.toString()} differ in their axes.`)
+      throw invalidArgument(
+        `PlusScaled: the ${first.toString()} and the ${second.toString()} differ in their axes.`,
+      )
     },
     forward({ kernels, inputs, output }) {
       kernels.scale(inputs[1], factor, output, false)

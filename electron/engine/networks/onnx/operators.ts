@@ -80,7 +80,10 @@ export const translators: Readonly<Record<string, Translator | undefined>> = {
   },
   Convolution({ writer, operands, attributes, input }) {
     const taps = tapsOf(writer, input(0), attributes.offsets as number[])
-    return writer.node('MatMul', [writer.node('Reshape', [taps, writer.integers([-1, operands[1].shape[1]])]), input(1)])
+    return writer.node('MatMul', [
+      writer.node('Reshape', [taps, writer.integers([-1, operands[1].shape[1]])]),
+      input(1),
+    ])
   },
   DepthwiseConvolution({ writer, attributes, input }) {
     const products = writer.node('Mul', [tapsOf(writer, input(0), attributes.offsets as number[]), input(1)])
@@ -94,7 +97,12 @@ function scaled(writer: GraphWriter, x: string, factor: number): string {
 }
 
 /** The number of frames of x, and [frames / stride, offsets]: each t * stride + offset. */
-function positionsIn(writer: GraphWriter, x: string, offsets: readonly number[], stride: number): [frames: string, positions: string] {
+function positionsIn(
+  writer: GraphWriter,
+  x: string,
+  offsets: readonly number[],
+  stride: number,
+): [frames: string, positions: string] {
   const frames = writer.node('Gather', [writer.node('Shape', [x]), writer.integers(0)])
   const centres = writer.node('Range', [writer.integers(0), frames, writer.integers(stride)])
   const column = writer.node('Unsqueeze', [centres, writer.integers([1])])
@@ -105,7 +113,12 @@ function positionsIn(writer: GraphWriter, x: string, offsets: readonly number[],
 function tapsOf(writer: GraphWriter, x: string, offsets: readonly number[]): string {
   const [before, after] = [Math.max(0, -Math.min(...offsets)), Math.max(0, ...offsets)]
   const padded = writer.node('Pad', [x, writer.integers([before, 0, after, 0])])
-  const [, positions] = positionsIn(writer, x, offsets.map((offset) => offset + before), 1)
+  const [, positions] = positionsIn(
+    writer,
+    x,
+    offsets.map((offset) => offset + before),
+    1,
+  )
   return writer.node('Gather', [padded, positions])
 }
 
@@ -117,7 +130,9 @@ function selfAttention({ writer, attributes, size, input }: Translation): string
     writer.node('Transpose', [writer.node('Gather', [parts, writer.integers(index)], { axis: 1 })], { perm })
   const queries = scaled(writer, part(0, [1, 0, 2]), Math.sqrt(heads / size))
   const weights = writer.node('Softmax', [writer.node('MatMul', [queries, part(1, [1, 2, 0])])])
-  const mixed = writer.node('Transpose', [writer.node('MatMul', [weights, part(2, [1, 0, 2])])], { perm: [1, 0, 2] })
+  const mixed = writer.node('Transpose', [writer.node('MatMul', [weights, part(2, [1, 0, 2])])], {
+    perm: [1, 0, 2],
+  })
   return writer.node('Reshape', [mixed, writer.integers([-1, size])])
 }
 

@@ -61,6 +61,33 @@ export const CriterionConfig = z.discriminatedUnion('kind', [
     ...latticeScales,
   }),
   z.strictObject({
+    kind: z
+      .literal('lf-mmi')
+      .describe('The reference against every phone sequence, at a third of the frame rate'),
+    tolerance: z
+      .int()
+      .min(0)
+      .default(5)
+      .describe('Input frames by which a phone may start early or end late'),
+    leak: weight
+      .refine((leak) => leak === 0 || leak >= 1e-8, 'Give 0, or at least 1e-8')
+      .default(0.1)
+      .describe(
+        'Share of a frame’s probability that may jump to any state of the denominator; 0 is many times slower',
+      ),
+    longHistories: z
+      .int()
+      .min(0)
+      .default(500)
+      .describe('4-gram histories in the denominator’s phone model, which is otherwise a trigram'),
+    crossEntropy: z
+      .number()
+      .min(0)
+      .default(0.1)
+      .describe('Weight of a second output that learns the numerator’s occupancy'),
+    l2: z.number().min(0).default(0.00005).describe('Weight of half the squares of the scores'),
+  }),
+  z.strictObject({
     kind: z.literal('beam').describe('The reference against the survivors of a beam search'),
     beamSize: z.int().min(1).default(16).describe('Prefixes kept after each frame'),
     window: z.int().min(1).default(8).describe('Frames in a search'),
@@ -149,6 +176,15 @@ export const criterionFacts: Readonly<Record<CriterionKind, CriterionFacts>> = {
     title: 'sMBR',
     objective: 'right-frames',
     figures: ['dengamma', 'objective', 'errors'],
+  },
+  'lf-mmi': {
+    ...overHmms,
+    title: 'Lattice-free MMI',
+    hmms: 'own',
+    lattices: false,
+    priors: 'none',
+    figures: ['objective', 'dengamma'],
+    decoding: { lmWeight: 1, wordPenalty: 0, priorScale: 0 },
   },
   beam: { ...overHmms, title: 'Cross entropy over beam', lattices: false, figures: ['objective', 'errors'] },
 }

@@ -24,6 +24,12 @@ export const Job = z.strictObject({
   device: z.enum(deviceChoices).default('auto').describe('Where to compute'),
   threads: z.int().min(1).max(1024).optional().describe('CPU threads (default: one a core)'),
   precision: z.enum(precisions).default('float32').describe('Element type of weights and activations'),
+  products: z
+    .enum(['exact', 'bfloat16'])
+    .default('exact')
+    .describe(
+      'Matrix products may round float32 operands to bfloat16, where the processor or cuBLAS is faster so',
+    ),
   corpus: CorpusConfig.describe('What to train on: recordings, or ready-made features'),
   features: FeatureConfig.prefault({}).describe(
     'How recordings become features. Ready-made features take only SpecAugment from here',

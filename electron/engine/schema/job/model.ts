@@ -13,7 +13,12 @@ const fullRate = z
     'Subsample only the hidden layers: the output layer scores every input frame, as frame labels and lattices need',
   )
 
-const context = z.int().min(0).max(100).default(2).describe('Further input frames that the first layer sees on each side')
+const context = z
+  .int()
+  .min(0)
+  .max(100)
+  .default(2)
+  .describe('Further input frames that the first layer sees on each side')
 
 const recurrentKeys = {
   layers: layers.default(3).describe('Recurrent layers'),
@@ -60,7 +65,9 @@ export const ModelConfig = z.discriminatedUnion('kind', [
     dropout: dropout.default(0).describe(dropoutHelp),
   }),
   z.strictObject({
-    kind: z.literal('tdnnf').describe('Time-delay layers, each factored through a semi-orthogonal bottleneck'),
+    kind: z
+      .literal('tdnnf')
+      .describe('Time-delay layers, each factored through a semi-orthogonal bottleneck'),
     layers: layers.default(9).describe('Factored layers'),
     width: width.default(512).describe('Units in a hidden layer'),
     bottleneck: width.default(96).describe('Units between a layer’s two factors'),
@@ -72,8 +79,16 @@ export const ModelConfig = z.discriminatedUnion('kind', [
     subsampling: subsampling.default(3).describe('Input frames stacked into one hidden frame'),
     context,
     fullRate,
-    normalization: z.enum(['batch', 'layer']).default('batch').describe('Normalise each unit over the minibatch, or each frame over its units'),
-    bypass: z.number().min(0).max(1).default(0.66).describe('Share of a layer’s input that is added to its output'),
+    normalization: z
+      .enum(['batch', 'layer'])
+      .default('batch')
+      .describe('Normalise each unit over the minibatch, or each frame over its units'),
+    bypass: z
+      .number()
+      .min(0)
+      .max(1)
+      .default(0.66)
+      .describe('Share of a layer’s input that is added to its output'),
     dropout: dropout.default(0).describe(dropoutHelp),
   }),
   z
@@ -81,9 +96,24 @@ export const ModelConfig = z.discriminatedUnion('kind', [
       kind: z.literal('conformer').describe('Blocks of self-attention, convolution and feed-forward layers'),
       layers: layers.default(6).describe('Blocks'),
       width: width.default(144).describe('Units between the modules of a block'),
-      heads: z.int().min(1).max(128).default(4).describe('Attention heads; each takes an equal part of the width'),
-      expansion: z.int().min(1).max(16).default(4).describe('A feed-forward layer is this many times the width'),
-      reach: z.int().min(0).max(100).default(7).describe('Hidden frames that a convolution sees to either side'),
+      heads: z
+        .int()
+        .min(1)
+        .max(128)
+        .default(4)
+        .describe('Attention heads; each takes an equal part of the width'),
+      expansion: z
+        .int()
+        .min(1)
+        .max(16)
+        .default(4)
+        .describe('A feed-forward layer is this many times the width'),
+      reach: z
+        .int()
+        .min(0)
+        .max(100)
+        .default(7)
+        .describe('Hidden frames that a convolution sees to either side'),
       subsampling: subsampling.default(4).describe('Input frames stacked into one hidden frame'),
       context,
       fullRate,

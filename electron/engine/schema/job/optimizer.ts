@@ -15,11 +15,11 @@ const shared = {
 }
 
 const adamKeys = {
-    rate: scheduleOf(nonNegative).prefault(0.001).describe('Learning rate'),
-    beta1: fraction.default(0.9).describe('Decay of the gradient’s mean'),
-    beta2: fraction.default(0.999).describe('Decay of the gradient’s square'),
-    epsilon: z.number().positive().default(1e-8).describe('Added to the divisor'),
-    weightDecay: nonNegative.default(0).describe('Decoupled weight decay'),
+  rate: scheduleOf(nonNegative).prefault(0.001).describe('Learning rate'),
+  beta1: fraction.default(0.9).describe('Decay of the gradient’s mean'),
+  beta2: fraction.default(0.999).describe('Decay of the gradient’s square'),
+  epsilon: z.number().positive().default(1e-8).describe('Added to the divisor'),
+  weightDecay: nonNegative.default(0).describe('Decoupled weight decay'),
 }
 
 export const OptimizerConfig = z.discriminatedUnion('kind', [
@@ -49,7 +49,9 @@ export const OptimizerConfig = z.discriminatedUnion('kind', [
     ...shared,
   }),
   z.strictObject({
-    kind: z.literal('muon').describe('Momentum with its singular values evened out for hidden matrices, and Adam for the rest'),
+    kind: z
+      .literal('muon')
+      .describe('Momentum with its singular values evened out for hidden matrices, and Adam for the rest'),
     ...adamKeys,
     momentum: fraction.default(0.9).describe('Decay of the hidden matrices’ momentum'),
     ...shared,

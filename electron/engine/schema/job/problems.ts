@@ -1,8 +1,9 @@
 // Checks a job without touching any file, so the form can do it on every key press.
 import { z } from 'zod'
+import { topologyFacts } from '../run/hmm.ts'
 import { factsOf } from './criterion.ts'
 import { Job } from './job.ts'
-import { ModelConfig } from './model.ts'
+import { ModelConfig, outputSubsampling } from './model.ts'
 import type { StageConfig } from './stage.ts'
 
 /** The keys that lead to a value of a job, such as `['stages', 0, 'epochs']`. */
@@ -76,12 +77,12 @@ const wording: z.core.$ZodErrorMap = (issue) => {
 }
 
 function* stageProblems(
-  { corpus }: Job,
+  { corpus, model: jobModel }: Job,
   fromRecordings: boolean,
   stage: StageConfig,
   path: KeyPath,
 ): Generator<JobProblem> {
-  const { criterion, minibatch, optimizer } = stage
+  const { criterion, minibatch, optimizer, model = jobModel } = stage
   const facts = factsOf(criterion)
   const { title } = facts
   if (facts.wholeUtterances && minibatch.mode !== 'utterances') {
@@ -96,6 +97,13 @@ function* stageProblems(
     optimizer.momentum.some((value) => value >= 1)
   ) {
     yield { path: [...path, 'optimizer', 'momentum'], message: 'Momentum must be below 1' }
+  }
+  const rate = topologyFacts.chain.subsampling
+  if (facts.hmms === 'own' && model.kind !== 'module' && outputSubsampling(model) !== rate) {
+    yield {
+      path: stage.model ? [...path, 'model'] : ['model'],
+      message: `${title} scores every third frame: give the model a subsampling of ${rate}, without fullRate`,
+    }
   }
   const hasLabels = Boolean(corpus.labels ?? corpus.labelFiles)
   if (

@@ -8,6 +8,8 @@ export const StoredScores = z.object({
   /** CTC's target, for a lone matrix, and the first frame of each label. */
   labels: z.array(z.int()).optional(),
   starts: z.array(z.int()).optional(),
+  /** Lattice-free MMI's two acceptors, as files. */
+  graphs: z.object({ numerator: z.string(), denominator: z.string() }).optional(),
   /** A recording, for a lone matrix, or a corpus. */
   audio: z.string().optional(),
   /** Probabilities are turned into their logs. */
