@@ -19,6 +19,7 @@ const checks = {
   'live-window': ['an4', 'app'],
   memory: ['an4'],
   growth: [],
+  aligner: ['librispeech'],
   spelling: ['librispeech'],
   'features-at-scale': ['librispeech'],
 }

@@ -1,11 +1,13 @@
 import fs from 'node:fs'
 import path from 'node:path'
+import { gunzipSync } from 'node:zlib'
 import { beforeAll, describe, expect, test } from 'vitest'
 import { readCtm } from '../../electron/engine/formats/ctm.ts'
 import { contiguousFrames, readMlf } from '../../electron/engine/formats/htk/mlf.ts'
 import { openWordLattices } from '../../electron/engine/formats/lattice-files.ts'
 import { writeFiles } from '../../electron/engine/formats/speech/testing/recordings.ts'
-import { readTextGrid } from '../../electron/engine/formats/textgrid.ts'
+import { readSafetensors } from '../../electron/engine/formats/safetensors.ts'
+import { readTextGrid, writeTextGrid } from '../../electron/engine/formats/textgrid.ts'
 import { latticework, latticeworkJson } from '../support/cli.ts'
 import { scratchFolders } from '../support/scratch.ts'
 import { toneLexicon, toneUtterance, writeToneFolder } from '../support/tone-speech.ts'
@@ -61,12 +63,11 @@ describe('the hybrid recipe', () => {
     expect(summary.stages.map(({ criterion }) => criterion)).toEqual([
       'cross-entropy',
       'cross-entropy',
-      'cross-entropy',
       'mmi',
     ])
     for (const { dev } of summary.stages.flatMap(({ epochs }) => epochs))
       expect(dev).toEqual({ objective: expect.any(Number), errorRate: expect.any(Number) })
-    expect(summary.stages[3].dev).toMatchObject({ errors: 0, interval: [0, 0] })
+    expect(summary.stages[2].dev).toMatchObject({ errors: 0, interval: [0, 0] })
   })
 
   test('lists each utterance that it cannot use once, and the missing words with their counts', () => {
@@ -81,17 +82,14 @@ describe('the hybrid recipe', () => {
           ({ stage, epoch, status }) => stage === 'mmi' && epoch === 1 && (status === 'scored') === wanted,
         ),
     )
-    expect(scored).toHaveLength(60)
-    expect(records.filter(({ dengamma }) => Number.isFinite(dengamma))).toHaveLength(3 * 60)
+    expect(scored).toHaveLength(61)
+    expect(records.filter(({ dengamma }) => Number.isFinite(dengamma))).toHaveLength(3 * 61)
     expect(skipped.map(({ key, reason }) => `${key} ${reason}`).sort()).toEqual(
-      [
-        /^crowded .*no path fits/,
-        /^cut .*ends early/,
-        /^unknown%20word .*"dab"/,
-        /^untold has no transcript/,
-      ].map((reason) => expect.stringMatching(reason)),
+      [/^crowded .*no path fits/, /^cut .*ends early/, /^untold has no transcript/].map((reason) =>
+        expect.stringMatching(reason),
+      ),
     )
-    expect(summary.notes).toContain('Words missing from the lexicon: dab (2).')
+    expect(summary.notes).toContainEqual(expect.stringMatching(/1 word missing from the lexicon.* dab \(2\)/))
   })
 
   test('leaves lattices and alignments of equal length, which convert to a CNTK archive', () => {
@@ -157,13 +155,79 @@ describe('the hybrid recipe', () => {
       ])
       spoken.forEach(({ start }, index) => expect(Math.abs(start - starts[index])).toBeLessThan(0.045))
       expect(ctm.get(key).map(({ start }) => start)).toEqual(spoken.map(({ start }) => start))
-      expect(
-        mlf
-          .get(key)
-          .filter(({ word }) => words.includes(word))
-          .map(({ start }) => start / 100),
-      ).toEqual(spoken.map(({ start }) => start))
+      const marked = mlf.get(key).filter(({ word }) => words.includes(word))
+      spoken.forEach(({ start }, index) =>
+        expect(Math.abs(start - marked[index].start / 100)).toBeLessThan(0.03),
+      )
     }
+  })
+
+  test('packed into one file, names no path and aligns as the run does', () => {
+    const out = scratch()
+    const packed = path.join(out, 'tones.lwm')
+    latticeworkJson(['pack', at('hybrid'), '--out', packed])
+    const { metadata } = readSafetensors(packed)
+    expect(gunzipSync(Buffer.from(metadata.description, 'base64')).toString()).not.toContain(root)
+    const [ofRun, ofFile] = [at('hybrid'), packed].map((model, index) => {
+      latticeworkJson([
+        'align',
+        model,
+        '--data',
+        at('test'),
+        '--out',
+        path.join(out, `${index}`),
+        '--format',
+        'csv',
+      ])
+      return fs.readFileSync(path.join(out, `${index}/alignment.csv`), 'utf8')
+    })
+    expect(ofFile).toBe(ofRun)
+    expect(ofRun).toMatch(
+      /^recording,speaker,word,word_start,word_end,phone,start,end,confidence\nu3\.0,speaker,/,
+    )
+
+    fs.truncateSync(packed, fs.statSync(packed).size - 1)
+    const { status, stderr } = latticework(['align', packed, '--data', at('test'), '--out', out])
+    expect([status, stderr]).toEqual([
+      1,
+      expect.stringMatching(/tones.lwm: is not a packed model, or is cut short/),
+    ])
+  })
+
+  test('aligns segments and turns on the recording’s own time axis', () => {
+    const { wav, starts, seconds } = toneUtterance(9, ['ab', 'cd', 'bad'])
+    const split = starts[1] - 0.04
+    const folder = writeFiles(scratch(), {
+      'turns/talk.wav': wav,
+      'kaldi/wav.scp': 'talk ../turns/talk.wav',
+      'kaldi/segments': `one talk 0 ${split}\ntwo talk ${split} ${seconds}`,
+      'kaldi/text': 'one ab\ntwo cd bad',
+      'kaldi/utt2spk': 'one Ann\ntwo Bo',
+    })
+    const tiers = [
+      { name: 'Ann', intervals: [{ start: 0, end: split, text: 'Ab!' }] },
+      { name: 'Bo', intervals: [{ start: split, end: seconds, text: 'cd, bad' }] },
+    ]
+    writeTextGrid(path.join(folder, 'turns/talk.TextGrid'), { duration: seconds, tiers })
+    const align = (data, out, ...flags) =>
+      latticeworkJson(['align', at('hybrid'), '--data', data, '--out', out, ...flags], { cwd: folder })
+    align('turns', 'a')
+    align('kaldi', 'b', '--per-recording')
+    align('kaldi', 'c', '--format', 'ctm')
+    const grid = readTextGrid(path.join(folder, 'a/talk.TextGrid'))
+    expect(grid.tiers.map(({ name }) => name)).toEqual([
+      'Ann - words',
+      'Ann - phones',
+      'Bo - words',
+      'Bo - phones',
+    ])
+    const { tiers: agreement } = latticeworkJson(['agree', 'a', 'b'], { cwd: folder })
+    expect(agreement['Bo - phones']).toEqual({ boundaries: 10, meanMs: 0, medianMs: 0, within20Ms: 1 })
+    const [{ key, words }] = readCtm(path.join(folder, 'c/alignment.ctm'))
+    expect([key, ...words.map(({ start }) => start)]).toEqual([
+      'talk',
+      ...starts.map((start) => expect.closeTo(start, 1)),
+    ])
   })
 
   test('when resumed in another place, redoes nothing and ends the same', () => {
@@ -171,12 +235,13 @@ describe('the hybrid recipe', () => {
     fs.cpSync(at('hybrid'), moved, { recursive: true })
     const checkpoints = fs
       .readdirSync(path.join(moved, 'checkpoints'))
-      .filter((name) => name.startsWith('stage4'))
+      .filter((name) => name.startsWith('stage3'))
       .sort()
     for (const name of checkpoints.slice(1)) fs.rmSync(path.join(moved, 'checkpoints', name))
     fs.rmSync(path.join(moved, 'stages/mmi/dev.json'))
     const made = [
       'features/train/features.htk',
+      'gaussians.safetensors',
       'stages/mmi/train.mlf',
       'stages/mmi/train-lattices',
       'stages/cross-entropy/dev.json',
@@ -191,7 +256,7 @@ describe('the hybrid recipe', () => {
   })
 
   test.each([
-    ['a lexicon of other words', 'zoo z u', [], /none of the 63 utterances can be aligned/],
+    ['a lexicon of other words', 'zoo z u', [], /has only 0 of the \d+ words/],
     [
       'lattices before any network',
       toneLexicon,

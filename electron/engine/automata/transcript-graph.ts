@@ -45,7 +45,7 @@ export interface GraphOptions {
 type Way = readonly [node: number, logProb: number]
 
 /** Makes the shorter of two runs of skipped words the better, where the sound cannot tell. */
-const costPerSkippedWord = 0.02
+const costPerSkippedWord = 0.005
 
 const costing = (ways: readonly Way[], cost: number): Way[] =>
   ways.map(([node, logProb]) => [node, logProb - cost])

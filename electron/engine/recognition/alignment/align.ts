@@ -14,6 +14,8 @@ export const pauseWord = '<sil>'
 
 /** For a network's scores. */
 const usualPruning: Pruning = { beam: 200, maxActive: 1000 }
+/** A loose transcript may be taken up again at any word, so the paths into all of them must fit in the beam. */
+const loosePathsPerWord = 12
 /** A pin may force a path that was far behind until then. */
 const pinnedPruning: Pruning = { beam: Infinity, maxActive: 5000 }
 
@@ -99,11 +101,15 @@ export function alignmentOf(
 
 /** The utterances are shared among the threads. */
 export function align(requests: readonly AlignmentRequest[], threads: number): (Alignment | Skipped)[] {
-  const utterances = requests.map(({ transcript, scores, unknownSpeech, pins }) => ({
-    ...searchOf(transcript, scores.rows, usualPruning, pins),
-    scores,
-    unknownSpeech,
-  }))
+  const utterances = requests.map(({ transcript, scores, unknownSpeech, pins }) => {
+    const maxActive =
+      usualPruning.maxActive + (unknownSpeech ? loosePathsPerWord * transcript.words.length : 0)
+    return {
+      ...searchOf(transcript, scores.rows, { ...usualPruning, maxActive }, pins),
+      scores,
+      unknownSpeech,
+    }
+  })
   const totals = alignmentAddon().bestPaths({ utterances, threads })
   return requests.map(({ transcript }, index) => alignmentOf(transcript, utterances[index], totals[index]))
 }

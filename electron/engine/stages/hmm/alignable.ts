@@ -20,6 +20,8 @@ import { explain } from '../../schema/skip-cause.ts'
 import type { SetName } from '../../schema/utterance-id.ts'
 import { readWords } from '../../text/transcript.ts'
 
+const mostUnlistedShare = 0.8
+
 export interface RecordingSet {
   readonly name: SetName
   readonly prepared: PreparedFeatures
@@ -56,6 +58,18 @@ export function requireSomeAlignable(
   )
 }
 
+/** Every word has a stand-in, so a lexicon of another language would otherwise train without complaint. */
+function requireFittingLexicon({ corpus }: Job, utterances: readonly Alignable[], lexicon: Lexicon): void {
+  const said = utterances.flatMap(({ words }) => words)
+  const unlisted = said.filter((word) => lexicon.spellingOf(word) === undefined)
+  if (unlisted.length <= mostUnlistedShare * said.length) return
+  throw new InputError(
+    `has only ${said.length - unlisted.length} of the ${said.length} words that are said, and lacks ` +
+      `${quoted(unlisted[0])}. Use a lexicon of the transcripts’ language.`,
+    { file: corpus.lexicon ?? 'lexicon' },
+  )
+}
+
 export const lexiconOfJob = ({ corpus }: Job): Lexicon => readLexicon(corpus.lexicon ?? '')
 
 /** Needs no run and no model, so that checking a job finds what training would. */
@@ -85,6 +99,7 @@ export function openAlignable(job: Job, set: RecordingSet, lexicon = lexiconOfJo
     else utterances.push({ ...utterance, words, pins: framePinsOf(correction?.boundaries ?? [], clock) })
   }
   requireSomeAlignable(job, set, unalignable)
+  requireFittingLexicon(job, utterances, lexicon)
 
   const [plainSpeed] = [...new Set(utterances.map(({ speed }) => speed))].sort(
     (a, b) => Math.abs(a - 1) - Math.abs(b - 1),

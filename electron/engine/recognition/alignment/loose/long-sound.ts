@@ -1,7 +1,7 @@
 // Aligns a sound of any length to one loose text, a window at a time, so that memory does not grow with the length.
 // A first pass finds anchors. They say which words each window of the second pass may hold.
 import type { FloatMatrix } from '../../../formats/matrix.ts'
-import { framesIn } from '../../../schema/frame-clock.ts'
+import { type FrameClock, framesIn } from '../../../schema/frame-clock.ts'
 import type { Skipped } from '../../../schema/outcome.ts'
 import { type Anchor, appendHeard, appendSound, findAnchors, type SoundString } from './anchors.ts'
 import { alignWindow, type FrameSpan, type HeardWord, type Listener, type LooseAlignment } from './window.ts'
@@ -17,12 +17,12 @@ const windowSeconds = 40
 const cutBetween = [0.7, 0.93]
 /** A heard sound is at least this long. */
 const leastSoundSeconds = 0.025
-/** More words than are said in a window. */
-const windowWords = 300
+/** About the most words that are said in a window. */
+const windowWords = 180
 /** An anchor may be this many words out. */
 const anchorSlack = 8
-/** A run of fewer words, with unknown speech on both sides, may be a chance likeness. */
-const leastIslandWords = 6
+/** A run of fewer words, after a skip or this much unknown speech and before more, may be a chance likeness. */
+const island = { leastWords: 6, secondsBefore: 1 }
 
 function anchorsOf(
   { speller, sounds, clock }: Listener,
@@ -68,19 +68,32 @@ function candidatesOf(
 }
 
 /**
- * Takes back a few words that were found in the middle of unknown speech that runs to the window's end. They may well be
- * said later, where the search could not see them.
+ * Takes back a few words that were found in the middle of unknown speech that runs on to the cut. They may well be said
+ * later, where the search could not see them.
  */
-function withoutLastIslands(found: LooseAlignment): LooseAlignment {
-  let { words, unknown } = found
-  for (;;) {
-    const [before, after] = unknown.slice(-2)
-    if (!after || words.some(({ start }) => start >= after.start)) break
-    if (words.filter(({ start }) => start >= before.start).length >= leastIslandWords) break
-    words = words.filter(({ start }) => start < before.start)
-    unknown = [...unknown.slice(0, -2), { start: before.start, end: after.end }]
+function withoutLastIslands(found: LooseAlignment, cut: number, clock: FrameClock): LooseAlignment {
+  const last = found.unknown.at(-1)
+  if (!last) return found
+  const words = found.words.filter(({ start }) => start < last.start)
+  const tail = found.words.slice(words.length)
+  if (tail.length >= island.leastWords || tail.some(({ start }) => start < cut)) return found
+  const longGap = framesIn(clock, island.secondsBefore)
+  /** Whether the path skipped words, or went through long unknown speech, to reach this one. */
+  const beginsIsland = ({ index, start }: HeardWord, at: number): boolean =>
+    index !== (words[at - 1]?.index ?? -1) + 1 ||
+    found.unknown.some(
+      (span) =>
+        span.start >= (words[at - 1]?.start ?? 0) && span.start < start && span.end - span.start >= longGap,
+    )
+  let kept = words.length
+  for (const at of [...words.keys()].reverse()) {
+    if (kept - at >= island.leastWords) break
+    if (beginsIsland(words[at], at)) kept = at
   }
-  return { ...found, words, unknown }
+  if (kept === words.length) return found
+  const { start } = words[kept]
+  const unknown = [...found.unknown.filter((span) => span.start < start), { start, end: last.end }]
+  return { ...found, words: words.slice(0, kept), unknown }
 }
 
 /** The middle of the longest stretch without words in the part of a window where it may be cut. */
@@ -121,8 +134,8 @@ export function alignSound(
     const texts = candidates.map((index) => words[index])
     const result = alignWindow(listener, sound.scoresOf(start, end), texts, { isOpenEnded })
     if (result.status === 'skipped') return result
-    const found = isOpenEnded ? withoutLastIslands(result) : result
-    const cut = isOpenEnded ? cutIn(found, end - start) : end - start
+    const cut = isOpenEnded ? cutIn(result, end - start) : end - start
+    const found = isOpenEnded ? withoutLastIslands(result, cut, listener.clock) : result
     for (const word of found.words.filter((each) => each.start + each.end < 2 * cut)) {
       const phones = word.phones.map((phone) => shifted(phone, start))
       said.push({ ...shifted(word, start), index: candidates[word.index], phones })
