@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import { describe, expect, it } from 'vitest'
 import { parse } from 'yaml'
@@ -8,7 +9,7 @@ import { matrixOf, rowsOf, testFolders } from '../../electron/engine/formats/tes
 import { configText, mlfText, slfText } from '../../electron/engine/formats/testing/samples.ts'
 import { readTextGrid } from '../../electron/engine/formats/textgrid.ts'
 import { Job } from '../../electron/engine/schema/job/job.ts'
-import { latticework, latticeworkJson } from '../support/cli.ts'
+import { latticework, latticeworkJson, projectRoot } from '../support/cli.ts'
 
 const newFolder = testFolders()
 
@@ -140,7 +141,7 @@ it.each([
   [['convert', 'two.mlf', 'one.TextGrid'], 1, /Name a folder, or choose one with --key/],
   [['convert', 'two.mlf', 'out.npy'], 1, /alignments convert to textgrid/],
   [['convert', 'ragged.ark', 'out.npy'], 1, /"b" has 2 values a frame, not 1/],
-  [['convert', 'ragged.ark', 'ragged.scp'], 1, /ragged.ark: is an input/],
+  [['convert', 'ragged.ark', 'ragged.scp'], 1, /ragged.ark: is one of the inputs/],
   [['convert', 'two.mlf', 'out.ctm', '--context', '2'], 2, /--context is for matrices/],
   [['import', 'two.mlf', 'DataDir', '--out', 'job.yaml'], 2, /Expected name=value/],
 ])('refuses %j in a sentence, and writes nothing', (args, status, message) => {
@@ -151,4 +152,46 @@ it.each([
   expect(result).toMatchObject({ status, stdout: '', stderr: expect.stringMatching(message) })
   expect(result.stderr).not.toMatch(/^\s+at /m)
   expect(fs.readdirSync(folder).sort()).toEqual(['ragged.ark', 'two.mlf'])
+})
+
+it('takes --encoding, and replaces a file of the user’s only with --force and an input never', () => {
+  const { put, run, attempt, text } = workspace()
+  put('old.ctm', Buffer.from('u 1 0 1 \xe4\xe0\n', 'latin1'))
+  put('u.mlf', 'mine')
+  const convert = ['convert', 'old.ctm', 'u.mlf', '--encoding', 'windows-1251']
+  expect(attempt(...convert)).toMatchObject({ status: 1, stderr: expect.stringContaining('--force') })
+  expect(text('u.mlf')).toBe('mine')
+  run(...convert, '--force')
+  run(...convert)
+  expect(text('u.mlf')).toContain('0 10000000 да')
+  put('my.cntk', configText)
+  expect(attempt('import', 'my.cntk', '--out', 'my.cntk', '--force').stderr).toMatch(/one of the inputs/)
+  expect(text('my.cntk')).toBe(configText)
+})
+
+it('pronounce gives listed words as they are, guesses others, and names what it cannot spell', () => {
+  const { put, run } = workspace()
+  put('lexicon', 'tap t a p\npat p a t\nat a t\npa p a\n')
+  put('words', 'TAP\napt\n__proto__\n')
+  const { pronunciations, noise } = run('pronounce', '--lexicon', 'lexicon', '--words', 'words')
+  expect(Object.entries(pronunciations).map(([word, [best]]) => [word, best])).toEqual([
+    ['TAP', 't a p'],
+    ['apt', 'a p t'],
+    ['__proto__', 'spn'],
+  ])
+  expect(noise).toEqual(['__proto__'])
+})
+
+it.skipIf(process.platform !== 'linux')('says so when standard output is a full disk', () => {
+  const full = fs.openSync('/dev/full', 'w')
+  const command = ['electron/cli/latticework.js', 'inspect', 'LICENSE']
+  const { status, stderr } = spawnSync(process.execPath, command, {
+    cwd: projectRoot,
+    stdio: ['ignore', full, 'pipe'],
+  })
+  fs.closeSync(full)
+  expect([status, String(stderr)]).toEqual([
+    1,
+    expect.stringMatching(/^standard output: cannot be written: the disk is full.*\n$/),
+  ])
 })

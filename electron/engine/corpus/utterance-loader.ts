@@ -28,7 +28,7 @@ import type { Hmm } from './lattices/hmm.ts'
 import { unitsOfTransitions } from './lattices/kaldi-family.ts'
 import { type LatticeSource, openHmm, openLatticeSource } from './lattices/source.ts'
 import { getRecord } from './index/page-store.ts'
-import { htkChecksumHolds } from '../formats/htk/features.ts'
+import { isIntactHtk } from '../formats/htk/features.ts'
 import { withSource } from '../formats/io/bytes.ts'
 
 /** Gives room for so many feature values. */
@@ -81,7 +81,6 @@ function sumOf(values: Float32Array): number {
 
 export class UtteranceLoader {
   /** By file, for those that have one. An archive's covers all its utterances, so it is worked out once. */
-  private readonly checksumHolds = new Map<string, boolean>()
   private knownHmm: Hmm | null | undefined
   /** Stands in for the stored alignment of the main stream. */
   private relabelling: Int32Array | undefined
@@ -163,11 +162,7 @@ export class UtteranceLoader {
 
   private isIntact({ store }: MatrixEntry): boolean {
     if (store.format !== 'htk' || !store.header.checksum) return true
-    const holds =
-      this.checksumHolds.get(store.file) ??
-      withSource(store.file, (source) => htkChecksumHolds(source, store.header))
-    this.checksumHolds.set(store.file, holds)
-    return holds
+    return withSource(store.file, (source) => isIntactHtk(source, store.header))
   }
 
   private alignmentOf(utterance: number, stream: number): Int32Array {

@@ -169,3 +169,10 @@ it('matches keys across folders only where that is unambiguous', () => {
   const keys = ['dir/u', 'other/u', 'v', 'x/a/v', 'w', 'd/w', 'd/sa1_x', '__proto__', 'constructor']
   expect(keys.map(find)).toEqual([1, 0, undefined, 2, 4, undefined, 5, 6, undefined])
 })
+
+it('refuses a matrix whose header promises billions of empty rows or columns', () => {
+  for (const shape of ['2000000000, 0', '0, 2000000000'])
+    expect(() => openMatrices(put('hollow.npy', npyFile('<f4', shape, '')))).toThrow(
+      /hollow.npy: .*holds no values/,
+    )
+})

@@ -55,6 +55,9 @@ describe('HTK features', () => {
     const content = encodeHtkFeatures(matrixOf(rows), { checksum: true })
     content[13] ^= 1
     expect(inspectFile(put('u', content)).checksum).toBe('wrong')
+    expect(() => readHtkFeatures(put('damaged', content), { first: 2, last: 2 })).toThrow(
+      /damaged: its checksum is wrong/,
+    )
   })
 
   it('refuses a header that promises too much, VQ indices, and a range past the end', () => {

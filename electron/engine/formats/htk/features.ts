@@ -137,16 +137,13 @@ export function htkChecksumHolds(source: ByteSource, header: HtkHeader): boolean
 /** A checksum covers a whole archive, so it is checked at the first read only. */
 const verdicts = new LRUCache<string, boolean>({ max: 10_000 })
 
-function requireChecksum(source: ByteSource, header: HtkHeader): void {
-  // Some tools copy the flag and leave the checksum out.
-  if (source.size < dataEnd(header) + 2) return
+/** Whether the features may be used. Some tools copy the flag `_K` and leave the checksum out. */
+export function isIntactHtk(source: ByteSource, header: HtkHeader): boolean {
+  if (!header.checksum || source.size < dataEnd(header) + 2) return true
   const identity = fileIdentity(source.file)
   const holds = verdicts.get(identity) ?? htkChecksumHolds(source, header)
   verdicts.set(identity, holds)
-  if (holds) return
-  throw new InputError('its checksum is wrong, so the features are damaged. Copy or make the file again.', {
-    file: source.file,
-  })
+  return holds
 }
 
 function inHostOrder(values: Float32Array, { byteOrder }: HtkHeader): Float32Array {
@@ -170,7 +167,11 @@ export function htkFramesOf(
       { file: source.file },
     )
   }
-  if (header.checksum) requireChecksum(source, header)
+  if (!isIntactHtk(source, header)) {
+    throw new InputError('its checksum is wrong, so the features are damaged. Copy or make the file again.', {
+      file: source.file,
+    })
+  }
   const rows = last - first + 1
   const offset = dataOffset + first * dim * valueBytes
   if (valueBytes === 4)
