@@ -1,6 +1,7 @@
 import {
   ArrowRight,
   AudioLines,
+  BrushCleaning,
   Captions,
   FolderOpen,
   type LucideIcon,
@@ -32,6 +33,12 @@ const starts: readonly { command: Command; icon: LucideIcon; title: string; text
     icon: SlidersHorizontal,
     title: 'New job',
     text: 'CTC, cross entropy, MMI or sMBR on your corpus',
+  },
+  {
+    command: 'clean',
+    icon: BrushCleaning,
+    title: 'Clean a corpus',
+    text: 'Find wrong transcripts, and mend or drop them',
   },
   {
     command: 'open-run',

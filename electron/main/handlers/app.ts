@@ -1,7 +1,12 @@
 import path from 'node:path'
 import { app, BrowserWindow, nativeTheme } from 'electron'
 import { formatCsvRow } from '../../engine/formats/csv.ts'
-import { detectFormat, type FileFormat, formatDescriptions } from '../../engine/formats/detect.ts'
+import {
+  audioDescriptions,
+  detectFormat,
+  type FileFormat,
+  formatDescriptions,
+} from '../../engine/formats/detect.ts'
 import { extensionOf, isFolder } from '../../engine/formats/io/paths.ts'
 import { writeFileAtomically } from '../../engine/formats/io/write.ts'
 import { isRunFolder } from '../../engine/runs/run-folder.ts'
@@ -15,7 +20,7 @@ import { isFolderOfArrays } from '../../engine/formats/matrix-files.ts'
 const formatsOf: Partial<Record<PathContent, readonly FileFormat[]>> = {
   scores: ['npy', 'npz', 'torch', 'htk', 'kaldi-matrix', 'kaldi-matrices', 'htk-scp', 'kaldi-scp'],
   annotation: ['textgrid', 'mlf', 'lab', 'ctm'],
-  audio: ['wav', 'flac', 'sphere'],
+  audio: Object.keys(audioDescriptions) as FileFormat[],
 }
 
 /** The manifests of NeMo, Lhotse, Common Voice and LJSpeech, and Kaldi's list of recordings. */
