@@ -4,6 +4,7 @@ import type { AudioSource, MarksTrack } from '../../electron/protocol/index.ts'
 import { Button, IconButton } from '../controls/buttons.tsx'
 import { Notice } from '../controls/empty-state.tsx'
 import { ActionMenu } from '../controls/menus.tsx'
+import { clamp } from '../drawing/viewport.ts'
 import type { DrawnTrack } from '../inspector/timeline/timeline.tsx'
 import { useTransport } from '../inspector/timeline/use-transport.ts'
 import { commandButton, TrackPane } from '../inspector/track-pane.tsx'
@@ -17,7 +18,7 @@ import './annotation.css'
 import { discard, edit, type OpenDocument, redo, save, undo } from './document-store.ts'
 import { DoubtBar } from './doubt-bar.tsx'
 import { EditBar } from './edit-bar.tsx'
-import { hasText, merge, placeBoundary, relabel } from './edits.ts'
+import { hasText, labelSelection, merge, placeBoundary } from './edits.ts'
 import { type BoundaryActions, IntervalTrack, type Spot } from './interval-track.tsx'
 import { useEditing } from './use-editing.ts'
 
@@ -28,8 +29,8 @@ const arrowSteps: Readonly<Record<string, { tiers?: number; intervals?: number }
   ArrowDown: { tiers: 1 },
 }
 
-/** Taller than in a run's inspector, since boundaries are placed by them. */
-function soundTracks(audio: AudioSource): DrawnTrack[] {
+/** Taller than in a run's inspector, since boundaries are placed by them, but leaving room for the tiers. */
+function soundTracks(audio: AudioSource, tiers: number): DrawnTrack[] {
   const waveform = { kind: 'waveform', id: 'waveform', title: 'Waveform', audio } as const
   const spectrogram = { kind: 'spectrogram', id: 'spectrogram', title: 'Spectrogram', audio } as const
   return [
@@ -37,7 +38,7 @@ function soundTracks(audio: AudioSource): DrawnTrack[] {
     {
       id: spectrogram.id,
       label: spectrogram.title,
-      content: <SpectrogramView track={spectrogram} height={260} />,
+      content: <SpectrogramView track={spectrogram} height={clamp(490 - 34 * tiers, 200, 420)} />,
     },
   ]
 }
@@ -91,6 +92,7 @@ export function Editor({ open: { document, past, future }, onDiscarded }: Props)
       setDrag(undefined)
       edit(id, (now) => placeBoundary(now, tier, index, seconds, isPinned))
       editing.choose(tier, seconds)
+      transport.select({ start: seconds, end: seconds })
     },
     onRemove: ({ tier, index }) => edit(id, (now) => merge(now, tier, index)),
   }
@@ -119,7 +121,7 @@ export function Editor({ open: { document, past, future }, onDiscarded }: Props)
     return { kind: 'marks', id: 'doubtful', title: 'Doubtful places', spans }
   }, [doubtful])
   const tracks = [
-    ...(recording ? soundTracks(recording.audio) : []),
+    ...(recording ? soundTracks(recording.audio, tiers.length) : []),
     ...tierTracks,
     ...(doubtful.length > 0
       ? [{ id: marks.id, label: marks.title, content: <MarksView track={marks} /> }]
@@ -156,7 +158,14 @@ export function Editor({ open: { document, past, future }, onDiscarded }: Props)
         </Notice>
       ))}
       {(document.model !== undefined || doubtful.length > 0) && (
-        <DoubtBar doubtful={doubtful} current={editing.doubt} onShow={editing.showDoubt} />
+        <DoubtBar
+          doubtful={doubtful}
+          current={editing.doubt}
+          onShow={(index) => {
+            editing.showDoubt(index)
+            focusTracks()
+          }}
+        />
       )}
       <EditBar
         tier={spot && tiers[spot.tier]}
@@ -164,7 +173,11 @@ export function Editor({ open: { document, past, future }, onDiscarded }: Props)
         field={field}
         can={editing.can}
         isRealigning={editing.isRealigning}
-        onRelabel={(text) => spot && edit(id, (now) => relabel(now, spot.tier, spot.index, text))}
+        onRelabel={(text) =>
+          spot &&
+          spot.index >= 0 &&
+          edit(id, (now) => labelSelection(now, spot.tier, spot.index, text, transport.selection))
+        }
         onDone={focusTracks}
       />
     </>

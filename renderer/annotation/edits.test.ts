@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { seededRandom } from '../../e2e/support/random.ts'
-import { indexAt, merge, pairOf, placeBoundary, relabel, roomOf, split } from './edits.ts'
+import { indexAt, labelSelection, merge, pairOf, placeBoundary, relabel, roomOf, split } from './edits.ts'
 import { piecesAround, withRealigned } from './realigning.ts'
 
 /** `0 a 1 - 2` is the label a from 0 to 1 s, and then a pause. A `!` after a time pins it. */
@@ -48,6 +48,12 @@ test('splitting leaves the text on the left, and merging joins texts', () => {
   expect(drawn(split(small, 0, 1.25), 0)).toBe('0 - 1 ab 1.25 - 2 c 3 - 4')
   expect([split(small, 0, 2), split(small, 0, 4), split(small, 0, 5)]).toEqual([small, small, small])
   expect(merge(small, 0, 2).tiers[0].intervals[1]).toMatchObject({ start: 1, end: 3, text: 'ab c' })
+})
+
+test('words typed into a pause go to its selected part', () => {
+  const part = { start: 3.2, end: 3.6 }
+  expect(drawn(labelSelection(small, 0, 3, 'um', part), 0)).toBe('0 - 1 ab 2 c 3 - 3.2 um 3.6 - 4')
+  expect(drawn(labelSelection(small, 0, 0, 'um', part), 0)).toBe('0 um 1 ab 2 c 3 - 4')
 })
 
 test('points are added in order, found by nearness, moved and removed', () => {

@@ -1,5 +1,6 @@
 // Changes to an annotation. Each gives a new one, or the same one if there is nothing to change.
 import type { Annotation, AnnotationTier, Interval } from '../../electron/protocol/index.ts'
+import type { Viewport } from '../drawing/viewport.ts'
 
 /** Boundaries closer than this are one. */
 export const leastSeconds = 1e-4
@@ -26,9 +27,20 @@ export function pairOf({ tiers }: Annotation, tier: number): TierPair | undefine
   return speaker !== undefined && words >= 0 && phones >= 0 ? { words, phones } : undefined
 }
 
+/** The last of `intervals` that starts by `seconds`; -1 if none does. An hour has tens of thousands. */
+function lastStartedBy(intervals: readonly Interval[], seconds: number): number {
+  let [low, high] = [0, intervals.length]
+  while (low < high) {
+    const middle = (low + high) >> 1
+    if (intervals[middle].start <= seconds) low = middle + 1
+    else high = middle
+  }
+  return low - 1
+}
+
 /** The interval under way at a time or, among points, the nearest. -1 in a tier that has none. */
 export function indexAt({ points, intervals }: AnnotationTier, seconds: number): number {
-  const last = intervals.findLastIndex(({ start }) => start <= seconds)
+  const last = lastStartedBy(intervals, seconds)
   const next = intervals.at(last + 1)
   const isNextNearer =
     next && (last < 0 || (points && next.start - seconds < seconds - intervals[last].start))
@@ -70,7 +82,7 @@ export function split(annotation: Annotation, tier: number, seconds: number): An
     ({ start, end }) => Math.min(Math.abs(start - seconds), Math.abs(end - seconds)) < leastSeconds,
   )
   if (isTaken || seconds < domain.start || seconds > domain.end) return annotation
-  const at = intervals.findLastIndex(({ start }) => start < seconds)
+  const at = lastStartedBy(intervals, seconds)
   if (points)
     return withIntervals(
       annotation,
@@ -83,6 +95,23 @@ export function split(annotation: Annotation, tier: number, seconds: number): An
     { start: seconds, end: old.end, text: '' },
   ]
   return withIntervals(annotation, tier, intervals.toSpliced(at, 1, ...halves))
+}
+
+/** Labels an interval. In a pause, the label goes to the part that is selected, if that is less than the whole. */
+export function labelSelection(
+  annotation: Annotation,
+  tier: number,
+  index: number,
+  text: string,
+  selection?: Viewport,
+): Annotation {
+  const interval = annotation.tiers[tier].intervals[index]
+  const { start, end } = selection ?? interval
+  const isPart =
+    !hasText(interval) && text !== '' && start < end && start >= interval.start && end <= interval.end
+  if (!isPart) return relabel(annotation, tier, index, text)
+  const carved = split(split(annotation, tier, start), tier, end)
+  return relabel(carved, tier, indexAt(carved.tiers[tier], (start + end) / 2), text)
 }
 
 /** Removes a point, or joins an interval and its text to the one before. */
@@ -112,10 +141,10 @@ function linkedBoundaries(
   if (!pair) return [{ tier, index }]
   const other = tier === pair.words ? pair.phones : pair.words
   const { start } = annotation.tiers[tier].intervals[index]
-  const twin = annotation.tiers[other].intervals.findIndex(
-    (interval) => Math.abs(interval.start - start) < leastSeconds,
-  )
-  return [{ tier, index }, ...(twin > 0 ? [{ tier: other, index: twin }] : [])]
+  const { intervals } = annotation.tiers[other]
+  const twin = lastStartedBy(intervals, start + leastSeconds)
+  const isSame = twin > 0 && intervals[twin].start > start - leastSeconds
+  return [{ tier, index }, ...(isSame ? [{ tier: other, index: twin }] : [])]
 }
 
 /** The times between which a point, or the start of an interval, can move. */

@@ -92,8 +92,15 @@ export function useEditing(
 
   async function realign(before: Annotation): Promise<void> {
     if (!pair || !recording || !interval) return
-    const isAround = selection && selection.start <= interval.start && selection.end >= interval.end
-    const pieces = piecesAround(before, pair, isAround ? selection : interval)
+    const stretches = selection && selection.end > selection.start ? [selection] : []
+    // A selection elsewhere in the tracks is what the user means, and not the interval that they chose before it.
+    if (stretches.every(({ start, end }) => start < interval.end && end > interval.start))
+      stretches.push(interval)
+    const chosen = {
+      start: Math.min(...stretches.map(({ start }) => start)),
+      end: Math.max(...stretches.map(({ end }) => end)),
+    }
+    const pieces = piecesAround(before, pair, chosen)
     const answers = await request('annotation/realign', { model, audio: recording.audio, pieces })
     edit(id, (now) => {
       if (

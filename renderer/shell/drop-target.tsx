@@ -1,6 +1,5 @@
 import { FolderInput } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { alignRecordings } from '../annotation/aligner-store.ts'
 import { useNavigation } from '../platform/navigation.ts'
 import { openPaths } from './open-paths.ts'
 import { droppedPaths } from '../platform/requests.ts'
@@ -23,7 +22,7 @@ export function DropTarget({ children }: { children: ReactNode }): ReactNode {
         setOver(false)
         if (event.defaultPrevented) return
         event.preventDefault()
-        attempt((isAligning ? alignRecordings : openPaths)(droppedPaths(event)))
+        attempt(openPaths(droppedPaths(event)))
       }}
     >
       {children}

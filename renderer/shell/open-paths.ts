@@ -1,7 +1,7 @@
 import type { PathContent } from '../../electron/protocol/index.ts'
 import { alignRecordings } from '../annotation/aligner-store.ts'
 import { editDraft, editRecordings } from '../job/draft-store.ts'
-import { goTo, showDialog } from '../platform/navigation.ts'
+import { goTo, showDialog, useNavigation } from '../platform/navigation.ts'
 import { request } from '../platform/requests.ts'
 
 /** Shows whatever the paths hold. An alignment may come with its recording. */
@@ -9,8 +9,12 @@ export async function openPaths(paths: readonly string[]): Promise<void> {
   const found: Partial<Record<PathContent, string>> = {}
   const answers = await Promise.allSettled(paths.map((path) => request('path/identify', { path })))
   answers.forEach((answer, at) => answer.status === 'fulfilled' && (found[answer.value] ??= paths[at]))
-  // What comes with a recording is its transcript, unless it is an alignment or scores.
-  if (found.audio && !found.annotation && !found.scores) return alignRecordings(paths)
+  // What comes with a recording is its transcript, unless it is scores or, on the other screens, an alignment.
+  const isToAlign =
+    useNavigation.getState().screen.kind === 'aligner'
+      ? !found.run && !found.job
+      : found.audio && !found.annotation
+  if (isToAlign && !found.scores) return alignRecordings(paths)
   const refusal = answers.find((answer) => answer.status === 'rejected')
   if (refusal) throw refusal.reason
 

@@ -142,7 +142,7 @@ export function SpectrogramView({
         <small
           className="contour-key"
           style={{ borderColor: inks.pitch }}
-        >{`${floorHz}–${ceilingHz} Hz`}</small>
+        >{`F0 ${floorHz}–${ceilingHz}`}</small>
       )}
       {showsFormants && (
         <small className="contour-key dotted" style={{ borderColor: inks.formant }}>

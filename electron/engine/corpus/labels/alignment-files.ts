@@ -9,6 +9,7 @@ import { kaldiIntVectors } from '../../formats/kaldi/int-vectors.ts'
 import type { TransitionModel } from '../../formats/kaldi/transition-model.ts'
 import type { LabelList } from '../../formats/label-list.ts'
 import { InputError, type Place } from '../../schema/errors.ts'
+import { kaldiPhoneName } from '../lattices/kaldi-family.ts'
 import { segmentField, segmentWidth, unmarked } from './alignments.ts'
 
 export interface AlignmentContext {
@@ -19,6 +20,8 @@ export interface AlignmentContext {
   readonly times: TimeOptions
   /** Without it, Kaldi's integers are class ids already. */
   readonly transitions: TransitionModel | undefined
+  /** Of Kaldi's phones, by id. */
+  readonly phoneNames?: readonly string[]
   /** The unigram's words. */
   readonly wordList: ReadonlySet<string> | undefined
 }
@@ -95,7 +98,7 @@ function wordsUnderUnigram(entry: MlfEntry, wordList: ReadonlySet<string>): (str
 function fromFrames(
   key: string,
   values: Int32Array,
-  { classes, transitions, vocabulary }: AlignmentContext,
+  { classes, transitions, phoneNames, vocabulary }: AlignmentContext,
   file: string,
   isBoundary: (frame: number) => boolean,
 ): ParsedAlignment {
@@ -116,7 +119,7 @@ function fromFrames(
     let unit = unmarked
     if (transitions) {
       if (frame === 0 || (leaving !== undefined && !loopsAfter(leaving, value, transitions))) {
-        unit = vocabulary.idOf(`phone${transitions.phoneOf[value]}`)
+        unit = vocabulary.idOf(kaldiPhoneName(transitions.phoneOf[value], phoneNames))
         leaving = undefined
       }
       if (transitions.isFinal[value]) leaving = value

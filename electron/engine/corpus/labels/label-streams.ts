@@ -11,6 +11,7 @@ import type { ExtraLabelsConfig } from '../../schema/job/corpus.ts'
 import { InputError } from '../../schema/errors.ts'
 import { alignmentsIn, type AlignmentContext } from './alignment-files.ts'
 import type { CorpusRequest, LabelStream } from '../corpus-types.ts'
+import { kaldiPhoneNames } from '../lattices/source.ts'
 import { type Pages, putRecord } from '../index/page-store.ts'
 
 export interface LabelTable {
@@ -53,6 +54,7 @@ export function readLabelTables(
       vocabulary,
       times,
       transitions: isMain && kaldiModel ? readTransitionModel(kaldiModel) : undefined,
+      phoneNames: kaldiModel ? kaldiPhoneNames(kaldiModel, request.corpus.kaldiPhones) : undefined,
       wordList: isMain && unigram ? new Set(readArpa(unigram, 1).words) : undefined,
     }
     return readLabelTable(config, request.labelStreams?.[stream], context, pages)

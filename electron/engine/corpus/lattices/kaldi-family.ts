@@ -44,14 +44,18 @@ function senoneGraphOf({
   return graph.finish()
 }
 
+/** A phone's forms for each place in a word share their pdfs, and so their name. */
+export function kaldiPhoneName(phone: number, names: readonly string[] = []): string {
+  return names.at(phone)?.replace(/_[BIES]$/, '') ?? `phone${phone}`
+}
+
 /** `phoneNames` are by id. */
 export function kaldiHmm(
   model: TransitionModel,
   silencePhones: readonly number[] = [],
   phoneNames: readonly string[] = [],
 ): KaldiHmm {
-  // A phone's forms for each place in a word share their pdfs.
-  const nameOf = (phone: number): string => phoneNames.at(phone)?.replace(/_[BIES]$/, '') ?? `phone${phone}`
+  const nameOf = (phone: number): string => kaldiPhoneName(phone, phoneNames)
   const units: { phone: number; pdf: number }[] = []
   const unitIds = new Map<number, number>()
   const unitOfTransition = model.pdfOf.map((pdf, id) => {

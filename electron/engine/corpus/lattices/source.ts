@@ -39,6 +39,11 @@ function symbolsOf(
   return file === undefined ? [] : readLabelList(file).names
 }
 
+/** By id; empty if no table is found. */
+export function kaldiPhoneNames(model: string, given: string | undefined): readonly string[] {
+  return symbolsOf(given, 'phones.txt', [model])
+}
+
 /** Null if the corpus names no HMMs. */
 export function openHmm({
   kaldiModel,
@@ -49,11 +54,7 @@ export function openHmm({
   transitions,
 }: HmmSource): Hmm | null {
   if (kaldiModel)
-    return kaldiHmm(
-      readTransitionModel(kaldiModel),
-      silencePhones,
-      symbolsOf(kaldiPhones, 'phones.txt', [kaldiModel]),
-    )
+    return kaldiHmm(readTransitionModel(kaldiModel), silencePhones, kaldiPhoneNames(kaldiModel, kaldiPhones))
   return states && tying && transitions ? cntkHmm(readHmmSet({ states, tying, transitions })) : null
 }
 

@@ -1,11 +1,11 @@
-// Formants as phoneticians measure them: the resonances of a linear predictor of order 10, fitted by Burg's method
+// Formants as phoneticians measure them: the resonances of a linear predictor, two poles to each, fitted by Burg's method
 // to 25 ms of sound that has been cut off at the formant ceiling.
 import { resample } from '../../features/resample.ts'
 import type { Audio } from '../../formats/speech/audio.ts'
 import type { Contours, FormantSettings } from '../../schema/view/sound.ts'
 import { gaussianWindow } from './spectra.ts'
 
-const formantCount = 5
+const formantsUnderCeiling = 5
 const windowSeconds = 0.025
 const mostFrames = 1500
 /** Pre-emphasis begins here, and a resonance this close to either end of the band is no formant. */
@@ -63,6 +63,8 @@ function rootAngles(coefficients: readonly number[]): number[] {
 /** `peak` is the largest sample of the whole recording, against which silence is judged. */
 export function formantsOf(audio: Audio, peak: number, { ceilingHz }: FormantSettings): Contours {
   const { samples, sampleRate } = resample(audio, Math.min(audio.sampleRate, Math.round(2 * ceilingHz)))
+  // A telephone's band holds fewer, and asking for five there would find one that is not.
+  const formantCount = Math.round((formantsUnderCeiling * sampleRate) / (2 * ceilingHz))
   const taper = gaussianWindow(windowSeconds, sampleRate)
   const { length } = taper
   const step = Math.round(Math.max((windowSeconds * sampleRate) / 4, samples.length / mostFrames))

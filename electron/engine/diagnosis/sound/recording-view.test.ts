@@ -1,14 +1,19 @@
+import path from 'node:path'
 import { expect, test } from 'vitest'
+import { scratchFolders } from '../../../../e2e/support/scratch.ts'
+import { wavBytes, writeFiles } from '../../formats/speech/testing/recordings.ts'
 import { RecordingView } from './recording-view.ts'
+import { heldSamples, mostSamplesAtOnce, openSamples } from './sample-source.ts'
 
 const sampleRate = 16_000
+const viewOf = (samples) => new RecordingView(heldSamples(samples, sampleRate))
 const tone = (hertz, amplitude) =>
   new Float32Array(sampleRate).map(
     (_, index) => amplitude * Math.sin((2 * Math.PI * hertz * index) / sampleRate),
   )
 
 const spectrumOf = (samples, settings) =>
-  new RecordingView({ sampleRate, samples }).spectrogram(
+  viewOf(samples).spectrogram(
     { start: 0.3, end: 0.5, pixels: 1 },
     { topHz: 8000, windowMs: 5, rangeDb: 60, ...settings },
   )
@@ -53,7 +58,7 @@ function risingVowel(formants) {
       (sample) => ([last, beforeLast] = [(1 - a - b) * sample + a * last + b * beforeLast, last])[0],
     )
   }
-  return new RecordingView({ sampleRate, samples })
+  return viewOf(samples)
 }
 
 test('pitch and formants follow a synthetic vowel, and are absent in silence', () => {
@@ -79,13 +84,42 @@ test('pitch and formants follow a synthetic vowel, and are absent in silence', (
 test.each([4, 400])('a click of one sample shows in a waveform of %i columns', (pixels) => {
   const samples = new Float32Array(sampleRate)
   samples[9010] = -300
-  const { low, high } = new RecordingView({ sampleRate, samples }).waveform({ start: 0, end: 1, pixels })
+  const { low, high } = viewOf(samples).waveform({ start: 0, end: 1, pixels })
   expect(low.indexOf(-1)).toBe(Math.floor((9010 / sampleRate) * pixels))
   expect(Math.max(...high)).toBe(0)
 })
 
 test('a sound is cut to the recording, at full scale 1', () => {
-  const { samples } = new RecordingView({ sampleRate, samples: tone(1000, 16384) }).samples(0.75, 2)
+  const { samples } = viewOf(tone(1000, 16384)).samples(0.75, 2)
   expect(samples).toHaveLength(sampleRate / 4)
   expect(Math.max(...samples)).toBeCloseTo(0.5)
+})
+
+const newFolder = scratchFolders()
+
+test('a long recording is read piece by piece, and shows what it would if it were held whole', () => {
+  const samples = new Int16Array(mostSamplesAtOnce + 5 * sampleRate).map(
+    (_, at) => ((at * at) % 20_011) - 10_000,
+  )
+  const folder = newFolder()
+  writeFiles(folder, { 'long.wav': wavBytes(samples) })
+  const source = openSamples({ file: path.join(folder, 'long.wav'), start: 1 })
+  const whole = Float32Array.from(samples.subarray(sampleRate))
+  let most = 0
+  const read = (first, count) => ((most = Math.max(most, count)), source.read(first, count))
+  const [inPieces, held] = [new RecordingView({ ...source, read }), viewOf(whole)]
+  const settings = { topHz: 4000, windowMs: 5, rangeDb: 60 }
+  const seconds = whole.length / sampleRate
+  for (const window of [
+    { start: 0, end: seconds, pixels: 400 },
+    { start: seconds - 0.3, end: seconds, pixels: 20 },
+  ]) {
+    expect(inPieces.waveform(window)).toEqual(held.waveform(window))
+    const { values, rowLabels } = inPieces.spectrogram(window, settings)
+    // The last column, asked for alone.
+    const step = (window.end - window.start) / window.pixels
+    const alone = held.spectrogram({ start: window.end - step, end: window.end, pixels: 1 }, settings)
+    expect(values.slice(-rowLabels.length)).toEqual(alone.values)
+  }
+  expect(most).toBe(mostSamplesAtOnce)
 })

@@ -13,6 +13,7 @@ import type { MapTile, TimeWindow } from '../../schema/view/tracks.ts'
 import { resample } from '../../features/resample.ts'
 import { formantsOf } from './formants.ts'
 import { pitchOf } from './pitch.ts'
+import { mostSamplesAtOnce, type SampleSource } from './sample-source.ts'
 import { fullScale, Spectra } from './spectra.ts'
 
 /** The waveform keeps the extremes of blocks this long, so that an hour in view is not scanned sample by sample. */
@@ -25,21 +26,20 @@ const contourMarginSeconds = 0.06
 /** Pitch needs no more, and costs less. */
 const pitchSampleRate = 16_000
 
-function blockExtremes(samples: Float32Array): { lows: Float32Array; highs: Float32Array } {
-  const lows = new Float32Array(Math.ceil(samples.length / blockSamples))
+function blockExtremes(audio: SampleSource): { lows: Float32Array; highs: Float32Array } {
+  const lows = new Float32Array(Math.ceil(audio.length / blockSamples))
   const highs = new Float32Array(lows.length)
-  for (let block = 0; block < lows.length; block++) {
-    let [low, high] = [0, 0]
-    for (
-      let index = block * blockSamples, end = Math.min(samples.length, index + blockSamples);
-      index < end;
-      index++
-    ) {
-      if (samples[index] < low) low = samples[index]
-      if (samples[index] > high) high = samples[index]
+  for (let first = 0; first < audio.length; first += mostSamplesAtOnce) {
+    const samples = audio.read(first, mostSamplesAtOnce)
+    for (let from = 0; from < samples.length; from += blockSamples) {
+      let [low, high] = [0, 0]
+      for (let at = from, end = Math.min(samples.length, from + blockSamples); at < end; at++) {
+        if (samples[at] < low) low = samples[at]
+        if (samples[at] > high) high = samples[at]
+      }
+      lows[(first + from) / blockSamples] = low
+      highs[(first + from) / blockSamples] = high
     }
-    lows[block] = low
-    highs[block] = high
   }
   return { lows, highs }
 }
@@ -50,8 +50,8 @@ export class RecordingView {
   private readonly peak: number
   private analysis?: { readonly name: string; readonly spectra: Spectra; readonly loudestDb: number }
 
-  constructor(private readonly audio: Audio) {
-    this.blocks = blockExtremes(audio.samples)
+  constructor(private readonly audio: SampleSource) {
+    this.blocks = blockExtremes(audio)
     this.peak =
       this.blocks.highs.reduce((peak, high, block) => Math.max(peak, high, -this.blocks.lows[block]), 0) || 1
   }
@@ -62,12 +62,15 @@ export class RecordingView {
   }
 
   waveform({ start, end, pixels }: TimeWindow): WaveformTile {
-    const { samples, sampleRate } = this.audio
+    const { sampleRate } = this.audio
     const perColumn = ((end - start) * sampleRate) / pixels
     const unit = perColumn >= 4 * blockSamples ? blockSamples : 1
-    const { lows, highs } = unit === 1 ? { lows: samples, highs: samples } : this.blocks
+    const origin = unit === 1 ? Math.floor(start * sampleRate) : 0
+    const samples = unit === 1 ? this.audio.read(origin, Math.ceil(pixels * perColumn) + 2) : undefined
+    const { lows, highs } = samples ? { lows: samples, highs: samples } : this.blocks
     const [low, high] = [new Float32Array(pixels), new Float32Array(pixels)]
-    const indexAt = (column: number): number => Math.floor((start * sampleRate + column * perColumn) / unit)
+    const indexAt = (column: number): number =>
+      Math.floor((start * sampleRate + column * perColumn) / unit) - origin
     for (let column = 0; column < pixels && indexAt(column) < lows.length; column++) {
       let [least, most] = [Infinity, -Infinity]
       // Each column shares its last sample with the next, which joins them into a line.
@@ -110,11 +113,9 @@ export class RecordingView {
   }
 
   private part(start: number, end: number): Audio {
-    const { samples, sampleRate } = this.audio
-    return {
-      sampleRate,
-      samples: samples.subarray(Math.round(start * sampleRate), Math.round(end * sampleRate)),
-    }
+    const { sampleRate } = this.audio
+    const [first, last] = [start, end].map((seconds) => Math.round(seconds * sampleRate))
+    return { sampleRate, samples: this.audio.read(first, Math.max(0, last - first)) }
   }
 
   /** The window asks for its view with margins, which together are under twice as long. */
@@ -130,7 +131,7 @@ export class RecordingView {
     const name = `${settings.windowMs} ${settings.topHz}`
     if (this.analysis?.name === name) return this.analysis
     const spectra = new Spectra(this.audio, settings)
-    const overall = spectra.levels(0, this.audio.samples.length / this.audio.sampleRate, mostColumns(spectra))
+    const overall = spectra.levels(0, this.audio.length / this.audio.sampleRate, mostColumns(spectra))
     return (this.analysis = { name, spectra, loudestDb: Math.ceil(overall.reduce((a, b) => Math.max(a, b))) })
   }
 }

@@ -1,6 +1,6 @@
 import FFT from 'fft.js'
-import type { Audio } from '../../formats/speech/audio.ts'
 import type { SpectrogramSettings } from '../../schema/view/sound.ts'
+import { mostSamplesAtOnce, type SampleSource } from './sample-source.ts'
 
 /** Samples are on the 16-bit scale. */
 export const fullScale = 32768
@@ -26,7 +26,7 @@ export class Spectra {
   private readonly fft: FFT
 
   constructor(
-    private readonly audio: Audio,
+    private readonly audio: SampleSource,
     { windowMs, topHz }: SpectrogramSettings,
   ) {
     const { sampleRate } = audio
@@ -42,16 +42,23 @@ export class Spectra {
   /** [columns, rows] in dB of full scale after pre-emphasis, each column centred on its own moment. */
   levels(start: number, end: number, columns: number): Float32Array {
     const { taper, fft, rows } = this
-    const { samples, sampleRate } = this.audio
+    const { audio } = this
     const [frame, spectrum] = [new Float64Array(fft.size), new Float64Array(2 * fft.size)]
-    const sampleAt = (index: number): number => (index >= 0 && index < samples.length ? samples[index] : 0)
+    const firstOf = (column: number): number =>
+      Math.round((start + ((end - start) * (column + 0.5)) / columns) * audio.sampleRate - taper.length / 2)
+    const span = firstOf(columns - 1) - firstOf(0)
+    // Far out, the columns are few and far between, and each reads only its own window.
+    const reach = (span <= mostSamplesAtOnce ? span : 0) + taper.length + 1
+    let [origin, samples] = [-Infinity, new Float32Array(0) as Float32Array]
+    const sampleAt = (index: number): number =>
+      index >= origin && index - origin < samples.length ? samples[index - origin] : 0
     const powerAt = (bin: number): number => spectrum[2 * bin] ** 2 + spectrum[2 * bin + 1] ** 2
     const gain = 2 / (taper.reduce((sum, weight) => sum + weight) * fullScale)
     const levels = new Float32Array(columns * rows)
     for (let column = 0; column < columns; column++) {
-      const first = Math.round(
-        (start + ((end - start) * (column + 0.5)) / columns) * sampleRate - taper.length / 2,
-      )
+      const first = firstOf(column)
+      if (first + taper.length > origin + reach)
+        samples = audio.read((origin = Math.max(0, first - 1)), reach)
       for (let at = 0; at < taper.length; at++)
         frame[at] = gain * taper[at] * (sampleAt(first + at) - preEmphasis * sampleAt(first + at - 1))
       fft.realTransform(spectrum, frame)

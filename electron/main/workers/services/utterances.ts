@@ -13,10 +13,10 @@ import { audioFinder } from '../../../engine/diagnosis/scores/recordings.ts'
 import { detectFormat } from '../../../engine/formats/detect.ts'
 import { Inspector, type UtteranceRequest } from '../../../engine/diagnosis/inspection/inspector.ts'
 import { RecordingView } from '../../../engine/diagnosis/sound/recording-view.ts'
+import { openSamples } from '../../../engine/diagnosis/sound/sample-source.ts'
 import { type Alignment, readAlignments } from '../../../engine/formats/alignments.ts'
 import { isFile } from '../../../engine/formats/io/paths.ts'
 import { quoted } from '../../../engine/formats/io/text.ts'
-import { readAudio } from '../../../engine/formats/speech/audio.ts'
 import { inputsOf } from '../../../engine/runs/inputs/fingerprints.ts'
 import { recordMove } from '../../../engine/runs/moved-corpus.ts'
 import { readJob } from '../../../engine/runs/run-folder.ts'
@@ -78,7 +78,7 @@ function cachedReader<Source extends { file: string }, Value extends object>(
   }
 }
 
-const viewOf = cachedReader(2, (audio: AudioSource) => new RecordingView(readAudio(audio.file, audio)))
+const viewOf = cachedReader(2, (audio: AudioSource) => new RecordingView(openSamples(audio)))
 type Asked<Method extends keyof RecordingView> = (
   audio: AudioSource,
   ...args: Parameters<RecordingView[Method]>
