@@ -32,6 +32,8 @@ test('stress and the case of fillers make no phone of their own, but tones do', 
   const hmm = monophones(phoneSetOf(['AH0', 'AH1', 'SPN', 'a1', 'a2']))
   expect(hmm.phones).toEqual(['sil', 'spn', 'AH', 'a1', 'a2'])
   expect(['AH2', 'SIL', 'a3'].map((name) => hmm.phoneId(name))).toEqual([2, 0, undefined])
+  expect(monophones(phoneSetOf(['eh', 'p'])).phoneId('EH1')).toBe(2)
+  expect(monophones(phoneSetOf(['S', 't'])).phoneId('s')).toBeUndefined()
 })
 
 test('HMMs come back from their files, in which every unit has a name of its own', () => {

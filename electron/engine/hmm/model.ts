@@ -1,7 +1,8 @@
 // The HMMs that aligning, decoding, lattices and lattice-free MMI share.
 import { type HmmData, type HmmTopologyKind, topologyFacts } from '../schema/run/hmm.ts'
+import { spellingMatcher } from '../text/lexicon.ts'
 import type { Unit } from '../text/speller.ts'
-import { modelledPhone, noisePhone } from './phones.ts'
+import { modelledPhone, noisePhone, silencePhone } from './phones.ts'
 
 /** How the edge of a word is written in a unit's name, where context ends there. */
 export const wordEdgeName = '#'
@@ -27,6 +28,7 @@ export class HmmModel {
   readonly phoneOfUnit: Int32Array
 
   private readonly phoneIds: ReadonlyMap<string, number>
+  private readonly findPhone: (name: string) => string | undefined
   private readonly neighbours: number
   /** [phone, left, right] */
   private readonly unitTable: Int32Array
@@ -40,6 +42,10 @@ export class HmmModel {
     this.states = topologyFacts[topology].states
     this.phones = phones
     this.phoneIds = new Map(phones.map((name, id) => [name, id]))
+    // In an alphabet such as X-SAMPA, case tells phones apart.
+    const letters = phones.filter((name) => name !== silencePhone && name !== noisePhone).join('')
+    const hasOneCase = letters === letters.toLowerCase() || letters === letters.toUpperCase()
+    this.findPhone = hasOneCase ? spellingMatcher(phones) : (name) => name
     this.noise = this.phoneIds.get(noisePhone)
     this.edge = context === 'word-internal' ? phones.length : this.silence
     this.neighbours = Math.max(phones.length, this.edge + 1)
@@ -53,9 +59,9 @@ export class HmmModel {
     this.phoneOfUnit = Int32Array.from(units, (unit) => this.phoneOfClass[unit.classes[0]])
   }
 
-  /** Of a phone as a lexicon writes it, with or without stress. */
+  /** Of a phone as a lexicon writes it, with or without stress, and in either case if the model's phones have only one. */
   phoneId(name: string): number | undefined {
-    return this.phoneIds.get(name) ?? this.phoneIds.get(modelledPhone(name))
+    return this.phoneIds.get(name) ?? this.phoneIds.get(this.findPhone(modelledPhone(name)) ?? name)
   }
 
   /** An index into `units`. All three are phones' numbers, and a neighbour may be `edge`. */

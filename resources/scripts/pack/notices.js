@@ -89,7 +89,7 @@ function cudaNotice(version, toolkit) {
   }
 }
 
-/** What both the app and the npm package hold: the addon's libraries and the demo. @returns {Notice[]} */
+/** What both the app and the npm package hold: the addon's libraries, the demo and the aligner. @returns {Notice[]} */
 export function engineNotices() {
   const { highway, cudaVersion, cudaToolkit } = JSON.parse(read(nativeBuildFolder, 'libraries.json'))
   const hasCuda = deviceCodeIn(fs.readFileSync(addonFile)).length > 0
@@ -108,6 +108,10 @@ export function engineNotices() {
       text: `${read('resources/demo/README.md')}\n${read('resources/demo/LICENSE-audio.txt')}`,
     },
     { title: "The demo's lexicon (BSD-2-Clause)", text: read('resources/demo/LICENSE-lexicon.txt') },
+    {
+      title: 'The English aligner (CC-BY-4.0, BSD-2-Clause, ISC)',
+      text: `${read('resources/models/README.md')}\n${read('resources/models/LICENSE-lexicon.txt')}`,
+    },
   ]
 }
 

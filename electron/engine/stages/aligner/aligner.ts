@@ -211,7 +211,7 @@ export class Aligner {
       )
       const result =
         last > first
-          ? alignWindow(listener, sound.scoresOf(first, last), words, { isExact: true, pins: framePins })
+          ? alignWindow(listener, sound.scoresOf(first, last), words, 'checked', framePins)
           : skipped({ kind: 'noFrames' })
       if (result.status === 'aligned') return timedWords(result, words, clock, last - first, { start, end })
       throw new InputError(

@@ -12,6 +12,8 @@ export interface Sounds {
 const unknownSpeechLag = 3
 /** The less sure a model is, the further the right words lag too. This many times its mean surprise is added. */
 const lagPerSurprise = 2.5
+/** The mean share that a frame's likeliest sound must have. */
+const leastSureness = 0.3
 /** A class this far behind the best adds nothing to a sum. */
 const negligible = 12
 
@@ -30,6 +32,8 @@ export function bestClasses({ rows, cols, data }: FloatMatrix): Int32Array {
 export class FrameFit {
   /** The score of unknown speech at each frame. It passes through pauses as well as silence does. */
   readonly unknownSpeech: Float32Array
+  /** The model is too unsure of every sound, silence included, to be believed against a transcript. */
+  readonly isGuessing: boolean
   private readonly bestSounds: Int32Array
   private readonly soundCount: number
   /** [frames, sounds]: each sound's share of a frame's likelihood. */
@@ -45,7 +49,7 @@ export class FrameFit {
     const shares = (this.shares = new Float32Array(rows * soundCount))
     const best = bestClasses(scores)
     this.bestSounds = best.map((id) => ofClass[id])
-    let [surprise, spoken] = [0, 0]
+    let [surprise, spoken, sureness] = [0, 0, 0]
     for (let frame = 0; frame < rows; frame++) {
       const [first, most] = [frame * soundCount, data[frame * cols + best[frame]]]
       let total = 0
@@ -57,10 +61,13 @@ export class FrameFit {
         total += likelihood
       }
       for (let at = first; at < first + soundCount; at++) shares[at] /= total
+      const bestShare = this.shareOf(this.bestSounds[frame], frame)
+      sureness += bestShare / rows
       if (!this.isSpeech(frame)) continue
-      surprise -= Math.log(this.shareOf(this.bestSounds[frame], frame))
+      surprise -= Math.log(bestShare)
       spoken++
     }
+    this.isGuessing = sureness < leastSureness
     const lag = unknownSpeechLag + (lagPerSurprise * surprise) / Math.max(1, spoken)
     const pauseClasses = [...ofClass.keys()].filter((id) => ofClass[id] === pause)
     this.unknownSpeech = new Float32Array(rows).map((_, frame) =>

@@ -105,11 +105,19 @@ test('words that the user has checked all get times, and a wrong one gets little
   const { sound } = speak(models.hmm, ['abcd', 'efgh'])
   const speller = hmmSpeller(hmm, lexiconOf(['abcd', 'ijkl'].map((word) => [word, [...word]])))
   const scores = sound.scoresOf(0, sound.frames)
-  const { words } = alignWindow({ ...models.hmm, speller }, scores, ['abcd', 'ijkl'], { isExact: true })
+  const { words } = alignWindow({ ...models.hmm, speller }, scores, ['abcd', 'ijkl'], 'checked')
   expect(words.map(({ phones }) => phones.map(({ confidence }) => Math.round(confidence)))).toEqual([
     [1, 1, 1, 1],
     [0, 0, 0, 0],
   ])
+})
+
+test('a model that can hardly tell one sound from another leaves out no word', () => {
+  const cols = hmm.classNames.length
+  const data = new Float32Array(600 * cols).map((_, at) => (at % cols < 3 ? 1 : -below(100) / 100))
+  const text = randomText(12)
+  const { words } = alignWindow(models.hmm, { rows: 600, cols, data }, text, 'whole')
+  expect(words.map(({ index }) => index)).toEqual([...text.keys()])
 })
 
 test('a boundary’s mean is that of every way to divide the frames', () => {

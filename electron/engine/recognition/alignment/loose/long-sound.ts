@@ -122,7 +122,7 @@ export function alignSound(
 ): LooseAlignment | Skipped {
   const windowFrames = framesIn(listener.clock, windowSeconds)
   if (sound.frames <= windowFrames && words.length <= 2 * windowWords)
-    return alignWindow(listener, sound.scoresOf(0, sound.frames), words)
+    return alignWindow(listener, sound.scoresOf(0, sound.frames), words, 'whole')
   const firstPassShare = 0.35
   const anchors = anchorsOf(listener, sound, words, (share) => onProgress(firstPassShare * share))
   const said: HeardWord[] = []
@@ -132,7 +132,7 @@ export function alignSound(
     const isOpenEnded = end < sound.frames
     const candidates = candidatesOf(anchors, { start, end }, (said.at(-1)?.index ?? -1) + 1, words.length)
     const texts = candidates.map((index) => words[index])
-    const result = alignWindow(listener, sound.scoresOf(start, end), texts, { isOpenEnded })
+    const result = alignWindow(listener, sound.scoresOf(start, end), texts, isOpenEnded ? 'goingOn' : 'last')
     if (result.status === 'skipped') return result
     const cut = isOpenEnded ? cutIn(result, end - start) : end - start
     const found = isOpenEnded ? withoutLastIslands(result, cut, listener.clock) : result

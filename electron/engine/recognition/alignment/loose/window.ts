@@ -1,10 +1,10 @@
 // Aligns one stretch of scores to words that may not all be said in it, and may not be all that is said.
-import { transcriptGraph } from '../../../automata/transcript-graph.ts'
+import { type Looseness, transcriptGraph } from '../../../automata/transcript-graph.ts'
 import type { FloatMatrix } from '../../../formats/matrix.ts'
 import { type FrameClock, secondsPerFrame } from '../../../schema/frame-clock.ts'
 import type { Skipped } from '../../../schema/outcome.ts'
 import type { Speller } from '../../../text/speller.ts'
-import { align, type AlignedPhone, type Pin, spokenPhones } from '../align.ts'
+import { align, type AlignedPhone, type Alignment, type Pin, spokenPhones } from '../align.ts'
 import { meanBoundaries } from './boundaries.ts'
 import { FrameFit, type Sounds } from './frame-fit.ts'
 
@@ -41,13 +41,11 @@ export interface LooseAlignment {
   readonly unknown: readonly FrameSpan[]
 }
 
-export interface WindowOptions {
-  /** The sound goes on beyond these scores. */
-  readonly isOpenEnded?: boolean
-  /** The user has checked the words: all are said, and nothing else is. */
-  readonly isExact?: boolean
-  readonly pins?: readonly Pin[]
-}
+/**
+ * What the words of a window are: `checked` by the user, so that all are said and nothing else is; the `whole` transcript of
+ * a short sound; or part of a long one's, in a window that is `goingOn` or `last`.
+ */
+export type WindowText = 'checked' | 'whole' | 'goingOn' | 'last'
 
 // In nats x seconds, since a model with longer frames has fewer scores to set against them.
 const skipCost = 0.45
@@ -79,27 +77,32 @@ export function alignWindow(
   { speller, sounds, clock }: Listener,
   scores: FloatMatrix,
   words: readonly string[],
-  { isOpenEnded, isExact, pins }: WindowOptions = {},
+  text: WindowText,
+  pins: readonly Pin[] = [],
 ): LooseAlignment | Skipped {
-  const perFrame = 1 / secondsPerFrame(clock)
-  const looseness = {
-    skipCost: skipCost * perFrame,
-    unknownSpeechCost: unknownSpeechCost * perFrame,
-    isOpenEnded,
-  }
-  const transcript = transcriptGraph(speller, words, {
-    looseness: isExact ? undefined : looseness,
-    hearsAnySpeech: true,
-  })
-  if (transcript.status === 'skipped') return transcript
   const fit = new FrameFit(scores, sounds)
   const { unknownSpeech } = fit
-  const [alignment] = align([{ transcript, scores, unknownSpeech, pins }], 1)
+  const search = (looseness?: Looseness): Alignment | Skipped => {
+    const transcript = transcriptGraph(speller, words, { looseness, hearsAnySpeech: true })
+    return transcript.status === 'built'
+      ? align([{ transcript, scores, unknownSpeech, pins }], 1)[0]
+      : transcript
+  }
+  const perFrame = 1 / secondsPerFrame(clock)
+  const exact = text === 'checked' || (text === 'whole' && fit.isGuessing) ? search() : undefined
+  const alignment =
+    exact && (exact.status === 'aligned' || text === 'checked')
+      ? exact
+      : search({
+          skipCost: skipCost * perFrame,
+          unknownSpeechCost: unknownSpeechCost * perFrame,
+          isOpenEnded: text === 'goingOn',
+        })
   if (alignment.status === 'skipped') return alignment
   const { classes } = alignment
   // CTC's labels have no durations to refine, and a mean could move a boundary past a pinned one.
   const means =
-    speller.blank === undefined && !pins?.length ? meanBoundaries(classes, scores, unknownSpeech) : undefined
+    speller.blank === undefined && !pins.length ? meanBoundaries(classes, scores, unknownSpeech) : undefined
   const refined = ({ start, end }: FrameSpan): FrameSpan => ({
     start: means?.get(start) ?? start,
     end: means?.get(end) ?? end,
@@ -108,7 +111,7 @@ export function alignWindow(
   const phonesOf = new Map<number, HeardPhone[]>()
   for (const phone of spokenPhones(alignment, clock, speller.blank)) {
     const { start, end } = refined(phone)
-    const isNoise = classes[phone.start] < 0 && !pins?.length
+    const isNoise = classes[phone.start] < 0 && !pins.length
     const speech = isNoise ? speechIn({ start: Math.ceil(start), end: Math.floor(end) }, fit) : undefined
     const heard = {
       text: phone.phone,
