@@ -80,7 +80,6 @@ function sumOf(values: Float32Array): number {
 }
 
 export class UtteranceLoader {
-  /** By file, for those that have one. An archive's covers all its utterances, so it is worked out once. */
   private knownHmm: Hmm | null | undefined
   /** Stands in for the stored alignment of the main stream. */
   private relabelling: Int32Array | undefined
