@@ -21,8 +21,11 @@ const checks = {
   growth: [],
   aligner: ['librispeech'],
   spelling: ['librispeech'],
+  recognition: ['librispeech'],
   'features-at-scale': ['librispeech'],
 }
+/** It takes an hour, so it runs only when it is named. */
+const usualChecks = Object.keys(checks).filter((name) => name !== 'recognition')
 
 const usage = `npm run bench -- [--install] [--rounds N] [--no-build] [${Object.keys(checks).join(' ')}]`
 
@@ -37,7 +40,7 @@ function readArguments() {
     const unknown = positionals.find((name) => !Object.hasOwn(checks, name))
     if (unknown) throw new Error(`There is no check "${unknown}".`)
     if (!/^[1-9]\d*$/.test(values.rounds)) throw new Error('--rounds takes a whole number, 1 or more.')
-    return { ...values, names: positionals.length > 0 ? positionals : Object.keys(checks) }
+    return { ...values, names: positionals.length > 0 ? positionals : usualChecks }
   } catch (error) {
     throw new SetupError(`${error.message}\nUsage: ${usage}`)
   }

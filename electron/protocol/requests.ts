@@ -5,6 +5,7 @@ import type { Job } from '../engine/schema/job/job.ts'
 import type { RunState, RunStatus } from '../engine/schema/run/run.ts'
 import type { CorpusRanking, Ranking } from '../engine/schema/view/suspects.ts'
 import { RunCursor, type RunListing, type RunUpdate } from '../engine/schema/view/view.ts'
+import type { WordErrors } from '../engine/schema/view/word-errors.ts'
 import { inspectorRequestSchemas, type InspectorResponses } from './inspector-requests.ts'
 import { type DraftReview, type JobForm, WrittenJob } from './job-form.ts'
 
@@ -50,6 +51,7 @@ export const requestSchemas = {
   'run/checkpoint': ofRun,
   'run/reveal': ofRun,
   'run/suspects': ofRun.extend({ rehear: z.boolean() }),
+  'run/word-errors': ofRun.extend({ stage: z.string() }),
   'run/export': ofRun,
   'cleaning/rank': z.strictObject({
     model: path,
@@ -142,6 +144,8 @@ export interface Responses extends InspectorResponses {
   'run/checkpoint': number
   'run/reveal': void
   'run/suspects': Ranking
+  /** Undefined until the stage has finished. */
+  'run/word-errors': WordErrors | undefined
   'run/export': ChosenPath
   'cleaning/rank': CorpusRanking
   'cleaning/progress': Progress

@@ -56,7 +56,7 @@ interface Props {
   readonly tracks: readonly DrawnTrack[]
   readonly isBusy?: boolean
   /** Resolves to the file that was written, unless the user cancels. */
-  readonly onExport: (format: AlignmentFormat) => Promise<string | undefined>
+  readonly onExport?: (format: AlignmentFormat) => Promise<string | undefined>
   /** After the title. */
   readonly figures?: ReactNode
   readonly tools?: ReactNode
@@ -81,10 +81,12 @@ export function TrackPane({
   const hidden = usePreferences((state) => state.hiddenTracks)
   const { view, limits, canPlay } = transport
   const isWhole = view.end - view.start >= limits.length
-  const exports = alignmentFormats.map((format) => ({
-    label: `${formatTitles[format]}…`,
-    run: () => attemptSave(onExport(format)),
-  }))
+  const exports = onExport
+    ? alignmentFormats.map((format) => ({
+        label: `${formatTitles[format]}…`,
+        run: () => attemptSave(onExport(format)),
+      }))
+    : []
 
   return (
     <section className="pane inspector" aria-label="Inspector" aria-busy={isBusy}>

@@ -4,6 +4,7 @@ export type Screen =
   | { readonly kind: 'home' }
   | { readonly kind: 'job' }
   | { readonly kind: 'run'; readonly folder: string }
+  | { readonly kind: 'word-errors'; readonly folder: string; readonly stage: string }
   | { readonly kind: 'compare'; readonly folder?: string }
   | { readonly kind: 'cleaning' }
   | { readonly kind: 'aligner' }

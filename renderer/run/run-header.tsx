@@ -1,4 +1,4 @@
-import { Ellipsis, Pause, Play, Square, X } from 'lucide-react'
+import { Ellipsis, Pause, Play, SpellCheck, Square, X } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { Draft, Payload } from '../../electron/protocol/index.ts'
 import { cleanRun } from '../cleaning/cleaning-store.ts'
@@ -75,6 +75,11 @@ export function RunHeader({ run, stage }: { run: Run; stage: string }): ReactNod
         />
       )}
       <span className="spacer" />
+      {run.epochs.some(({ dev }) => dev?.errorRate !== undefined) && (
+        <Button look="quiet" icon={SpellCheck} onPress={() => goTo({ kind: 'word-errors', folder, stage })}>
+          Word errors
+        </Button>
+      )}
       <CorrectionTools draft={run.kind === 'training' ? draft : undefined} />
       {/* A new state answers whatever was asked of the old one. A resumed run can fail again between two polls. */}
       <Controls key={`${status.state} ${run.cursor.reading}`} run={run} />

@@ -7,6 +7,7 @@ import { AlignerView } from '../annotation/aligner-view.tsx'
 import { AnnotationView } from '../annotation/annotation-view.tsx'
 import { JobView } from '../job/job-view.tsx'
 import { RunView } from '../run/run-view.tsx'
+import { WordErrorsView } from '../word-errors/word-errors-view.tsx'
 import { listenForCommands, useCommand } from '../platform/commands.ts'
 import { DropTarget } from './drop-target.tsx'
 import { ErrorBoundary } from './error-boundary.tsx'
@@ -28,6 +29,8 @@ function viewOf(screen: Screen): ReactNode {
       return <JobView />
     case 'run':
       return <RunView folder={screen.folder} />
+    case 'word-errors':
+      return <WordErrorsView folder={screen.folder} stage={screen.stage} />
     case 'compare':
       return <CompareView folder={screen.folder} />
     case 'cleaning':

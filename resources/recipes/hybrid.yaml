@@ -30,7 +30,7 @@ stages:
     minibatch: *minibatch
     optimizer: *adam
   - name: mmi
-    criterion: { kind: mmi, amf: 8, lmf: 8, smoothing: 0.9 }
+    criterion: { kind: mmi, amf: 8, lmf: 8, smoothing: 0.9, repeatScores: false }
     epochs: 2
     minibatch: *minibatch
     optimizer: { kind: adam, rate: 0.0001, beta2: 0.99, warmupSteps: 100, decay: cosine }

@@ -11,7 +11,7 @@ const under = (parent, names) => names.split(/\s+/).map((name) => `${parent}/${n
 const layers = [
   ...under(
     'renderer',
-    'main.tsx shell home compare run cleaning job annotation inspector run-state drawing controls platform',
+    'main.tsx shell home compare run cleaning job annotation word-errors inspector run-state drawing controls platform',
   ),
   ...under('electron', 'main preload cli protocol'),
   ...under(

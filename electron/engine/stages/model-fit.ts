@@ -5,7 +5,7 @@ import { totalSize } from '../graph/shape.ts'
 import { variablesUnder } from '../graph/traversal.ts'
 import { buildModel, type Model } from '../networks/model.ts'
 import { InputError } from '../schema/errors.ts'
-import { factsOf } from '../schema/job/criterion.ts'
+import { factsOf, usesLattices } from '../schema/job/criterion.ts'
 import type { Job } from '../schema/job/job.ts'
 import type { StageConfig } from '../schema/job/stage.ts'
 import { formatCount } from '../schema/quantities.ts'
@@ -45,15 +45,16 @@ export function parameterCountOf({ outputs }: Model): number {
 
 function whyNotTrainable(model: Model, stage: StageConfig): string | undefined {
   const { mode } = stage.minibatch
-  const { title, hmms, lattices } = factsOf(stage.criterion)
+  const { title, hmms } = factsOf(stage.criterion)
   if (mode === 'frames' && model.needsNeighbours)
     return 'shuffles frames, but its model needs their neighbours. Use the minibatch mode "utterances".'
   if (mode === 'truncated' && model.needsWholeUtterances)
     return 'truncates utterances, but its model looks ahead or subsamples. Use the minibatch mode "utterances".'
-  if (hmms === 'of-labels' && !lattices && model.subsampling > 1) {
+  const mayRepeat = usesLattices(stage.criterion) && stage.criterion.repeatScores
+  if (hmms === 'of-labels' && !mayRepeat && model.subsampling > 1) {
     return (
       `uses ${title}, which needs a score for every frame, but the model gives one for every ${model.subsampling}. ` +
-      'Set model.fullRate, or model.subsampling to 1.'
+      `Set model.fullRate, or model.subsampling to 1${usesLattices(stage.criterion) ? ', or the criterion’s repeatScores' : ''}.`
     )
   }
   const parameters = parameterCountOf(model)

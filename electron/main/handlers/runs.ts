@@ -39,6 +39,7 @@ export function runHandlers(
     'run/reveal': ({ folder }) => shell.showItemInFolder(runFile(folder, 'records')),
     'run/suspects': ({ folder, rehear }) =>
       rehear ? suspects.byListening(folder) : suspects.byRecords(folder),
+    'run/word-errors': ({ folder, stage }) => runs.call('readWordErrors', folder, stage),
     'run/export': ({ folder }) =>
       saveAs(path.basename(folder), 'csv', (file) =>
         inOwnThread('runs', (worker) => worker.call('exportRecords', folder, file)),

@@ -158,6 +158,7 @@ describe('a job on recordings', () => {
       ['stages.mmi.criterion={kind: beam}', 'model.fullRate=false'],
       /"mmi" uses .* needs a score for every frame.*fullRate/,
     ],
+    [['model.fullRate=false'], /"mmi" uses .* needs a score for every frame.*fullRate.*repeatScores/],
     [[`lm=${cutShort}`], /cut\.arpa/],
     [[`lm=${cutShort}.gone`], /no such file or folder. Check corpus.lm/],
   ])('is refused with %j by the check, and by training before there is a run', async (settings, message) => {

@@ -15,6 +15,10 @@ const latticeScales = {
     .boolean()
     .default(false)
     .describe('Realign the states of each reference phone, and train on those'),
+  repeatScores: z
+    .boolean()
+    .default(true)
+    .describe('A subsampling model’s row of scores serves all its frames. If false, such a model is refused'),
   smoothing: weight.default(0.95).describe('Share of the sequence gradient; the rest is cross entropy'),
 }
 const frameDropping = {

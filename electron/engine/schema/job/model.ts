@@ -10,7 +10,7 @@ const fullRate = z
   .boolean()
   .default(false)
   .describe(
-    'Subsample only the hidden layers: the output layer scores every input frame, as frame labels and lattices need',
+    'Subsample only the hidden layers: the output layer scores every input frame, which suits three-state HMMs',
   )
 
 const context = z

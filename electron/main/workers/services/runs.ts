@@ -10,6 +10,8 @@ import type { UtteranceRecord } from '../../../engine/schema/run/run.ts'
 import type { Ranking } from '../../../engine/schema/view/suspects.ts'
 import type { RunCursor, RunListing, RunUpdate } from '../../../engine/schema/view/view.ts'
 
+export { readWordErrors } from '../../../engine/diagnosis/word-errors.ts'
+
 const followers = new LRUCache<string, RunFollower>({
   max: 3,
   memoMethod: (folder) => new RunFollower(folder),
