@@ -5,6 +5,7 @@ import { changeCorrection } from '../../electron/engine/runs/corrections/run-cor
 import { latticework, latticeworkJson } from '../support/cli.ts'
 import { damagedTones, trainOnTones, writeDamagedTones } from '../support/damaged-tones.ts'
 import { scratchFolders } from '../support/scratch.ts'
+import { writeToneModel } from '../support/tone-model.ts'
 
 const folder = scratchFolders()()
 const { manifest, starts } = writeDamagedTones(path.join(folder, 'unseen'))
@@ -28,6 +29,24 @@ it('says which word of an unseen corpus is missing, extra or wrong, and where, a
     },
   })
   for (const { proposal } of Object.values(flagged)) expect(proposal).toBe('Ab, cd bad ca.')
+})
+
+it('takes a model that was trained elsewhere, with no lexicon', () => {
+  writeToneModel(path.join(folder, 'elsewhere'))
+  const { utterances } = latticeworkJson([
+    'suspects',
+    path.join(folder, 'elsewhere/model.onnx'),
+    '--data',
+    manifest,
+  ])
+  const proposals = utterances
+    .filter(({ standsOut }) => standsOut)
+    .map(({ key, proposal }) => [key, proposal])
+  expect(proposals.sort()).toEqual(
+    Object.keys(damagedTones)
+      .sort()
+      .map((key) => [key, 'Ab, cd bad ca.']),
+  )
 })
 
 it('says when a model is too weak to tell', () => {

@@ -3,6 +3,7 @@ import { z } from 'zod'
 import type { CorpusCheck } from '../engine/schema/job/corpus.ts'
 import type { Job } from '../engine/schema/job/job.ts'
 import type { RunState, RunStatus } from '../engine/schema/run/run.ts'
+import { SetName } from '../engine/schema/utterance-id.ts'
 import type { CorpusRanking, Ranking } from '../engine/schema/view/suspects.ts'
 import { RunCursor, type RunListing, type RunUpdate } from '../engine/schema/view/view.ts'
 import type { WordErrors } from '../engine/schema/view/word-errors.ts'
@@ -65,7 +66,7 @@ export const requestSchemas = {
   'cleaning/save': z.strictObject({
     data: path,
     edits: z.array(z.tuple([z.string(), z.string().nullable()])),
-    isTrainingSet: z.boolean(),
+    set: SetName.optional(),
   }),
   'table/export': z.strictObject({
     name: z.string(),

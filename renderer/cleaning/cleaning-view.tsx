@@ -40,7 +40,7 @@ function exportRanking(
 }
 
 function Ranked({ ranking }: { ranking: CorpusRanking }): ReactNode {
-  const { data, run, utterances, skipped, caveat } = ranking
+  const { data, set, utterances, skipped, caveat } = ranking
   const { threshold, key } = useCleaning()
   const [saving, setSaving] = useState<{ isBusy?: boolean; notes?: readonly string[] }>({})
   const decisions = useDecisions(ranking)
@@ -78,7 +78,7 @@ function Ranked({ ranking }: { ranking: CorpusRanking }): ReactNode {
     const saved = await request('cleaning/save', {
       data,
       edits: [...edits],
-      isTrainingSet: run !== undefined,
+      set,
     }).finally(() => setSaving({}))
     setSaving({ notes: saved?.notes })
     return saved?.out

@@ -24,10 +24,9 @@ export function cleaningHandlers(trust: ModuleTrust): HandlersOf<'cleaning'> {
     },
     'cleaning/progress': () => ranking.progress,
     'cleaning/stop': () => ranking.stop(),
-    async 'cleaning/save'({ data, edits, isTrainingSet }) {
+    async 'cleaning/save'({ data, edits, set }) {
       const out = await pickFileToSave('', '', suggestedCopyOf(data))
       if (out === undefined) return undefined
-      const set = isTrainingSet ? 'train' : undefined
       const { notes } = await inOwnThread('suspects', (worker) =>
         worker.call('write', data, out, new Map(edits), set, isFile(out)),
       )

@@ -1,17 +1,16 @@
+import { timeLeftMeter } from '../../engine/runs/session/time-left.ts'
 import { InputError } from '../../engine/schema/errors.ts'
 import type { Progress } from '../../protocol/requests.ts'
 
 const cells = { isStopped: 0, share: 1, secondsLeft: 2, activityBytes: 3 }
 const cellCount = 4
 const mostActivityBytes = 256
-/** An estimate from less than this would jump about. */
-const leastSecondsToEstimate = 2
 
 /** Long work in another thread, which never looks at its messages, reports and is stopped through shared memory. */
 export class Gauge {
   private readonly numbers: Float64Array
   private readonly text: Uint8Array
-  private began?: { activity: string; share: number; ms: number }
+  private began?: { activity: string; secondsLeftAt: ReturnType<typeof timeLeftMeter> }
 
   constructor(
     readonly buffer = new SharedArrayBuffer(cellCount * Float64Array.BYTES_PER_ELEMENT + mostActivityBytes),
@@ -24,13 +23,11 @@ export class Gauge {
   readonly report = (activity: string, share: number): void => {
     if (this.numbers[cells.isStopped]) throw new InputError('The work was stopped.')
     if (this.began?.activity !== activity) {
-      this.began = { activity, share, ms: performance.now() }
+      this.began = { activity, secondsLeftAt: timeLeftMeter() }
       this.numbers[cells.activityBytes] = new TextEncoder().encodeInto(activity, this.text).written
     }
-    const [seconds, done] = [(performance.now() - this.began.ms) / 1000, share - this.began.share]
     this.numbers[cells.share] = share
-    this.numbers[cells.secondsLeft] =
-      seconds < leastSecondsToEstimate || done <= 0 ? 0 : (seconds * (1 - share)) / done
+    this.numbers[cells.secondsLeft] = this.began.secondsLeftAt(share) ?? 0
   }
 
   stop(): void {

@@ -2,12 +2,14 @@ import { type Command, Option } from 'commander'
 import { readCorrections } from '../../../engine/corpus/corrections/file.ts'
 import { writeCorpus } from '../../../engine/corpus/layouts/write-corpus.ts'
 import { rankCorpus } from '../../../engine/diagnosis/suspects/rank-corpus.ts'
+import { checkOutputs } from '../../../engine/formats/io/guard.ts'
+import { isFile } from '../../../engine/formats/io/paths.ts'
 import { latestCorrections } from '../../../engine/runs/corrections/run-corrections.ts'
 import { countOf, formatDuration } from '../../../engine/schema/quantities.ts'
 import { cleaningEdits, isUndecided } from '../../../engine/schema/view/suspects.ts'
 import { type AddCommand, anyNumber, integerFrom } from '../../options.ts'
 import { printResult, warn } from '../../output.ts'
-import { addRankingCommand, type RankingOptions } from './ranking-options.ts'
+import { addRankingCommand, type RankingOptions, withProgress } from './ranking-options.ts'
 
 interface Options extends RankingOptions {
   readonly out: string
@@ -21,7 +23,8 @@ async function clean(model: string, options: Options, command: Command): Promise
   if (top === undefined && above === undefined)
     command.error('error: say which suspects go, with --top or --above')
   const given = options.corrections === undefined ? undefined : readCorrections(options.corrections)
-  const ranking = await rankCorpus({ ...options, model })
+  if (isFile(out)) checkOutputs([out])
+  const ranking = await withProgress((onProgress) => rankCorpus({ ...options, model, onProgress }))
   const { data, run, utterances, caveat } = ranking
   const corrections = given ?? (run ? latestCorrections(run).utterances : [])
   const decisions = new Map(
@@ -31,7 +34,7 @@ async function clean(model: string, options: Options, command: Command): Promise
     .filter(({ key, score }) => isUndecided(decisions.get(key)) && score > (above ?? -Infinity))
     .slice(0, top)
   const edits = cleaningEdits(suspects, decisions)
-  const { notes, ...counts } = writeCorpus(data, out, edits, run ? 'train' : undefined)
+  const { notes, ...counts } = writeCorpus(data, out, edits, ranking.set)
 
   for (const note of [...ranking.notes, ...notes]) warn(note)
   if (ranking.skipped.length > 0)

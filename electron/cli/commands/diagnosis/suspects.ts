@@ -1,12 +1,13 @@
-import { rankUnseenCorpus } from '../../../engine/diagnosis/suspects/rank-corpus.ts'
+import { rankCorpus } from '../../../engine/diagnosis/suspects/rank-corpus.ts'
 import { rankRun } from '../../../engine/diagnosis/suspects/rank-run.ts'
+import { isRunFolder } from '../../../engine/runs/run-folder.ts'
 import { RunFollower } from '../../../engine/runs/view/run-follower.ts'
 import { countOf } from '../../../engine/schema/quantities.ts'
 import type { Ranking } from '../../../engine/schema/view/suspects.ts'
 import { type AddCommand, integerFrom } from '../../options.ts'
 import { formatTable, printResult } from '../../output.ts'
 import { warnAbout } from '../speech/run-options.ts'
-import { addRankingCommand, type RankingOptions } from './ranking-options.ts'
+import { addRankingCommand, type RankingOptions, withProgress } from './ranking-options.ts'
 
 function describe({ utterances, caveat }: Ranking, top: number): string {
   if (utterances.length === 0) return 'There is nothing to rank until the run has finished an epoch.'
@@ -22,9 +23,9 @@ function describe({ utterances, caveat }: Ranking, top: number): string {
 }
 
 async function rank(model: string, options: RankingOptions): Promise<Ranking> {
-  const { data } = options
-  if (data === undefined) return rankRun(new RunFollower(model).read(), options)
-  const ranking = await rankUnseenCorpus({ ...options, model, data })
+  if (options.data === undefined && isRunFolder(model))
+    return withProgress((onProgress) => rankRun(new RunFollower(model).read(), { ...options, onProgress }))
+  const ranking = await withProgress((onProgress) => rankCorpus({ ...options, model, onProgress }))
   warnAbout({ ...ranking, stage: model })
   return ranking
 }

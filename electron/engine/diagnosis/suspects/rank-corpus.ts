@@ -33,7 +33,7 @@ function secondsIn(file: string): number {
 }
 
 /** By listening alone, which suits a corpus that the model was not trained on. */
-export function rankUnseenCorpus(use: ModelUse): Promise<CorpusRanking> {
+function rankUnseenCorpus(use: ModelUse): Promise<CorpusRanking> {
   const transcripts = listCorpus(use.data).utterances.flatMap(({ words }) => (words ? [words] : []))
   if (transcripts.length === 0)
     throw new InputError(
@@ -84,7 +84,7 @@ async function rankTrainedCorpus(reading: Reading, use: ModelUse): Promise<Corpu
     )
   return {
     data: path.resolve(use.data),
-    run: reading.index.folder,
+    set: 'train',
     utterances: spoken,
     caveat,
     skipped: [
@@ -95,15 +95,20 @@ async function rankTrainedCorpus(reading: Reading, use: ModelUse): Promise<Corpu
   }
 }
 
-/** A run's own corpus is ranked by the run, as is any corpus if the run has no model that can listen. */
-export function rankCorpus(use: Omit<ModelUse, 'data'> & { readonly data?: string }): Promise<CorpusRanking> {
+/** Without `data`, a run ranks its own corpus. A run with no model that can listen ranks `data` by its records. */
+export async function rankCorpus(
+  use: Omit<ModelUse, 'data'> & { readonly data?: string },
+): Promise<CorpusRanking> {
   const reading = isRunFolder(use.model) ? new RunFollower(use.model).read() : undefined
   const own = reading?.job.corpus.train
   const data = use.data ?? own
   if (data === undefined)
-    throw new InputError('names no corpus of recordings of its own. Say which one is meant.', {
+    throw new InputError('has no corpus of recordings of its own. Name the one to rank (--data).', {
       file: use.model,
     })
-  const isTrained = reading && (path.resolve(data) === own || (!own && !stageToListenWith(reading)))
-  return isTrained ? rankTrainedCorpus(reading, { ...use, data }) : rankUnseenCorpus({ ...use, data })
+  const isByRun = reading && (use.data === undefined || (!own && !stageToListenWith(reading)))
+  const ranking = await (isByRun
+    ? rankTrainedCorpus(reading, { ...use, data })
+    : rankUnseenCorpus({ ...use, data }))
+  return isByRun || ranking.data === own ? { ...ranking, run: path.resolve(use.model) } : ranking
 }

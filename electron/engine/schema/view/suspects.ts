@@ -1,4 +1,5 @@
 // Utterances whose transcripts or alignments may be wrong.
+import type { SetName } from '../utterance-id.ts'
 import type { AudioSource } from './sound.ts'
 
 /** From this score up, an utterance stands out from its corpus. */
@@ -47,6 +48,8 @@ export interface SpokenSuspect extends Suspect {
 export interface CorpusRanking extends Ranking<SpokenSuspect> {
   /** The corpus's folder or manifest. */
   readonly data: string
+  /** What it was read as, which picks among a folder's manifests. */
+  readonly set?: SetName
   /** The run that trained on it, whose corrections are therefore the corpus's. */
   readonly run?: string
   /** Those that could not be ranked. */
