@@ -37,11 +37,11 @@ export default async function* sequence(bench) {
   writeNetwork(start, scratch)
   const before = parametersOf(start)
   const changeTo = (after) => after.map((value, index) => value - before[index])
-  const race = async (kind, smoothing) => {
+  const race = async (kind, smoothing, products = 'exact') => {
     const { first, second, ratios } = await alternate(
       rounds,
       () => {
-        const trained = train(scratch, sequenceJob(bench, kind, corpus, { smoothing }))
+        const trained = train(scratch, { ...sequenceJob(bench, kind, corpus, { smoothing }), products })
         return { ...trained, seconds: trained.commandSeconds }
       },
       () => kaldiEpoch(kind, corpus, scratch),
@@ -64,5 +64,10 @@ export default async function* sequence(bench) {
     }
   }
   // Smoothing is our default, and leaves no frame to skip. Kaldi's programs have none, so the answers differ.
-  yield { ...(await race('mmi', 0.95)).row, work: 'MMI with smoothing 0.95, against Kaldi’s without' }
+  yield {
+    ...(await race('mmi', 0.95)).row,
+    work: 'MMI with smoothing 0.95, against Kaldi’s without',
+    least: 2,
+  }
+  yield { ...(await race('mmi', 0.95, 'bfloat16')).row, work: 'The same with bfloat16 products', least: 2 }
 }

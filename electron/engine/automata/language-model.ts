@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import { type NgramModel, type NgramTable, readArpa } from '../formats/arpa.ts'
 import { cached } from '../formats/io/cached.ts'
 import { declaredEncoding } from '../formats/io/encoding.ts'
+import { protectInputs } from '../formats/io/guard.ts'
 import { groupBy } from '../formats/word-lattice.ts'
 import type { NgramTrie } from '../backend/word-search.ts'
 
@@ -141,6 +142,7 @@ export function loadLanguageModel(file: string): LanguageModel {
   const parse = (): LanguageModel => compileNgrams(readArpa(file))
   const stats = fs.statSync(file, { throwIfNoEntry: false })
   if (!stats || stats.size < leastCachedBytes) return parse()
+  protectInputs([file])
   return cached(
     'language-models-1',
     [fs.realpathSync(file), declaredEncoding(file), `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`],

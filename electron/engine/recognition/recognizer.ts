@@ -26,7 +26,7 @@ export interface RecognizerOptions
 
 export type Recognized = Pick<Hypothesis, 'words' | 'isWhole'> & Partial<Pick<Hypothesis, 'spans'>>
 
-/** The most that a quick search spends. It finds a few more errors, and ranks models and weights as a full one does. */
+/** The most that a quick search spends. It serves to rank epochs and weights, not to give a figure. */
 const quickSearch = { beam: 12, maxActive: 1500 }
 /** How far behind the best path a rival may be that other weights are to choose, in units of lmWeight. */
 const rivalBeam = 7
@@ -90,13 +90,8 @@ export class Recognizer {
     const said = this.model.trainingTranscripts?.() ?? []
     return unigramModel(
       this.lexicon?.entries.keys() ?? [],
-      said.map((words) => this.asInLexicon(words)),
+      said.map((words) => readWords(words, this.lexicon)),
     )
-  }
-
-  /** Words that differ only in case or punctuation become equal. */
-  asInLexicon(words: readonly string[]): string[] {
-    return readWords(words, this.lexicon)
   }
 
   get decoder(): Decoder {
