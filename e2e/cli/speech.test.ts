@@ -221,6 +221,7 @@ describe('the hybrid recipe', () => {
       'Bo - words',
       'Bo - phones',
     ])
+    expect(grid.tiers[0].intervals.map(({ text }) => text).join('')).toBe('Ab')
     const { tiers: agreement } = latticeworkJson(['agree', 'a', 'b'], { cwd: folder })
     expect(agreement['Bo - phones']).toEqual({ boundaries: 10, meanMs: 0, medianMs: 0, within20Ms: 1 })
     const [{ key, words }] = readCtm(path.join(folder, 'c/alignment.ctm'))

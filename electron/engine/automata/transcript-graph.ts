@@ -5,7 +5,7 @@ import type { Speller, Spelling } from '../text/speller.ts'
 import { type ExpandedGraph, outside, PhoneGraph } from './phone-graph.ts'
 
 /** The label of speech that has no known phones. */
-export const unknownSpeechLabel = 'spn'
+const unknownSpeechLabel = 'spn'
 
 /** Successive frames repeat much the same evidence, so the odds of pauses and pronunciations count several times over. */
 const usualLanguageWeight = 5

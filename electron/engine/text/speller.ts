@@ -49,17 +49,6 @@ export interface Speller {
   spell(word: string): Spelling[]
 }
 
-/** The pronunciations for which `unitsOf` finds every unit. */
-export function spellingsOf(
-  pronunciations: readonly (readonly string[])[] | undefined,
-  unitsOf: (phones: readonly string[]) => (number | undefined)[],
-): Spelling[] {
-  return (pronunciations ?? []).flatMap((phones) => {
-    const units = unitsOf(phones)
-    return units.every((unit) => unit !== undefined) ? [{ phones, units }] : []
-  })
-}
-
 /** A label for one frame or more, then any number of blanks. Nothing has a cost. */
 const labelThenBlanks = [1, 0, 0, 1, 1, 1, 0, 1, 1]
 const onlyBlanks = [1, 0, 1, 1]

@@ -77,6 +77,13 @@ export function isEmptyTranscript(typed: readonly string[]): boolean {
   return !typed.some((field) => hasLetter.test(field))
 }
 
+/** The words of `readWords`, in the case in which they were typed: for showing them to the one who typed them. */
+export function readWordsAsTyped(typed: string | readonly string[], vocabulary?: Vocabulary): string[] {
+  return readWords(typed, {
+    spellingOf: (word) => (vocabulary?.spellingOf(word) === undefined ? undefined : word),
+  })
+}
+
 /** Whether a word of `readWords` stands for a sound that has no spelling, as `[laughter]` and `<unk>` do. */
 export function isNoiseMark(word: string): boolean {
   return noiseMark.test(word)

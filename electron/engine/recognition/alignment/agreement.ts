@@ -1,6 +1,6 @@
 // How closely two labellings of one recording agree on their boundaries.
 import type { Interval } from '../../formats/intervals.ts'
-import { withoutStress } from '../../hmm/phones.ts'
+import { withoutStress } from '../../text/stress.ts'
 import { foldCase } from '../../text/lexicon.ts'
 
 export interface Agreement {

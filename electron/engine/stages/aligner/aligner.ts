@@ -17,7 +17,7 @@ import { nearestFrame, secondsAt, startingAt } from '../../schema/frame-clock.ts
 import { type Skipped, skipped } from '../../schema/outcome.ts'
 import { someOf } from '../../schema/quantities.ts'
 import { unlistedWords, type UnlistedWord } from '../../text/lexicon.ts'
-import { readWords } from '../../text/transcript.ts'
+import { readWords, readWordsAsTyped } from '../../text/transcript.ts'
 import { type ModelOptions, openModel } from '../models/open-model.ts'
 import { alignmentClockOf, type HeardUtterance, listenTo } from './listening.ts'
 import type { AlignedRecording, AlignedUtterance } from './recordings.ts'
@@ -198,7 +198,7 @@ export class Aligner {
       priorScale,
       threads: device.threads,
     })
-    const words = readWords(text, this.recognizer.lexicon)
+    const words = readWordsAsTyped(text, this.recognizer.lexicon)
     for await (const { source, sound } of listening.utterances) {
       const outer = startingAt(listener.clock, source.start)
       const [first, last] = [start, end].map((time) =>
@@ -233,7 +233,7 @@ export class Aligner {
   ): AlignedUtterance | Skipped {
     const { key, speaker, tier, channel, start, end } = source
     if (!source.words) return skipped({ kind: 'noTranscript' })
-    const words = readWords(source.words, this.recognizer.lexicon)
+    const words = readWordsAsTyped(source.words, this.recognizer.lexicon)
     const result = alignSound(this.listener, sound, words, onProgress)
     if (result.status === 'skipped') return result
     const timed = timedWords(result, words, startingAt(this.listener.clock, start), sound.frames, {

@@ -3,7 +3,7 @@ import type { SkippedUtterance } from '../../corpus/corpus-types.ts'
 import type { MlfTranscript } from '../../formats/htk/mlf.ts'
 import { align, mlfSegmentsOf } from '../../recognition/alignment/align.ts'
 import { skipped } from '../../schema/outcome.ts'
-import { readWords } from '../../text/transcript.ts'
+import { readWordsAsTyped } from '../../text/transcript.ts'
 import { type ModelUse, type UseReport, withModelAtWork } from '../models/model-use.ts'
 
 /** A class for every frame of each utterance, to train on. Transcripts are taken to be exact. */
@@ -19,7 +19,7 @@ export function alignStates(use: ModelUse): Promise<UseReport & { entries: MlfTr
       const requests = batch.flatMap((heard) => {
         const { sourceKey: key, words } = heard.source
         const transcript = words
-          ? transcriptGraph(speller, readWords(words, lexicon))
+          ? transcriptGraph(speller, readWordsAsTyped(words, lexicon))
           : skipped({ kind: 'noTranscript' })
         if (transcript.status === 'built')
           return { key, transcript, scores: acoustic.scoresOf(heard, priorScale) }

@@ -1,4 +1,5 @@
 // Guesses pronunciations with a joint-sequence model: the likeliest strings of graphones that spell the word.
+import { withoutStress } from '../stress.ts'
 import { estimateNgram, type GraphoneNgram } from './graphone-ngram.ts'
 import { type Graphones, lettersOf } from './graphones.ts'
 
@@ -16,9 +17,6 @@ interface Path {
   readonly weight: number
   readonly before?: Path
 }
-
-/** ARPAbet's stress digits. */
-export const withoutStress = (phone: string): string => phone.replace(/(?<=^[aeiou][a-z]{1,2})[012]$/i, '')
 
 export class SpellingModel {
   private readonly kinds: Graphones['kinds']
