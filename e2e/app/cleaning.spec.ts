@@ -19,8 +19,9 @@ test('a corpus is ranked, and a threshold says how much of it is kept', async ()
     app: { page },
   } = story
   await app.chooseInMenuBar('clean')
-  await app.field('model').fill(run)
-  await app.field('data').fill(manifest)
+  await expect(app.button('Rank the corpus')).toBeDisabled()
+  await app.drop([run, manifest])
+  await expect(app.field('data')).toHaveValue(manifest)
   await app.button('Rank the corpus').click()
   await expect(kept()).toContainText('20 of 23 utterances')
   await app.expectAccessible()
@@ -62,6 +63,16 @@ test('one key accepts the proposal, and the saved manifest has it', async () => 
   expect(lines.slice(20).map((line) => JSON.parse(line))).toEqual([
     { audio_filepath: 'speaker/wrong.wav', text: 'Ab, cd bad ca.' },
   ])
+})
+
+test('a transcript that is still being typed is kept when another row is chosen', async () => {
+  const { page } = story.app
+  const row = (key) => page.locator(`[data-testid=ranked-row][data-key=${key}]`)
+  await row('extra').click()
+  await page.getByLabel('Transcript').fill('as typed')
+  await row('missing').click()
+  await row('extra').click()
+  await expect(page.getByLabel('Transcript')).toHaveValue('as typed')
 })
 
 test('a run keeps its wrong transcript flagged once it has listened, and cleaning it corrects the run', async () => {

@@ -23,7 +23,7 @@ export class RunSuspects {
     fetchMethod: async (_moment, _stale, { context: folder }) => {
       void this.listener?.close()
       const listener = (this.listener = new WorkerClient('suspects'))
-      return shortened(await listener.call('ofRun', folder).finally(() => listener.close()))
+      return shortened(await listener.call('ofRun', folder).finally(() => void listener.close()))
     },
   })
 

@@ -13,7 +13,7 @@ import { request } from '../platform/requests.ts'
 import { attempt } from '../platform/toasts.ts'
 import { correct, loadCorrections, useCorrections } from '../run-state/corrections-store.ts'
 
-export type Sources = Readonly<Record<'model' | 'data' | 'lexicon' | 'lm', string>>
+type Sources = Readonly<Record<'model' | 'data' | 'lexicon' | 'lm', string>>
 
 interface Kept {
   readonly sources: Sources
@@ -21,7 +21,7 @@ interface Kept {
   readonly decisions: Readonly<Record<string, readonly (readonly [string, Decision])[]>>
 }
 
-export const noSources: Sources = { model: '', data: '', lexicon: '', lm: '' }
+const noSources: Sources = { model: '', data: '', lexicon: '', lm: '' }
 
 export const useKept = create<Kept>()(
   persist((): Kept => ({ sources: noSources, decisions: {} }), { name: 'cleaning', version: 1 }),
@@ -41,6 +41,10 @@ export const useCleaning = create<Cleaning>(() => ({
   work: { kind: 'choosing' },
   threshold: leastSuspectScore,
 }))
+
+export function changeSources(change: Partial<Sources>): void {
+  useKept.setState(({ sources }) => ({ sources: { ...sources, ...change } }))
+}
 
 export async function rank(): Promise<void> {
   const { model, data, lexicon, lm } = useKept.getState().sources
@@ -69,7 +73,7 @@ export function cleanRun(folder: string): void {
   goTo({ kind: 'cleaning' })
   const { work } = useCleaning.getState()
   if (work.kind === 'ranked' && work.ranking.run === folder) return
-  useKept.setState({ sources: { ...noSources, model: folder } })
+  changeSources({ ...noSources, model: folder })
   void rank()
 }
 

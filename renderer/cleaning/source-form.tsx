@@ -3,7 +3,7 @@ import { Button } from '../controls/buttons.tsx'
 import { Notice } from '../controls/empty-state.tsx'
 import { PathField } from '../controls/field.tsx'
 import { ProgressBar } from '../controls/progress.tsx'
-import { chooseAnother, rank, type Sources, useCleaning, useKept } from './cleaning-store.ts'
+import { changeSources, chooseAnother, rank, useCleaning, useKept } from './cleaning-store.ts'
 
 const fields = [
   ['model', 'file-or-folder', 'Model', 'A run folder, a packed model, an .onnx file, or the word english'],
@@ -25,9 +25,6 @@ const fields = [
 export function SourceForm(): ReactNode {
   const sources = useKept((state) => state.sources)
   const work = useCleaning((state) => state.work)
-  const change = (key: keyof Sources, value: string): void => {
-    useKept.setState((state) => ({ sources: { ...state.sources, [key]: value } }))
-  }
   return (
     <form
       className="source-form"
@@ -50,7 +47,7 @@ export function SourceForm(): ReactNode {
             label={label}
             help={help}
             value={sources[key]}
-            onChange={(value) => change(key, value)}
+            onChange={(value) => changeSources({ [key]: value })}
           />
         ))}
       </div>

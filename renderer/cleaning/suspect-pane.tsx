@@ -1,5 +1,5 @@
 import { Ban, Check, Play, Square, Undo2 } from 'lucide-react'
-import { type ReactNode, useEffect, useState } from 'react'
+import { type ReactNode, useEffect, useEffectEvent, useState } from 'react'
 import type { Decision, SpokenSuspect, WordEdit } from '../../electron/protocol/index.ts'
 import { Button, IconButton } from '../controls/buttons.tsx'
 import { Field } from '../controls/field.tsx'
@@ -43,7 +43,12 @@ export function SuspectPane({ suspect, decision, isKept, onDecide }: Props): Rea
   useCommand('play', play)
   useCommand('accept', accept)
   useCommand('exclude', toggle)
-  useEffect(() => stopSound, [])
+  // A press on another row removes the field before it can lose the focus.
+  const onLeaving = useEffectEvent(() => {
+    commit()
+    stopSound()
+  })
+  useEffect(() => () => onLeaving(), [])
 
   return (
     <section className="pane suspect-pane" aria-label="Utterance" data-key={key} data-playing={isPlaying}>

@@ -102,7 +102,7 @@ export function ListTools(props: ListProps): ReactNode {
             aria-label="Epoch to list"
             options={[{ id: '', label: 'Latest epoch' }, ...epochs]}
             value={String(epoch ?? '')}
-            onChange={(id) => select({ epoch: id ? Number(id) : undefined })}
+            onChange={(id) => select({ stage: stage.config.name, epoch: id ? Number(id) : undefined })}
           />
         )}
         <IconButton

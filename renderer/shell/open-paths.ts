@@ -1,5 +1,6 @@
 import type { PathContent } from '../../electron/protocol/index.ts'
 import { alignRecordings } from '../annotation/aligner-store.ts'
+import { changeSources, useCleaning } from '../cleaning/cleaning-store.ts'
 import { editDraft, editRecordings } from '../job/draft-store.ts'
 import { goTo, showDialog, useNavigation } from '../platform/navigation.ts'
 import { request } from '../platform/requests.ts'
@@ -17,6 +18,12 @@ export async function openPaths(paths: readonly string[]): Promise<void> {
   if (isToAlign && !found.scores) return alignRecordings(paths)
   const refusal = answers.find((answer) => answer.status === 'rejected')
   if (refusal) throw refusal.reason
+
+  const model = found.run ?? found.model
+  const isToClean =
+    useNavigation.getState().screen.kind === 'cleaning' && useCleaning.getState().work.kind === 'choosing'
+  if (isToClean && (model ?? found.recordings))
+    return changeSources({ ...(model && { model }), ...(found.recordings && { data: found.recordings }) })
 
   if (found.run) goTo({ kind: 'run', folder: found.run })
   else if (found.annotation)

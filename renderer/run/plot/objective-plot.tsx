@@ -174,7 +174,9 @@ export function ObjectivePlot(props: Props): ReactNode {
             onViewChange={changeView}
             describe={describe}
             onOpen={(record) => select({ stage: name, opened: { stage: name, key: keyOf(record), record } })}
-            onBrush={(records) => select({ brushed: records.length > 0 ? new Set(records) : undefined })}
+            onBrush={(records) =>
+              select(records.length > 0 ? { stage: name, brushed: new Set(records) } : { brushed: undefined })
+            }
           />
         ) : run.status.state === 'running' && (run.status.stage ?? name) === name ? (
           <EmptyState

@@ -21,7 +21,7 @@ export interface WordEdit {
 export interface Suspect {
   /** The user's own. */
   readonly key: string
-  /** How far the utterance lies from the rest of its corpus; ordinary ones score below 2. */
+  /** How far the utterance lies from the rest of its corpus; most score below 1. */
   readonly score: number
   readonly standsOut: boolean
   readonly reasons: readonly string[]
