@@ -88,6 +88,18 @@ describe.skipIf(!canEmulateGpu)('with an emulated GPU', () => {
     expect(fs.readdirSync(cache.XDG_CACHE_HOME)).toEqual([])
   })
 
+  it('auto passes over a GPU that once passed and has since been filled', () => {
+    const cache = emptyCache()
+    expect(latticeworkJson(bench, withEnv(emulatedGpu, cache)).device).toMatch(/CUDA/)
+    expect(
+      latticework(bench, withEnv(emulatedGpu, cache, { LATTICEWORK_EMULATOR_MIB: '100' })),
+    ).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining('on CPU'),
+      stderr: expect.stringMatching(/^Using the CPU\. Emulated GPU is busy\. Out of GPU memory/),
+    })
+  })
+
   it('takes cuBLAS unless told otherwise, and refuses a file that is not it', () => {
     const run = (variables) => latticework([...bench, '--device', 'cuda'], withEnv(emulatedGpu, variables))
     expect(run({ LATTICEWORK_CUBLAS: '' }).stdout).toContain('(CUDA, cuBLAS)')

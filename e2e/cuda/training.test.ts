@@ -39,6 +39,12 @@ const jobs = {
     model: { kind: 'blstm', layers: 1, width: 12, subsampling: 2 },
     stages: [stage('ctc', adam)],
   },
+  'a Conformer with CTC, in float64': {
+    precision: 'float64',
+    corpus: { features: files.features, transcripts: text },
+    model: { kind: 'conformer', layers: 1, width: 8, heads: 2, expansion: 2, reach: 2, subsampling: 2 },
+    stages: [stage('ctc', sgd, { epochs: 1 })],
+  },
   'a TDNN with dropout, in float64': {
     precision: 'float64',
     corpus: { features: files.features, transcripts: text },

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Builds native/ with CMake alone, checks the kernels on this machine's GPU, and times them beside PyTorch.
 
-It needs nvcc, CMake and a C++ compiler, but neither Node nor a network. The exit status is 1 if a check fails
-or the two sides disagree.
+It needs nvcc, CMake and a C++ compiler, but no network. With Node and a built package it also trains a job. The exit
+status is 1 if a check fails or the two sides disagree.
 """
 
 import argparse
@@ -13,12 +13,16 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-NATIVE = Path(__file__).resolve().parents[2] / "native"
+ROOT = Path(__file__).resolve().parents[2]
+NATIVE = ROOT / "native"
 # PyTorch's float32 CTC and two updates of a deep network leave about this much between the losses.
 LOSS_TOLERANCE = 1e-3
+# Rounding errors grow over an epoch's updates.
+EPOCH_TOLERANCE = 2e-2
 
 
 def run(*command) -> str:
@@ -85,6 +89,29 @@ def compare(ours: dict, peers: list) -> list:
     return row + [f"{peer['seconds'] * 1000:.3f}", f"{peer['seconds'] / ours['seconds']:.2f}", losses, peer["device"]]
 
 
+def lf_mmi_epoch(device: str) -> dict[str, float]:
+    """The recipe on the bundled corpus, with one epoch a stage, in plain float32."""
+    demo = ROOT / "resources/demo"
+    settings = [f"train={demo / 'train'}", f"lexicon={demo / 'lexicon.txt'}", "epochs=1", "products=exact"]
+    with tempfile.TemporaryDirectory() as folder:
+        command = ["train", "lf-mmi", "--out", Path(folder) / "run", "--device", device, "--json", "--set", *settings]
+        summary = json.loads(run("node", ROOT / "electron/cli/latticework.js", *command))
+    epoch: dict[str, float] = summary["stages"][-1]["epochs"][0]
+    return epoch
+
+
+def check_job(device: str) -> list[str]:
+    """A row of the table of checks."""
+    name = "An epoch of lf-mmi"
+    if not shutil.which("node") or not (ROOT / "dist/native").is_dir():
+        return [name, "not run: it needs Node, and the dist folder of a build"]
+    ours, reference = lf_mmi_epoch(device), lf_mmi_epoch("cpu")
+    objectives = f"an objective of {ours['objective']:.5f}, where the CPU has {reference['objective']:.5f}"
+    if abs(ours["objective"] / reference["objective"] - 1) > EPOCH_TOLERANCE:
+        return [name, f"FAILED: {objectives}"]
+    return [name, f"{ours['frames'] / ours['seconds']:,.0f} frames/s, with {objectives}"]
+
+
 def print_table(header: list, rows: list) -> None:
     widths = [max(map(len, column)) for column in zip(header, *rows)]
     print()
@@ -102,7 +129,7 @@ def report(device: str) -> int:
 
     print(ours[0]["device"] + ("" if has_peer else ". This Python has no PyTorch to compare with."))
     print_table(["Work", "ms", "Frames/s", "Peer's ms", "Times as fast", "Losses", "Peer"], time_rows)
-    check_rows = checks(folder / "bin/latticework_tests", device)
+    check_rows = [*checks(folder / "bin/latticework_tests", device), check_job(device)]
     print_table(["Check", "Result"], check_rows)
     return int(any(cell.startswith("FAILED") for row in check_rows + time_rows for cell in row))
 

@@ -19,7 +19,26 @@ export function ensurePeer(peer, mayInstall) {
   run('micromamba', ['create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', ...packages[peer]])
 }
 
-/** Runs one of a peer's programs on `threads` threads and as many cores. */
+/** Builds a source file of this folder against Kaldi's libraries. */
+export function compileAgainstKaldi(source, program, libraries) {
+  const [include, lib] = ['include', 'lib'].map((name) => path.join(folder, 'kaldi', name))
+  run('c++', [
+    ...[
+      '-std=c++17',
+      '-O2',
+      '-w',
+      '-DKALDI_DOUBLEPRECISION=0',
+      '-DHAVE_OPENBLAS',
+      `-I${include}`,
+      `-I${include}/kaldi`,
+    ],
+    ...[path.join(import.meta.dirname, source), '-o', program, `-L${lib}`, `-Wl,-rpath,${lib}`],
+    ...libraries.map((name) => `-lkaldi-${name}`),
+    '-lfst',
+  ])
+}
+
+/** Runs one of a peer's programs, or one built against it, on `threads` threads and as many cores. */
 export function runPeer(peer, program, args, { threads = 1, ...options } = {}) {
   const bin = path.join(folder, peer, 'bin')
   const env = { ...process.env, PATH: bin + path.delimiter + process.env.PATH }
@@ -27,5 +46,5 @@ export function runPeer(peer, program, args, { threads = 1, ...options } = {}) {
   // Some machines set these, and they keep OpenBLAS from its best kernels.
   delete env.OPENBLAS_CORETYPE
   delete env.OPENBLAS_L2_SIZE
-  return execute(path.join(bin, program), args, { cores: threads, env, ...options })
+  return execute(path.resolve(bin, program), args, { cores: threads, env, ...options })
 }
