@@ -11,7 +11,7 @@ import { python, pythonEnv } from '../support/python.ts'
 import { writeToneModel } from '../support/tone-model.ts'
 import { writeToneFolder } from '../support/tone-speech.ts'
 import { storyInApp } from './support/app.ts'
-import { expectOpen, expectPainted, labelsOf } from './support/drawn.ts'
+import { expectOpen, expectPainted, labelsOf, track } from './support/drawn.ts'
 
 const pieces = { '<unk>': 0, '▁the': -1, '▁cat': -2, '▁b': -3, oat: -4 }
 const story = storyInApp()
@@ -94,7 +94,8 @@ test('an ONNX model dropped with a corpus shows what it hears', async () => {
   await expect(app.page.getByTestId('objective-plot')).toHaveAttribute('data-points', '5')
   await openRow(key)
   await expect(app.page.getByTestId('recognised')).toHaveText(words.join(' ').toUpperCase())
-  await expectPainted(app.page, 'waveform', 'posteriors')
+  await expectPainted(app.page, 'waveform', 'spectrogram')
+  await expect(track(app.page, 'posteriors').locator('canvas')).toBeVisible()
 })
 
 const loop = `
@@ -136,5 +137,6 @@ test('a Python loop is followed as it logs, and opens after it is killed', async
   await expectOpen(page, 'u7')
   await expect(page.getByLabel('Transcript')).toHaveValue('ab a')
   await expect(page.getByTestId('recognised')).toHaveText('ab b')
-  await expectPainted(page, 'waveform', 'posteriors')
+  await expectPainted(page, 'waveform', 'spectrogram')
+  await expect(track(page, 'posteriors').locator('canvas')).toBeVisible()
 })

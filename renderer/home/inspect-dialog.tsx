@@ -124,7 +124,16 @@ function FormField({
   value: string
   onChange: (value: string) => void
 }): ReactNode {
-  if (kind !== 'number') return <PathField {...field} kind={kind} value={value} onChange={onChange} />
+  if (kind !== 'number')
+    return (
+      <PathField
+        {...field}
+        isNeeded={field.isNeeded && !value}
+        kind={kind}
+        value={value}
+        onChange={onChange}
+      />
+    )
   return (
     <Field {...field}>
       {(links) => (

@@ -4,7 +4,7 @@
         run.log(epoch=1, step=7, keys=keys, losses=losses, frames=lengths,
                 targets=targets, logits=logits, audio=paths)
 
-Every rank makes its own Run on the same folder. A call appends whole lines before it returns, so a loop that is killed
+Every rank makes its own Run on the same folder. A call appends its records before it returns, so a loop that is killed
 leaves a run that opens. docs/tasks/pytorch.md is the manual, and docs/reference/runs.md describes the files.
 """
 
@@ -22,6 +22,7 @@ import time
 import uuid
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import datetime, timezone
 from pathlib import Path
@@ -381,9 +382,22 @@ def _names_of(tokens: Sequence[str] | Mapping[str, int]) -> list[str]:
     return [names.get(number, f"<{number}>") for number in range(max(names) + 1)]
 
 
-def _sound_of(audio: Any) -> Json:
-    file, *times = audio if isinstance(audio, (list, tuple)) else [audio]
-    return {"file": os.path.abspath(file), **dict(zip(("start", "end"), map(float, times)))}
+def _copy_of(values: Values) -> NDArray[Any]:
+    """The loop may reuse its memory. Doubles become floats."""
+    array = _array(values)
+    return np.array(array, np.float32 if array.dtype == np.float64 else None, order="C")
+
+
+def _describe(target: Values, sound: Any, blank: int) -> Json:
+    description: Json = {}
+    if isinstance(target, str):
+        description["text"] = target
+    elif target is not None:
+        description["labels"] = [label for label in map(int, target.ravel().tolist()) if label >= 0 and label != blank]
+    if sound is not None:
+        file, *times = sound if isinstance(sound, (list, tuple)) else [sound]
+        description["audio"] = {"file": os.path.abspath(file), **dict(zip(("start", "end"), map(float, times)))}
+    return description
 
 
 class Run:
@@ -425,6 +439,8 @@ class Run:
         self._spent = 0.0
         self._pid = os.getpid()
         self._closed = threading.Event()
+        self._writer = ThreadPoolExecutor(1, "latticework_log")
+        self._writing: Future[float] | None = None
         threading.Thread(target=self._beat, name="latticework_log", daemon=True).start()
         atexit.register(self._close_at_exit)
 
@@ -464,9 +480,10 @@ class Run:
         self._check(len(names), costs, lengths, logits, audio)
         batch = _Batch(names, lengths.tolist(), targets, target_lengths, audio, self._settings["blank"])
         try:
-            self._write(int(epoch), int(step), batch, costs, logits)
+            self._record(int(epoch), int(step), batch, costs)
+            self._keep(int(step), batch, costs, logits)
         except OSError as error:
-            warnings.warn(f"Training goes on, but this step was not logged: {error}", stacklevel=2)
+            warnings.warn(f"Training goes on, but the log could not be written: {error}", stacklevel=2)
         self._last_call = time.perf_counter()
         self._spent += self._last_call - started
 
@@ -476,6 +493,7 @@ class Run:
             return
         self._closed.set()
         atexit.unregister(self._close_at_exit)
+        self._writer.shutdown()
         has_failed = isinstance(error, Exception)
         with suppress(OSError), self._folder.turn():
             self._logits.trim()
@@ -503,22 +521,15 @@ class Run:
                 "Transpose those that ctc_loss takes, count frames after subsampling, and name every class in tokens."
             )
 
-    def _write(self, epoch: int, step: int, batch: _Batch, costs: NDArray[np.float64], logits: Values) -> None:
+    def _record(self, epoch: int, step: int, batch: _Batch, costs: NDArray[np.float64]) -> None:
         moment = {"stage": _STAGE, "epoch": epoch, "step": step}
         outcomes = [batch.outcome(index, loss) for index, loss in enumerate(costs.tolist())]
         scored = [outcome for outcome in outcomes if outcome["status"] == "scored"]
         frames = sum(outcome["frames"] for outcome in scored)
         self._skipped += len(outcomes) - len(scored)
-        chosen: list[tuple[int, str, float]] = []
-        if logits is not None:
-            # What is not needed is kept only while logging has taken under 0.5% of the time.
-            has_time = self._spent < 0.02 + 0.005 * (time.perf_counter() - self._began)
-            chosen = self._logits.choose(batch.keys, costs / np.maximum(batch.frames, 1), has_time)
-        descriptions = self._new_descriptions(step, batch, {index for index, _, _ in chosen})
         with self._folder.turn():
             if self._folder.take_back(epoch, step, batch.keys):
                 self._logits.forget_from(step)
-            self._folder.append("utterances.jsonl", descriptions)
             self._folder.append("records.jsonl", [moment | outcome for outcome in outcomes])
             if frames > 0:
                 objective = sum(outcome["objective"] for outcome in scored) / frames
@@ -530,23 +541,41 @@ class Run:
             if is_new_epoch:
                 planned = self._settings["epochs"]
                 self._folder.publish(epoch, step, progress=min(1, max(0, epoch - 1) / planned) if planned else 0)
-        for index, digest, badness in chosen:
-            rows = _array(logits[index][: batch.frames[index]])
-            self._logits.keep(
-                digest, step, badness, rows if rows.itemsize <= 4 else rows.astype("f4"), self._folder.ranks
-            )
 
-    def _new_descriptions(self, step: int, batch: _Batch, kept: set[int]) -> list[Json]:
-        """An utterance's target and audio are written when it is first seen, and again if kept logits have another."""
-        descriptions = []
-        for index, key in enumerate(batch.keys):
-            if index in kept or key not in self._described:
-                description = batch.describe(index)
-                digest = hash(repr(description))
-                if description and self._described.get(key) != digest:
-                    descriptions.append({"key": key, "step": step, **description})
-                    self._described[key] = digest
-        return descriptions
+    def _keep(self, step: int, batch: _Batch, costs: NDArray[np.float64], logits: Values) -> None:
+        """Copies what is to be kept, and leaves it to a thread that writes while the next step computes."""
+        writing, self._writing = self._writing, None
+        self._spent += writing.result() if writing else 0
+        # What is not needed is kept only while logging has taken under 0.5% of the time.
+        has_time = self._spent < 0.02 + 0.005 * (time.perf_counter() - self._began)
+        chosen = (
+            [] if logits is None else self._logits.choose(batch.keys, costs / np.maximum(batch.frames, 1), has_time)
+        )
+        kept = [(digest, bad, _copy_of(logits[index][: batch.frames[index]])) for index, digest, bad in chosen]
+        # A target is written when it is first seen, and again if logits are kept for another.
+        places = {index for index, _, _ in chosen} | {
+            at for at, key in enumerate(batch.keys) if key not in self._described
+        }
+        given = [(batch.keys[index], batch.target(index), batch.sound(index)) for index in sorted(places)]
+        if given:
+            self._writing = self._writer.submit(self._write_kept, step, given, kept)
+
+    def _write_kept(
+        self, step: int, given: list[tuple[str, Values, Any]], kept: list[tuple[str, float, NDArray[Any]]]
+    ) -> float:
+        """Returns the seconds of processor time that it took."""
+        started, descriptions = time.thread_time(), []
+        for key, target, sound in given:
+            description = _describe(target, sound, self._settings["blank"])
+            version = hash(repr(description))
+            if description and self._described.get(key) != version:
+                descriptions.append({"key": key, "step": step, **description})
+            self._described[key] = version
+        with self._folder.turn():
+            self._folder.append("utterances.jsonl", descriptions)
+        for digest, badness, rows in kept:
+            self._logits.keep(digest, step, badness, rows, self._folder.ranks)
+        return time.thread_time() - started
 
     def _beat(self) -> None:
         while not self._closed.wait(max(1, self._folder.ranks / 4)):
@@ -573,7 +602,7 @@ class _Batch:
         head = {"key": self.keys[index], "frames": self.frames[index]}
         # zero_infinity turns the loss of a target that cannot fit into 0.
         if loss == 0 or not math.isfinite(loss):
-            labels = self.describe(index).get("labels", [])
+            labels = _describe(self.target(index), None, self._blank).get("labels", [])
             needed = len(labels) + sum(a == b for a, b in zip(labels, labels[1:]))
             if needed > self.frames[index]:
                 return {**head, "status": "skipped", "reason": f"needs {needed} frames, has {self.frames[index]}"}
@@ -581,19 +610,15 @@ class _Batch:
                 return {**head, "status": "skipped", "reason": f"has a loss of {loss}"}
         return {**head, "status": "scored", "objective": -loss}
 
-    def describe(self, index: int) -> Json:
-        description: Json = {}
-        if self._targets is not None:
-            self._rows = self._rows or self._split()
-            row = self._rows[index]
-            if isinstance(row, str):
-                description["text"] = row
-            else:
-                labels = _array(row).astype(np.int64).reshape(-1)
-                description["labels"] = labels[(labels >= 0) & (labels != self._blank)].tolist()
-        if self._audio is not None and self._audio[index] is not None:
-            description["audio"] = _sound_of(self._audio[index])
-        return description
+    def target(self, index: int) -> Values:
+        if self._targets is None:
+            return None
+        self._rows = self._rows or self._split()
+        row = self._rows[index]
+        return row if isinstance(row, str) else _copy_of(row)
+
+    def sound(self, index: int) -> Any:
+        return None if self._audio is None else self._audio[index]
 
     def _split(self) -> list[Any]:
         targets = _array(self._targets) if hasattr(self._targets, "shape") else self._targets
