@@ -1,20 +1,33 @@
 // --force and --encoding, which every command that writes or reads the user's files has in the same form.
 import fs from 'node:fs'
-import type { Command } from 'commander'
+import { type Command, InvalidArgumentError, Option } from 'commander'
 import { declareEncoding } from '../engine/formats/io/encoding.ts'
 import { guardOutputs } from '../engine/formats/io/guard.ts'
-import { encodingOption, forceOption } from './options.ts'
+import { isEncoding } from '../engine/schema/text-forms.ts'
 
 /** These read no text of the user's, or take the encoding from a job, which keeps it for resuming. */
 const withoutEncoding = new Set(['train', 'check', 'export', 'onnx', 'pack', 'features', 'doctor', 'bench'])
 
+function forceOption(): Option {
+  return new Option('--force', 'replace files that Latticework did not write; an input is never replaced')
+}
+
+function encodingOption(): Option {
+  return new Option('--encoding <name>', 'of text files with no byte order mark (default: utf-8)').argParser(
+    (label) => {
+      if (isEncoding(label)) return label
+      throw new InvalidArgumentError('Expected a name such as latin1, windows-1251, shift_jis or gb18030.')
+    },
+  )
+}
+
 export function addFileFlags(command: Command): void {
   if (command.commands.length > 0 && command.name() !== 'bench') return command.commands.forEach(addFileFlags)
-  const has = (flag: string): boolean => command.options.some(({ long }) => long === flag)
   const writes =
-    has('--out') || command.registeredArguments.some((argument) => argument.name().startsWith('out'))
+    command.options.some(({ long }) => long === '--out') ||
+    command.registeredArguments.some((argument) => argument.name().startsWith('out'))
   // A new run needs an empty folder, so it replaces nothing.
-  if (writes && command.name() !== 'train' && !has('--force')) command.addOption(forceOption())
+  if (writes && command.name() !== 'train') command.addOption(forceOption())
   if (!withoutEncoding.has(command.name())) command.addOption(encodingOption())
 }
 

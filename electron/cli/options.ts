@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { type DeviceChoice, deviceChoices } from '../engine/schema/device.ts'
-import { isEncoding, type TimeUnit, timeUnits } from '../engine/schema/text-forms.ts'
+import { type TimeUnit, timeUnits } from '../engine/schema/text-forms.ts'
 
 /** Adds one command to the program. */
 export type AddCommand = (program: Command) => void
@@ -44,10 +44,6 @@ export function addComputeCommand(parent: Command, name: string, description: st
     .option('--threads <count>', 'CPU threads (default: one a core)', integerFrom(1))
 }
 
-export function forceOption(): Option {
-  return new Option('--force', 'replace files that Latticework did not write; an input is never replaced')
-}
-
 export interface TimeFlags {
   readonly timeUnit?: TimeUnit
   readonly sampleRate?: number
@@ -66,15 +62,6 @@ export function addTimeFlags(command: Command): Command {
       'label files: the rate, if times count samples (default: 16000)',
       integerFrom(1),
     )
-}
-
-export function encodingOption(): Option {
-  return new Option('--encoding <name>', 'of text files with no byte order mark (default: utf-8)').argParser(
-    (label) => {
-      if (isEncoding(label)) return label
-      throw new InvalidArgumentError('Expected a name such as latin1, windows-1251, shift_jis or gb18030.')
-    },
-  )
 }
 
 export function settingsOption(): Option {

@@ -10,7 +10,7 @@ type Declarations = Map<string, { readonly encoding: string; readonly rank: numb
 
 /** A thread starts with a copy of its parent's. */
 const sharedAs = 'latticework/encodings'
-const declared = (getEnvironmentData(sharedAs) as Declarations | undefined) ?? (new Map() as Declarations)
+const declared = new Map(getEnvironmentData(sharedAs) as Declarations | undefined)
 setEnvironmentData(sharedAs, declared)
 
 /** For these files, and all in these folders. */
