@@ -8,6 +8,7 @@ import { openWordLattices } from '../../electron/engine/formats/lattice-files.ts
 import { writeFiles } from '../../electron/engine/formats/speech/testing/recordings.ts'
 import { readSafetensors } from '../../electron/engine/formats/safetensors.ts'
 import { readTextGrid, writeTextGrid } from '../../electron/engine/formats/textgrid.ts'
+import { openAligner } from '../../electron/engine/index.ts'
 import { latticework, latticeworkJson } from '../support/cli.ts'
 import { scratchFolders } from '../support/scratch.ts'
 import { toneLexicon, toneUtterance, writeToneFolder } from '../support/tone-speech.ts'
@@ -229,6 +230,20 @@ describe('the hybrid recipe', () => {
       'talk',
       ...starts.map((start) => expect.closeTo(start, 1)),
     ])
+  })
+
+  test('from a program, aligns a stretch of checked words around a pinned boundary', async () => {
+    const { wav, starts } = toneUtterance(9, ['ab', 'cd', 'bad'])
+    const file = path.join(writeFiles(scratch(), { 'talk.wav': wav }), 'talk.wav')
+    const aligner = await openAligner(at('hybrid'), { threads: 1 })
+    const pin = { seconds: starts[1] + 0.0555, before: 'c', after: 'd' }
+    const { words } = await aligner.alignStretch({ file, start: starts[1] - 0.05 }, 'CD, bad', [pin])
+    aligner.close()
+    expect(words.map(({ text, start }) => [text, start])).toEqual([
+      ['CD', expect.closeTo(starts[1], 1)],
+      ['bad', expect.closeTo(starts[2], 1)],
+    ])
+    expect(words[0].phones[1].start).toBe(pin.seconds)
   })
 
   test('when resumed in another place, redoes nothing and ends the same', () => {

@@ -2,7 +2,6 @@
 import path from 'node:path'
 import { type Device, type DeviceOptions, openDevice } from '../../backend/device.ts'
 import type { SkippedUtterance } from '../../corpus/corpus-types.ts'
-import { framePinsOf } from '../../corpus/corrections/pins.ts'
 import type { CorpusListing } from '../../corpus/layouts/layout.ts'
 import { listCorpus } from '../../corpus/layouts/list-corpus.ts'
 import { describeUnlisted } from '../../corpus/prepared/unlisted-words.ts'
@@ -205,15 +204,14 @@ export class Aligner {
         Math.min(sound.frames, Math.max(0, nearestFrame(outer, time))),
       )
       const clock = { ...outer, offsetSeconds: secondsAt(outer, first) }
-      const framePins = framePinsOf(
-        pins.map((pin) => ({ ...pin, occurrence: 0 })),
-        clock,
-      )
+      const framePins = pins.map((pin) => ({ ...pin, frame: nearestFrame(clock, pin.seconds) }))
+      const pinned = framePins.map((pin) => [pin.frame, pin.seconds] as const)
       const result =
         last > first
           ? alignWindow(listener, sound.scoresOf(first, last), words, 'checked', framePins)
           : skipped({ kind: 'noFrames' })
-      if (result.status === 'aligned') return timedWords(result, words, clock, last - first, { start, end })
+      if (result.status === 'aligned')
+        return timedWords(result, words, clock, last - first, { start, end }, pinned)
       throw new InputError(
         `the stretch ${result.reason}. Choose a longer one, or change its words or pins.`,
         { file },

@@ -110,17 +110,21 @@ function poorFits(words: readonly TimedWord[]): DoubtfulPlace[] {
 
 export const worstFirst = (a: DoubtfulPlace, b: DoubtfulPlace): number => b.severity - a.severity
 
-/** `whole` is the sound's extent in seconds. A word at either end of its `frames` reaches that end. */
+/**
+ * `whole` is the sound's extent in seconds, which a word at either end of its `frames` reaches. `pinned` has the exact
+ * seconds of the frames at which boundaries were pinned.
+ */
 export function timedWords(
   alignment: LooseAlignment,
   text: readonly string[],
   clock: FrameClock,
   frames: number,
   whole: FrameSpan,
+  pinned: readonly (readonly [frame: number, seconds: number])[] = [],
 ): TimedWords {
+  const exact = new Map([[0, whole.start], [frames, whole.end], ...pinned])
   const timeOf = (frame: number): number => {
-    const seconds =
-      frame <= 0 ? whole.start : frame >= frames ? whole.end : Math.round(secondsAt(clock, frame) * 1e4) / 1e4
+    const seconds = exact.get(frame) ?? Math.round(secondsAt(clock, frame) * 1e4) / 1e4
     return Math.min(whole.end, Math.max(whole.start, seconds))
   }
   const timed = ({ start, end }: FrameSpan): FrameSpan => ({ start: timeOf(start), end: timeOf(end) })

@@ -58,6 +58,16 @@ function speechIn({ start, end }: FrameSpan, fit: FrameFit): FrameSpan | undefin
   return start < end ? { start, end } : undefined
 }
 
+/** Of a word that stands for unknown speech. An edge with no silence inside it stays against its neighbour. */
+function withoutPauses({ start, end }: FrameSpan, fit: FrameFit): FrameSpan {
+  const inner = { start: Math.ceil(start), end: Math.floor(end) }
+  const speech = speechIn(inner, fit) ?? inner
+  return {
+    start: speech.start > inner.start ? speech.start : start,
+    end: speech.end < inner.end ? speech.end : end,
+  }
+}
+
 function confidenceOf(
   { start, end }: AlignedPhone,
   classes: Int32Array,
@@ -110,16 +120,9 @@ export function alignWindow(
 
   const phonesOf = new Map<number, HeardPhone[]>()
   for (const phone of spokenPhones(alignment, clock, speller.blank)) {
-    const { start, end } = refined(phone)
-    const isNoise = classes[phone.start] < 0 && !pins.length
-    const speech = isNoise ? speechIn({ start: Math.ceil(start), end: Math.floor(end) }, fit) : undefined
-    const heard = {
-      text: phone.phone,
-      start,
-      end,
-      ...speech,
-      confidence: confidenceOf(phone, classes, fit, sounds),
-    }
+    const isNoise = classes[phone.start] < 0 && pins.length === 0
+    const span = isNoise ? withoutPauses(refined(phone), fit) : refined(phone)
+    const heard = { text: phone.phone, ...span, confidence: confidenceOf(phone, classes, fit, sounds) }
     if (!phonesOf.get(phone.word)?.push(heard)) phonesOf.set(phone.word, [heard])
   }
   return {
