@@ -11,6 +11,7 @@ import { ensurePeer } from './peers/install.js'
 const checks = {
   ctc: ['torch'],
   sequence: ['kaldi', 'an4'],
+  'lf-mmi': ['kaldi', 'librispeech'],
   'cross-entropy': ['torch', 'an4'],
   blstm: ['torch'],
   features: ['kaldi', 'an4'],
