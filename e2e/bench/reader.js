@@ -12,7 +12,7 @@ const hours = Number(process.argv[2] ?? 100)
 const framesInHour = 360_000
 const dim = 40
 const classes = 3000
-const targets = { framesPerSecond: 2_000_000, peakBytes: 1e9, growth: 1.5 }
+const targets = { framesPerSecond: 2_000_000, shuffledPerSecond: 3_000_000, peakBytes: 1e9, growth: 1.5 }
 
 const cases = [
   { name: 'frames', minibatch: { mode: 'frames', frames: 1024 } },
@@ -101,7 +101,8 @@ try {
       const growth = large.peakBytes / small.peakBytes
       const isMet =
         large.frames === hours * framesInHour &&
-        (one.untargeted || speed >= targets.framesPerSecond) &&
+        (one.untargeted ||
+          speed >= (one.name === 'frames' ? targets.shuffledPerSecond : targets.framesPerSecond)) &&
         large.peakBytes < targets.peakBytes &&
         growth <= targets.growth
       if (!isMet) process.exitCode = 1

@@ -4,6 +4,7 @@
 #include "binding/beam_functions.h"
 #include "binding/device_object.h"
 #include "binding/mpi_functions.h"
+#include "binding/reader_functions.h"
 #include "binding/speech_functions.h"
 #include "binding/word_search.h"
 #include "cpu/instruction_sets.h"
@@ -41,6 +42,7 @@ Napi::Object exportAll(Napi::Env env, Napi::Object exports) {
   exports.Set("findGpu", Napi::Function::New(env, findGpu));
   lw::binding::exportBeamFunctions(env, exports);
   lw::binding::exportMpiFunctions(env, exports);
+  lw::binding::exportReaderFunctions(env, exports);
   lw::binding::exportSpeechFunctions(env, exports);
   return exports;
 }

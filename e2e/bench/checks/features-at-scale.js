@@ -1,5 +1,5 @@
 // LibriSpeech's Opus files to normalised features on two cores, and then a corpus ten times the size.
-// LATTICEWORK_BENCH_UTTERANCES takes only so many of them, for a quicker run.
+// LATTICEWORK_BENCH_UTTERANCES takes only so many of them; under 200 would be computed on one thread.
 import fs from 'node:fs'
 import path from 'node:path'
 import { listCorpus } from '../../../dist/electron/engine/corpus/layouts/list-corpus.js'

@@ -44,10 +44,9 @@ export class CorpusStreams {
   }
 
   dataOf({ frames: samples, features, alignments }: LoadedUtterance): SequenceData[] {
-    const data: SequenceData[] = features.map(({ data: values, cols }, input) => ({
+    const data: SequenceData[] = features.map(({ data: values }, input) => ({
       samples,
       values,
-      pairs: cols % 2 === 0 ? pairsOf(values) : undefined,
       context: this.index.inputs[input].context,
     }))
     this.labels.forEach(({ stream, matrix }, number) => {
@@ -96,12 +95,6 @@ export class CorpusStreams {
       endOfEpoch: packed.endOfEpoch,
     }
   }
-}
-
-/** Two finite floats never make a NaN, so a pair survives being read and written as a double. */
-function pairsOf(values: FloatArray): Float64Array | undefined {
-  const fits = values instanceof Float32Array && values.byteOffset % 8 === 0
-  return fits ? new Float64Array(values.buffer, values.byteOffset, values.length / 2) : undefined
 }
 
 function targetRows(classes: Int32Array, { cols, data }: Matrix): SparseSequence {

@@ -7,6 +7,7 @@ import { type Chunk, formChunks } from '../corpus/index/chunks.ts'
 import type { CorpusIndex } from '../corpus/index/corpus-index.ts'
 import { CorpusStreams } from './corpus-streams.ts'
 import { type FullEpochRequest, packerOfMode, planEpoch } from './epoch-plan.ts'
+import { FrameTables } from './frame-tables.ts'
 import type { EpochRequest, Minibatch, MinibatchUtterance } from './minibatch.ts'
 import type { MemoryProvider } from './packers/buffers.ts'
 import type { Packer } from './packers/packer.ts'
@@ -32,6 +33,7 @@ interface Pipeline {
   readonly timeline: Timeline
   readonly streams: CorpusStreams
   readonly packer: Packer
+  readonly tables: FrameTables | undefined
 }
 
 interface EpochState {
@@ -110,6 +112,7 @@ export class MinibatchSource {
 
   dispose(): void {
     this.pipeline?.packer.dispose()
+    this.pipeline?.tables?.clear()
     this.pipeline = this.epoch = undefined
   }
 
@@ -153,18 +156,20 @@ export class MinibatchSource {
     this.dispose()
     const timeline = new Timeline(this.index.frames, this.chunks, options)
     const streams = new CorpusStreams(this.index, precision, labelMatrix)
+    const tables = options.items === 'frames' ? new FrameTables(this.index, streams.outputs) : undefined
     const enumerator: SequenceEnumerator = {
       streams: streams.inputs,
       at: (position) => timeline.at(position),
       samplesIn: options.items === 'frames' ? (begin, end) => timeline.framesIn(begin, end) : undefined,
-      load: (id) => this.dataOf(id, streams),
+      load: (id) => tables?.get(id) ?? this.dataOf(id, streams, tables),
+      gathererOf: (stream) => tables?.gathererOf(stream),
       keyOf: (id) => this.index.keys[id],
     }
     const packer = new packerOfMode[minibatch.mode](enumerator, streams.outputs, this.bufferSets)
-    return (this.pipeline = { signature, timeline, streams, packer })
+    return (this.pipeline = { signature, timeline, streams, packer, tables })
   }
 
-  private dataOf(id: number, streams: CorpusStreams): readonly SequenceData[] | null {
+  private dataOf(id: number, streams: CorpusStreams, tables?: FrameTables): readonly SequenceData[] | null {
     const cached = this.cache.get(id)
     if (this.epoch && cached.epoch !== this.epoch) {
       const { loaded } = cached
@@ -173,7 +178,7 @@ export class MinibatchSource {
       cached.data = isUsable ? streams.dataOf(augmented(loaded, this.epoch.request)) : null
       cached.epoch = this.epoch
     }
-
+    if (cached.data) tables?.set(id, cached.data)
     return cached.data
   }
 
@@ -182,6 +187,7 @@ export class MinibatchSource {
     const byChunk = this.index.request.reader.distribution === 'chunks'
     const cursor = (byChunk ? lanes?.[rank].next : undefined) ?? sample
     if (cursor < epoch.windowValidUntil) return
+    this.pipeline?.tables?.clear()
     const { chunks, validUntil } = timeline.windowAt(cursor)
     this.cache.want(
       chunks.filter(({ place }) => !byChunk || place % ranks === rank).map(({ chunk }) => chunk),

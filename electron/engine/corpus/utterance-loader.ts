@@ -1,4 +1,5 @@
 // Reads utterances of an indexed corpus from disk.
+import { readerAddon } from '../backend/reader-kernels.ts'
 import type { SegmentLattice } from '../backend/sequence-kernels.ts'
 import type { Matrix } from '../formats/matrix.ts'
 import { InputError, isUnreachableFile } from '../schema/errors.ts'
@@ -56,27 +57,8 @@ function loadFeatures(entry: MatrixEntry, mostFrames: number, allocate?: Allocat
 
 /** The first frame with a value that float32 cannot hold; -1 if there is none. */
 function firstBadFrame({ cols, data }: Matrix): number {
-  if (data instanceof Float32Array && Number.isFinite(sumOf(data))) return -1
-  const at = data.findIndex((value) => !Number.isFinite(Math.fround(value)))
+  const at = readerAddon().firstNotFinite(data instanceof Float32Array ? data : new Float32Array(data))
   return at < 0 ? at : Math.floor(at / cols)
-}
-
-/** Finite float32 values cannot overflow a double's sum. Four sums run several times faster than one. */
-function sumOf(values: Float32Array): number {
-  const { length } = values
-  let first = 0
-  let second = 0
-  let third = 0
-  let fourth = 0
-  let at = 0
-  while (at < length % 4) first += values[at++]
-  for (; at < length; at += 4) {
-    first += values[at]
-    second += values[at + 1]
-    third += values[at + 2]
-    fourth += values[at + 3]
-  }
-  return first + second + third + fourth
 }
 
 export class UtteranceLoader {

@@ -2,7 +2,7 @@ import type { FloatArray } from '../../backend/tensor.ts'
 import type { ReaderConfig, ReaderPosition } from '../../schema/job/reader.ts'
 import type { Layout } from '../../backend/layout.ts'
 import { heapMemory, type MemoryProvider, StreamBuffer } from './buffers.ts'
-import { type RowSources, writeClasses, writeDense, writeSparse } from './rows.ts'
+import { type RowSources, writeClasses, writeDense, writeGathered, writeSparse } from './rows.ts'
 import { checkStreams, describeShape } from './stream-checks.ts'
 import { sampleSize, type SequenceEnumerator, type SparseSamples, type StreamDescription } from './streams.ts'
 
@@ -145,6 +145,8 @@ export abstract class Packer<Config extends PackerConfig = PackerConfig> {
     const { name, precision, storage } = this.outputs[stream]
     if (!this.enumerator.streams[stream].shape) this.checkShapes(stream, rows)
     const job = { name, stream, size: sampleSize(this.shapes[stream] ?? [0]), precision, rows, buffer }
+    const gatherer = this.enumerator.gathererOf?.(stream)
+    if (gatherer) return writeGathered(job, gatherer, storage === 'classes')
     if (storage === 'classes') return writeClasses(job)
     return storage === 'sparse' ? writeSparse(job) : writeDense(job)
   }

@@ -2,6 +2,7 @@
 import { bytesPerElement, type FloatArray, hostArrayTypes } from '../../backend/tensor.ts'
 import type { Precision } from '../../schema/device.ts'
 import { type Layout, rowCount, rowSpanOf } from '../../backend/layout.ts'
+import type { RowTable } from '../../backend/reader-kernels.ts'
 import type { StreamBuffer } from './buffers.ts'
 import { RowCopier } from './row-copier.ts'
 import type { SequenceData, SparseSamples, SparseSequence } from './streams.ts'
@@ -84,6 +85,18 @@ export function writeDense(job: StreamJob): FloatArray {
     }
   }
   copies.flush()
+  return out
+}
+
+export function writeGathered(
+  { rows: { ids, samples }, size, buffer }: StreamJob,
+  gatherer: Pick<RowTable, 'gather'>,
+  isClasses: boolean,
+): Float32Array | Int32Array {
+  const length = ids.length * (isClasses ? 1 : size)
+  const memory = buffer.reserve(4 * length)
+  const out = isClasses ? new Int32Array(memory, 0, length) : new Float32Array(memory, 0, length)
+  gatherer.gather(ids, samples, out)
   return out
 }
 

@@ -1,4 +1,5 @@
 // What packers take in and give out.
+import type { RowTable } from '../../backend/reader-kernels.ts'
 import type { FloatArray } from '../../backend/tensor.ts'
 import type { Precision } from '../../schema/device.ts'
 
@@ -24,8 +25,6 @@ interface SequenceBase {
 export interface DenseSequence extends SequenceBase {
   /** Frames end to end. If there are fewer than `samples`, the last is repeated. */
   readonly values: FloatArray
-  /** For speed, finite float32 `values` seen two at a time, which halves the work of copying them. */
-  readonly pairs?: Float64Array
   /** A sample is its frame stacked with this many before and after, oldest first. */
   readonly context?: readonly [before: number, after: number]
 }
@@ -86,6 +85,8 @@ export interface SequenceEnumerator {
   samplesIn?(begin: number, end: number): SampleRefs
   /** The data in each stream; null for a sequence that turns out to be unusable. */
   load(id: number): readonly SequenceData[] | null
+  /** For speed: what can fill a float32 or class stream's rows, from the ids and sample numbers of loaded sequences. */
+  gathererOf?(stream: number): Pick<RowTable, 'gather'> | undefined
   keyOf?(id: number): string
 }
 
