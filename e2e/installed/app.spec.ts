@@ -89,7 +89,13 @@ test('the command checks the kernels, reads that run, and trains', () => {
   expect(records[0].dengamma).toEqual(expect.any(Number))
 
   const data = path.join(path.dirname(installed.addon), '../../resources/demo/dev')
-  const settings = [`train=${data}`, `dev=${data}`, 'epochs=2', 'features.sampleRate=8000']
+  const settings = [
+    `train=${data}`,
+    `dev=${data}`,
+    'allowOverlap=true',
+    'epochs=2',
+    'features.sampleRate=8000',
+  ]
   const [{ epochs }] = latticework('train', 'ctc', '--out', 'my run', '--set', ...settings).stages
   expect(epochs[1].objective).toBeGreaterThan(epochs[0].objective)
 })

@@ -59,7 +59,13 @@ test('it brings no Electron, no window and no install script, but does bring not
 
 test('the command trains', () => {
   const data = 'node_modules/latticework/resources/demo/dev'
-  const settings = [`train=${data}`, `dev=${data}`, 'epochs=2', 'features.sampleRate=8000']
+  const settings = [
+    `train=${data}`,
+    `dev=${data}`,
+    'allowOverlap=true',
+    'epochs=2',
+    'features.sampleRate=8000',
+  ]
   const train = ['train', 'ctc', '--out', 'run', '--json', '--set', ...settings]
   const [{ epochs }] = JSON.parse(inProject('npm', 'exec', '--no', '--', 'latticework', ...train)).stages
   expect(epochs[1].objective).toBeGreaterThan(epochs[0].objective)

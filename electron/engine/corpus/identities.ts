@@ -3,7 +3,7 @@ import type { CorpusConfig } from '../schema/job/corpus.ts'
 import type { SetName, UtteranceId } from '../schema/utterance-id.ts'
 import { type PreparedUtterance, readPreparedFeatures } from './prepared/feature-index.ts'
 
-export function idOfPrepared(set: SetName, utterance: PreparedUtterance): UtteranceId {
+function idOfPrepared(set: SetName, utterance: PreparedUtterance): UtteranceId {
   const { sourceKey, speed, recording, file, channel, start, end } = utterance
   return { set, key: sourceKey, speed, sound: { recording, file, channel, start, end } }
 }
