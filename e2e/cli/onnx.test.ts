@@ -13,6 +13,9 @@ import {
 import { openTrainedModel } from '../../electron/engine/stages/trained-model.ts'
 import { latticework, latticeworkJson, projectRoot } from '../support/cli.ts'
 import { scratchFolders } from '../support/scratch.ts'
+import { readNpyMatrix } from '../../electron/engine/formats/npy.ts'
+import { errorRate } from '../../electron/engine/recognition/error-rate.ts'
+import { writeStageDecoding } from '../../electron/engine/runs/stage-decoding.ts'
 
 ort.env.wasm.numThreads = 1
 const newFolder = scratchFolders()
@@ -65,6 +68,45 @@ it.each([
     expectClose(actual['labels.logLikelihoods'].data, expected, 1e-5)
   },
 )
+
+it('`write` and `onnx` take the best stage, and give a class that was never seen an even prior', async () => {
+  const { file, corpus, run, out } = writeJob({ model: { kind: 'dnn', width: 4 } }, { mode: 'utterances' })
+  const job = JSON.parse(fs.readFileSync(file, 'utf8'))
+  const classes = classCount + 1
+  const stages = ['better', 'worse'].map((name) => ({ ...job.stages[0], name, epochs: 1 }))
+  fs.writeFileSync(file, JSON.stringify({ ...job, stages, corpus: { ...corpus, classes } }))
+  latticeworkJson(['train', file, '--out', run])
+  stages.forEach(({ name }, errors) => {
+    const utterances = [
+      { key: 'u', hypothesis: '', words: 2, errors, substitutions: errors, deletions: 0, insertions: 0 },
+    ]
+    const weights = { lmWeight: 1, wordPenalty: 0, priorScale: 1 }
+    writeStageDecoding(run, name, { step: 1, weights, errorRate: errorRate(utterances), utterances })
+  })
+
+  const [logits, scaled] = ['outputs', 'log-likelihoods'].map((values) => {
+    const flags = [
+      '--features',
+      corpus.features,
+      '--values',
+      values,
+      '--format',
+      'npy',
+      '--out',
+      `${run}-${values}`,
+    ]
+    expect(latticeworkJson(['write', run, ...flags]).stage).toBe('better')
+    return readNpyMatrix(`${run}-${values}/u0.npy`).data
+  })
+  expect(scaled[classCount] - logits[classCount]).toBeCloseTo(Math.log(classes), 5)
+  expect(latticeworkJson(['onnx', run, '--out', out]).stage).toBe('better')
+  const session = await ort.InferenceSession.create(fs.readFileSync(out))
+  const frameScores = await session.run({ features: new ort.Tensor('float32', new Float32Array(2), [1, 2]) })
+  const [likelihood, posterior] = ['logLikelihoods', 'logPosteriors'].map(
+    (name) => frameScores[`labels.${name}`].data[classCount],
+  )
+  expect(likelihood - posterior).toBeCloseTo(Math.log(classes), 5)
+})
 
 it('runs a model module only when it is trusted', () => {
   const module = path.join(projectRoot, 'docs/examples/gru-model.js')

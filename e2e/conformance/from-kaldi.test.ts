@@ -7,6 +7,7 @@ import { readEpochs } from '../../electron/engine/runs/logs.ts'
 import { followPage } from '../support/page-commands.ts'
 import { hasReferenceData, referenceFile } from '../support/reference-data.ts'
 import { scratchFolders } from '../support/scratch.ts'
+import { openLatticeSource } from '../../electron/engine/corpus/lattices/source.ts'
 
 const newFolder = scratchFolders()
 const utterances = 12
@@ -38,3 +39,15 @@ it.skipIf(!hasReferenceData || process.platform === 'win32')(
     expect(scored.objective).toBeCloseTo(trained.objective, 1)
   },
 )
+
+it.skipIf(!hasReferenceData)('phones and words have the names of the symbol tables beside the model', () => {
+  const [kaldiModel, lattices] = ['final.mdl', 'lat.100.ark.gz'].map((name) =>
+    referenceFile('an4/kaldi', name),
+  )
+  const source = openLatticeSource({ kaldiModel, lattices })
+  const names = [...source.hmm.unitNames, ...source.loadLabelled(source.keys[0]).wordNames]
+  expect(names.filter((name) => /^(phone|word)\d|_[BIES]$/.test(name))).toEqual([])
+  expect(source.hmm.phoneOfSenone.map((name) => name.toLowerCase())).toEqual(
+    expect.arrayContaining(['sil', 'ah']),
+  )
+})

@@ -55,8 +55,8 @@ async function write(run: string, options: WriteOptions, command: Command): Prom
     printResult(
       options,
       result,
-      ({ utterances, frames, dim, list }) =>
-        `Wrote ${utterances} utterances, ${frames} frames of ${dim} values, listed in ${list}`,
+      ({ stage, utterances, frames, dim, list }) =>
+        `Wrote ${utterances} utterances, ${frames} frames of ${dim} values from stage ${stage}, listed in ${list}`,
     )
   })
 }

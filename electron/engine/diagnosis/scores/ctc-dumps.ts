@@ -38,6 +38,8 @@ export interface CtcReading {
 export interface CtcTargets {
   /** The blank by its name or, for bare labels, the last class. */
   readonly presumedBlank?: number
+  /** Whether its name can mean nothing else. */
+  readonly isBlankSure?: boolean
   /** Whether the tokens are one short of the classes. */
   readonly isBlankUnlisted: boolean
   withBlank(blank: number): CtcReading
@@ -89,6 +91,7 @@ function transcribed({ listed, classes }: Dumps, corpus: CorpusConfig, file: str
   const isBlankUnlisted = names.length < classes
   return {
     presumedBlank: isBlankUnlisted ? undefined : namedBlank({ ...list, names }),
+    isBlankSure: !isBlankUnlisted && namedBlank({ names }, true) !== undefined,
     isBlankUnlisted,
     withBlank(blank) {
       const tokens = inventoryOf(

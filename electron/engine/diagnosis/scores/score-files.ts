@@ -133,6 +133,9 @@ function settleBlank(
   targets: CtcTargets,
   asked?: number,
 ): { ctc: CtcReading; notes: string[] } {
+  const { presumedBlank, isBlankSure } = targets
+  if (asked === undefined && presumedBlank !== undefined && isBlankSure)
+    return { ctc: targets.withBlank(presumedBlank), notes: [] }
   const every = Math.ceil(dumps.listed.length / blankSample)
   const sample = dumps.listed.flatMap(({ key }, at) => {
     const scores = at % every === 0 ? dumps.load(key) : undefined
@@ -141,7 +144,7 @@ function settleBlank(
   const { blank, notes } = workOutBlank({
     classes: dumps.classes,
     asked,
-    presumed: targets.presumedBlank,
+    presumed: presumedBlank,
     isUnlisted: targets.isBlankUnlisted,
     sample: sample.map(({ scores }) => scores),
     lossesWith(candidate) {

@@ -22,6 +22,7 @@ export interface WriteRequest extends Destination {
 }
 
 export interface WriteResult {
+  readonly stage: string
   readonly utterances: number
   /** At the model's output rate. */
   readonly frames: number
@@ -120,7 +121,15 @@ async function writeFor(
       )
     }
     writer.commit()
-    return { utterances, frames, dim: setup.outputs[output].classes, list: writer.list, skipped, notFinite }
+    return {
+      stage: trained.name,
+      utterances,
+      frames,
+      dim: setup.outputs[output].classes,
+      list: writer.list,
+      skipped,
+      notFinite,
+    }
   } finally {
     writer?.discard()
     corpus.close()
