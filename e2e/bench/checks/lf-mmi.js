@@ -21,7 +21,7 @@ function denominatorOf(librispeech) {
   const ids = new Map([['sil', 0]])
   const idOf = (name) => ids.get(name) ?? ids.set(name, ids.size).get(name)
   const phonesOf = (word) =>
-    (lexicon.pronunciationsOf(word)[0] ?? []).map((name) => idOf(name.replace(/\d/, '')))
+    (lexicon.pronunciationsOf(word)?.[0] ?? []).map((name) => idOf(name.replace(/\d/, '')))
   const said = listCorpus(path.join(librispeech, 'train')).utterances.map(({ words }) => [
     0,
     ...words.flatMap(phonesOf),
