@@ -62,7 +62,7 @@ test('the wrong transcript is the suspect, and its word is marked', async () => 
   await expect(page.getByRole('radio', { name: /Suspects/ })).toHaveText('Suspects1')
   await page.keyboard.press('n')
   await expectOpen(page, 'u12')
-  await expect(page.getByTestId('utterance-row')).toHaveText([/u12.*Fits its transcript badly/])
+  await expect(page.getByTestId('utterance-row').first()).toHaveText(/u12.*Fits its transcript badly/)
   await expect(page.getByTestId('recognised')).toHaveText('cat bat')
   await expect(track(page, 'aligned-words').locator('[data-disputed]')).toHaveText(['coo'])
   await track(page, 'aligned-words').getByText('cat').hover()

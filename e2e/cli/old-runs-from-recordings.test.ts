@@ -3,6 +3,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { expect, it } from 'vitest'
+import { inspected, segmentsOf } from '../../electron/engine/diagnosis/inspection/testing/inspected.ts'
 import { readTextGrid } from '../../electron/engine/formats/textgrid.ts'
 import { readRecords, runJob, summarizeRun } from '../../electron/engine/index.ts'
 import { latticeworkJson } from '../support/cli.ts'
@@ -45,6 +46,24 @@ it('a run from recordings opens, decodes and aligns', () => {
   latticeworkJson(['align', folder, ...computing, '--out', out, '--format', 'textgrid'])
   const grid = JSON.stringify(readTextGrid(path.join(out, 'u2.0.TextGrid')))
   expect(grid).toMatch(/"words".*"cd".*"bad".*"phones".*"c".*"d".*"b".*"a".*"d"/)
+})
+
+it('its corrections show in the inspector, and a boundary that the first release moved is pinned', async () => {
+  const { folder, dev } = unpackRun()
+  const address = { folder, stage: 'mmi', key: 'u1.1' }
+  const before = await inspected(address)
+  const given = JSON.parse(fs.readFileSync(path.join(dev, '../corrections.json'), 'utf8'))
+  const correction = given.utterances.find(({ key }) => key === 'u1.1')
+  expect(segmentsOf(before, 'reference-words').map(({ label }) => label)).toEqual(correction.words)
+
+  const { label, start } = segmentsOf(before, 'reference-phones')[2]
+  correction.boundaries = [{ from: start, to: start + 0.02 }]
+  fs.writeFileSync(path.join(folder, 'corrections.json'), JSON.stringify(given))
+  const after = await inspected(address)
+  expect(after.outcome.status).toBe('scored')
+  expect(segmentsOf(after, 'reference-phones').filter(({ pin }) => pin)).toMatchObject([
+    { label, start: expect.closeTo(start + 0.02, 6) },
+  ])
 })
 
 it('a run from recordings resumes inside its MMI epoch, and realigns for its next stage', async () => {

@@ -23,8 +23,13 @@ let queue = Promise.resolve()
 /** Steps run in turn, so that each starts from what the one before has saved. The promise never rejects. */
 function inTurn(step: (history: History) => Promise<Partial<History> | undefined>): Promise<void> {
   const done = queue.then(async () => {
-    const change = await step(useCorrections.getState())
-    if (change) useCorrections.setState(({ revision }) => ({ ...change, revision: revision + 1 }))
+    let change: Partial<History> | undefined = {}
+    try {
+      change = await step(useCorrections.getState())
+    } finally {
+      // After a failure too, so that a boundary that was drawn ahead of its saving goes back.
+      if (change) useCorrections.setState(({ revision }) => ({ ...change, revision: revision + 1 }))
+    }
   })
   attempt(done)
   return (queue = done.catch(() => {}))

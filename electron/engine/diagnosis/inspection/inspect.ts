@@ -32,8 +32,8 @@ export interface InspectionRequest extends LoadRequest {
   readonly dials?: DialValues
   /** Gives the place that a recording has moved to. */
   readonly locate: (file: string) => string
-  /** With no weights: what training recorded. */
-  readonly recorded?: Outcome
+  /** What training recorded. With no weights, it is what is shown. */
+  readonly record?: Outcome
 }
 
 function softmaxOf(device: Device, { rows, cols, data }: Matrix): Matrix {
@@ -94,7 +94,7 @@ function load(stage: InspectedStage, request: LoadRequest): LoadedUtterance {
 }
 
 export function inspect(stage: InspectedStage, device: Device, request: InspectionRequest): OpenInspection {
-  const { key, correction, recorded } = request
+  const { key, correction, record } = request
   const { classes, setting, corpus, follows } = stage
   const utterance = load(stage, request)
   const { features, scores, logPriors, labelClock, scoreClock } = utterance
@@ -109,7 +109,9 @@ export function inspect(stage: InspectedStage, device: Device, request: Inspecti
     return scoreAlone(device, criterion, scores, supervision)
   }
   const tried = rescore(config)
-  const outcome = recorded ?? tried?.outcome ?? skip ?? unusableScores
+  // An utterance that was left out before the stage began is not in its lists, and only its record says why.
+  const wasLeftOut = skip?.cause?.kind === 'notInCorpus' && record?.status === 'skipped'
+  const outcome = (request.step === null || wasLeftOut ? record : tried?.outcome) ?? skip ?? unusableScores
   const score = outcome.status === 'scored' ? tried : undefined
 
   const shown = inspection.tracks({
@@ -162,6 +164,10 @@ export function inspect(stage: InspectedStage, device: Device, request: Inspecti
     ),
     pinnable: pinnable && { track: pinnable.id, clock: labelClock },
     dials,
-    warnings: [...sound.warnings, ...(utterance.warnings ?? [])],
+    warnings: [
+      ...(wasLeftOut ? ['That was in this run. A new job tries it afresh, with its corrections.'] : []),
+      ...sound.warnings,
+      ...(utterance.warnings ?? []),
+    ],
   }
 }

@@ -138,22 +138,20 @@ export class Inspector {
     const moment = momentOf(request, isChanged || dials !== undefined)
     const isRecorded = moment.kind === 'recorded'
     const step = moment.kind === 'checkpoint' ? moment.step : undefined
-    const weights = isRecorded
-      ? { step: null, recorded: request.record }
-      : { step: step ?? request.record?.step }
+    const { record } = request
+    // Stored scores are found by the record's step.
+    const weights = isRecorded ? null : (step ?? record?.step)
+    const inspection = inspect(stage, this.device, {
+      key,
+      correction,
+      isChanged,
+      dials,
+      record,
+      step: weights,
+      locate: locatorOf(folder),
+    })
     const address = { ...request.address, step, asRecorded: isRecorded || undefined }
-    const opened = {
-      ...inspect(stage, this.device, {
-        key,
-        correction,
-        isChanged,
-        dials,
-        locate: locatorOf(folder),
-        ...weights,
-      }),
-      address,
-      moment,
-    }
+    const opened = { ...inspection, address, moment }
     this.utterances.set(nameOf(address), opened)
     return opened
   }

@@ -1,17 +1,14 @@
 // One utterance's targets under a correction, made by the same code that makes them for training.
-import { transcriptGraph } from '../../automata/transcript-graph.ts'
+import { maxUnitStates } from '../../backend/sequence-kernels.ts'
 import type { Corpus } from '../../corpus/corpus.ts'
 import type { NamedSegment } from '../../corpus/corpus-types.ts'
-import { framePinsOf, pinnedRecord } from '../../corpus/corrections/pins.ts'
+import { pinnedRecord } from '../../corpus/corrections/pins.ts'
 import { getRecord } from '../../corpus/index/page-store.ts'
 import { spreadOverFrames } from '../../corpus/labels/alignments.ts'
-import { referencePhonesOf } from '../../corpus/lattices/cntk-family.ts'
-import type { FloatMatrix } from '../../formats/matrix.ts'
-import { align, type Alignment, pauseWord } from '../../recognition/alignment/align.ts'
+import { type Alignment, pauseWord } from '../../recognition/alignment/align.ts'
 import type { FrameClock } from '../../schema/frame-clock.ts'
 import { skipped } from '../../schema/outcome.ts'
 import type { AnyPin } from '../../schema/run/corrections.ts'
-import type { Speller } from '../../text/speller.ts'
 import type { Targets } from './inspected-stage.ts'
 
 /** From the corpus's files, with `pins` laid over its frame labels. */
@@ -54,36 +51,32 @@ function segmentsOf({ phones, words }: Alignment): NonNullable<Targets['segments
   }
 }
 
-export interface Realignment {
-  readonly speller: Speller
-  /** Log-likelihoods, a row for each frame of `clock`. */
-  readonly scores: FloatMatrix
-  readonly clock: FrameClock
-  readonly words: readonly string[]
-  readonly pins: readonly AnyPin[]
-}
-
-/** For a job that makes its own alignments: `stored`, with the reference that these words and pins give. */
-export function realignedTargets(
-  stored: Targets,
-  { hmm }: Corpus,
-  { speller, scores, clock, words, pins }: Realignment,
-): Targets {
-  const transcript = transcriptGraph(speller, words)
-  if (transcript.status === 'skipped') return { supervision: transcript, words }
-  const [alignment] = align([{ transcript, scores, pins: framePinsOf(pins, clock) }], 1)
-  if (alignment.status === 'skipped') return { supervision: alignment, words }
+/** For a job that makes its own alignments: `stored`, with `alignment` as its reference. */
+export function realignedTargets(stored: Targets, alignment: Alignment, { hmm }: Corpus): Targets {
+  const { classes, words, phones } = alignment
   const segments = segmentsOf(alignment)
-  if ('reason' in stored.supervision || hmm?.convention !== 'cntk') return { ...stored, words, segments }
-  const referencePhones = referencePhonesOf(segments.phones, hmm)
-  const referenceUnits = spreadOverFrames(
-    segments.phones.map((_, phone) => referencePhones[3 * phone]),
-    segments.phones.map(({ firstFrame }) => firstFrame),
-    scores.rows,
-  )
-  return {
-    supervision: { ...stored.supervision, reference: alignment.classes, referencePhones, referenceUnits },
-    words,
-    segments,
+  if ('reason' in stored.supervision || !hmm) return { ...stored, words, segments }
+  // By their states, since a run of version 1 has other names for the same units.
+  const { senones } = hmm.units
+  const units = phones.map(({ start, end }) => {
+    const states = [...new Set(classes.subarray(start, end))]
+    const statesOf = (unit: number): Int32Array =>
+      senones.subarray(unit * maxUnitStates, (unit + 1) * maxUnitStates)
+    return hmm.unitNames.findIndex((_, unit) => states.every((state) => statesOf(unit).includes(state)))
+  })
+  const marked = units.every((unit) => unit >= 0)
+  const reference = {
+    reference: classes,
+    referencePhones: marked
+      ? Int32Array.from(phones.flatMap(({ start, end }, at) => [units[at], start, end - start]))
+      : undefined,
+    referenceUnits: marked
+      ? spreadOverFrames(
+          units,
+          phones.map(({ start }) => start),
+          classes.length,
+        )
+      : undefined,
   }
+  return { supervision: { ...stored.supervision, ...reference }, words, segments }
 }

@@ -1,20 +1,16 @@
 import type { Device } from '../../backend/device.ts'
 import { type Corpus, surveyCorpus } from '../../corpus/corpus.ts'
-import { labelClockOf } from '../../corpus/corrections/pins.ts'
+import { framePinsOf, labelClockOf } from '../../corpus/corrections/pins.ts'
 import { openTokenizer, type Tokenizer } from '../../corpus/labels/ctc-targets.ts'
 import { readPreparedFeatures } from '../../corpus/prepared/feature-index.ts'
 import { openTranscripts } from '../../corpus/transcripts.ts'
-import { Recognizer } from '../../recognition/recognizer.ts'
 import { readJob } from '../../runs/run-folder.ts'
 import { subsampled } from '../../schema/frame-clock.ts'
 import { stageLogPriors } from '../../stages/class-priors.ts'
-import { lexiconOfJob } from '../../stages/hmm/alignable.ts'
 import { stageModelOf, usesOwnHmms } from '../../stages/models/stage-model.ts'
 import { openStageOfRun } from '../../stages/open-stage.ts'
-import type { Lexicon } from '../../text/lexicon.ts'
-import type { Speller } from '../../text/speller.ts'
-import { readWords } from '../../text/transcript.ts'
 import type { InspectedStage, LoadedUtterance, LoadRequest, Targets } from './inspected-stage.ts'
+import { openRealigner, type Realigner } from './realigner.ts'
 import { realignedTargets, storedTargets } from './targets.ts'
 
 /** The corpus is opened as the user gave it, and each utterance's correction is laid over it as it is loaded. */
@@ -36,7 +32,7 @@ export async function openTrainedStage(
   const spellsTargets = request.needs === 'ctc-transcripts'
   const makesAlignments = usesOwnHmms(job, config)
   let tokenizer: Tokenizer | undefined
-  let aligning: { speller: Speller; lexicon: Lexicon } | undefined
+  let realign: Realigner | undefined
   let everything: Corpus | undefined
 
   /** A corpus that has the utterance's features, even if the stage leaves it out. */
@@ -69,23 +65,20 @@ export async function openTrainedStage(
     const model = priors && stageModelOf(runStage, stage.network, priors)
     const heard = features && model?.acoustic.hearKeys(source, [key])[0]
 
+    const units = model?.acoustic.units
     const pins = correction?.boundaries ?? []
     // Alignments that the job made already hold the pins that it was given.
     let targets = storedTargets(corpus, key, makesAlignments ? [] : pins, labelClock)
     const typed = transcripts.wordsOf(key)
     const words = correction?.words ?? typed
     if (spellsTargets && correction?.words) targets = spelt(correction.words)
-    else if (makesAlignments && words && model && heard && (isChanged || !targets.segments)) {
-      aligning ??= { speller: new Recognizer(model, { threads: 1 }).speller, lexicon: lexiconOfJob(job) }
-      const { speller, lexicon } = aligning
-      const scores = model.acoustic.scoresOf(heard, 1)
-      targets = realignedTargets(targets, corpus, {
-        speller,
-        scores,
-        clock: labelClock,
-        words: readWords(words, lexicon),
-        pins,
-      })
+    else if (units?.kind === 'hmm' && words && model && heard && (isChanged || !targets.segments)) {
+      realign ??= openRealigner(runStage, units.hmm)
+      const alignment = realign({ model, heard, features, typed: words, pins: framePinsOf(pins, labelClock) })
+      targets =
+        alignment.status === 'skipped'
+          ? { supervision: alignment, words }
+          : realignedTargets(targets, alignment, corpus)
     }
     return {
       ...targets,

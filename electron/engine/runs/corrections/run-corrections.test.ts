@@ -56,6 +56,7 @@ function jobWith(corrections, kinds = ['cross-entropy']) {
     stages: kinds.map((kind) => ({
       name: kind,
       criterion: { kind },
+      ...(kind === 'lf-mmi' && { model: { kind: 'tdnnf', layers: 1, width: 16 } }),
       epochs: 1,
       minibatch: { mode: 'utterances' },
     })),
@@ -132,13 +133,23 @@ test('a moved boundary pins the next job’s alignments, at every speed and in e
   })
   expect((await reference(run, 'u')).find(({ pin }) => pin)).toMatchObject({ label: 'd', start: seconds })
 
-  const next = await train(jobWith(file, ['cross-entropy', 'mmi']))
+  const next = await train(jobWith(file, ['cross-entropy', 'mmi', 'lf-mmi']))
   expect([...readRecords(next)].filter(({ status }) => status === 'skipped')).toEqual([])
-  for (const stage of ['cross-entropy', 'mmi']) {
+  for (const stage of ['cross-entropy', 'mmi', 'lf-mmi']) {
     expect(startOf(await reference(next, 'u', 'phones', stage), 'a', 'd')).toBe(seconds)
     expect(
       Math.abs(startOf(await reference(next, 'sp0.9-u', 'phones', stage), 'a', 'd') - seconds),
     ).toBeLessThanOrEqual(0.0045)
+  }
+
+  const later = Number((seconds + 0.01).toFixed(2))
+  changeCorrection(next, 'u', { pin: { before: 'a', after: 'd', occurrence: 0, seconds: later } })
+  for (const stage of ['mmi', 'lf-mmi']) {
+    const shown = await inspected({ folder: next, stage, key: 'u' })
+    expect([shown.outcome.status, startOf(segmentsOf(shown, 'reference-phones'), 'a', 'd')]).toEqual([
+      'scored',
+      later,
+    ])
   }
 })
 
@@ -149,8 +160,14 @@ test('corrected words are realigned on screen, and an emptied transcript is skip
   const { file } = changeCorrection(run, 'u', { words: [] })
   const { outcome } = await inspected({ folder: run, stage: 'cross-entropy', key: 'u' })
   expect(outcome.reason).toMatch(/no words/)
-  const records = [...readRecords(await train(jobWith(file)))].filter(({ key }) => key === 'u')
+  const next = await train(jobWith(file))
+  const records = [...readRecords(next)].filter(({ key }) => key === 'u')
   expect(records).toMatchObject([{ status: 'skipped', reason: outcome.reason }])
+
+  changeCorrection(next, 'u', { words: null })
+  const leftOut = await inspected({ folder: next, stage: 'cross-entropy', key: 'u' }, records[0])
+  expect(leftOut.outcome.reason).toBe(outcome.reason)
+  expect(segmentsOf(leftOut, 'reference-words').map(({ label }) => label)).toEqual(['bad', 'ca'])
 })
 
 test('a run resumes with the corrections that it began with, whatever becomes of their file', async () => {

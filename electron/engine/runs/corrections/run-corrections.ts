@@ -12,7 +12,7 @@ import {
   correctionsFormatVersion,
   type SavedCorrections,
 } from '../../schema/run/corrections.ts'
-import { readJob, readManifest } from '../run-folder.ts'
+import { readJob } from '../run-folder.ts'
 import { userKeysOf } from '../user-keys.ts'
 import { trainedCorrectionsFile } from './own-copy.ts'
 import { migratedCorrections } from './version-1.ts'
@@ -67,7 +67,8 @@ export function replaceCorrections(
   utterances: readonly Correction[],
   userKeys = userKeysOf(folder),
 ): SavedCorrections {
-  readManifest(folder)
+  const job = readJob(folder)
+  if (job.corpus.corrections && isFile(job.corpus.corrections)) keepTrainedCorrections(folder, job)
   write(latestFile(folder), utterances)
   return readSavedCorrections(folder, userKeys)
 }

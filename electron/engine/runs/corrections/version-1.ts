@@ -1,5 +1,6 @@
 // Corrections of version 1 named no set, and knew a boundary only by its time in the labels that were on screen.
 import path from 'node:path'
+import { LRUCache } from 'lru-cache'
 import { readCorrectionsFile } from '../../corpus/corrections/file.ts'
 import { openIdentities } from '../../corpus/identities.ts'
 import { phoneOfUnitName } from '../../corpus/lattices/cntk-family.ts'
@@ -102,10 +103,11 @@ function withSets(
   )
 }
 
-/** A corrections file of any version, as a job on `corpus` is to take it. */
-export function migratedCorrections(file: string, corpus: CorpusConfig): readonly Correction[] {
-  const { version, utterances } = readCorrectionsFile(file)
-  if (version === correctionsFormatVersion) return utterances
+function migrated(
+  utterances: readonly Correction[],
+  file: string,
+  corpus: CorpusConfig,
+): readonly Correction[] {
   const makesAlignments = corpus.train && !corpus.labels && !corpus.labelFiles
   const named = makesAlignments ? withNamedPins(utterances, path.dirname(file)) : utterances
   try {
@@ -115,4 +117,17 @@ export function migratedCorrections(file: string, corpus: CorpusConfig): readonl
     if (isUserError(error)) return named
     throw error
   }
+}
+
+/** Migrating reads the corpus, and the inspector asks at every utterance. */
+const known = new LRUCache<string, readonly Correction[]>({ max: 4 })
+
+/** A corrections file of any version, as a job on `corpus` is to take it. */
+export function migratedCorrections(file: string, corpus: CorpusConfig): readonly Correction[] {
+  const { version, utterances } = readCorrectionsFile(file)
+  if (version === correctionsFormatVersion) return utterances
+  const name = JSON.stringify([file, corpus, utterances])
+  const corrections = known.get(name) ?? migrated(utterances, file, corpus)
+  known.set(name, corrections)
+  return corrections
 }

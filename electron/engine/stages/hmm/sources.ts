@@ -93,9 +93,15 @@ function trainGaussians(session: Session, training: AlignableSet, lexicon: Lexic
   return fastStart(examples, lexicon, { ...job.hmm, threads: device.threads, onProgress })
 }
 
+const gaussiansFileOf = (folder: string): string => path.join(folder, 'gaussians.safetensors')
+
+export function gaussiansOfRun(folder: string): GaussianModel {
+  return readGaussians(gaussiansFileOf(folder))
+}
+
 /** The Gaussians are trained once in a run, and kept. */
 export function gaussianSource(session: Session, training: AlignableSet, lexicon: Lexicon): AlignmentSource {
-  const file = path.join(session.folder, 'gaussians.safetensors')
+  const file = gaussiansFileOf(session.folder)
   if (!fs.existsSync(file)) writeGaussians(file, trainGaussians(session, training, lexicon))
   const { hmm, mixtures } = readGaussians(file)
   const speller = hmmSpeller(hmm, lexicon)
