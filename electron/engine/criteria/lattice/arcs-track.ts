@@ -2,8 +2,9 @@
 import { phoneOfUnitName } from '../../corpus/lattices/cntk-family.ts'
 import type { LabelledLattice } from '../../corpus/lattices/segment-lattice.ts'
 import type { LatticeTrack, Span } from '../../schema/view/tracks.ts'
+import { isSameWord } from '../../text/lexicon.ts'
 import type { ReferenceAlignment, ScoredUtterance } from '../tracks/scored-utterance.ts'
-import { isPauseWord, isSameWord, spanOf } from '../tracks/spans.ts'
+import { isPauseWord, spanOf } from '../tracks/spans.ts'
 
 interface Arc extends Span {
   readonly startFrame: number

@@ -2,7 +2,7 @@
 import type { Matrix } from '../../formats/matrix.ts'
 import { type FrameClock, secondsAt } from '../../schema/frame-clock.ts'
 import type { Segment, Span, TierTrack } from '../../schema/view/tracks.ts'
-import { readWords, wordsToCompare } from '../../text/transcript.ts'
+import { readWords } from '../../text/transcript.ts'
 
 /** Frames [start, end) that share a value. */
 export interface FrameRun {
@@ -75,10 +75,6 @@ export function withMeanConfidence(words: readonly Segment[], phones: readonly S
 /** Whether a label stands for a pause, the end of a sentence or nothing. */
 export function isPauseWord(label: string): boolean {
   return label === '!NULL' || readWords(label).length === 0
-}
-
-export function isSameWord(a: string, b: string): boolean {
-  return a === b || (wordsToCompare(a).join(' ') || a) === (wordsToCompare(b).join(' ') || b)
 }
 
 export function tierOf(

@@ -2,17 +2,9 @@
 import type { Matrix } from '../../formats/matrix.ts'
 import { nearestFrame } from '../../schema/frame-clock.ts'
 import type { Segment, Span, TierTrack } from '../../schema/view/tracks.ts'
+import { isSameWord } from '../../text/lexicon.ts'
 import type { Classes, ScoredUtterance } from './scored-utterance.ts'
-import {
-  isPauseWord,
-  isSameWord,
-  meanMass,
-  runsOf,
-  spanOf,
-  tierOf,
-  withDisputes,
-  withMeanConfidence,
-} from './spans.ts'
+import { isPauseWord, meanMass, runsOf, spanOf, tierOf, withDisputes, withMeanConfidence } from './spans.ts'
 
 /** The classes of each phone. Without phones, each class stands for itself. */
 function classesByPhone({ names, phones = names }: Classes): Map<string, number[]> {
