@@ -40,6 +40,21 @@ function denominatorOf(librispeech) {
   return { graph: denominator, classes: classes.length }
 }
 
+/**
+ * Kaldi starts and leaks by its initial probabilities, and ends anywhere. With a start state that leads nowhere, ours
+ * has only the first leak to start from, which comes to the same.
+ */
+function asKaldiHasIt(graph, initial) {
+  const [arcFrom, arcTo] = [graph.arcFrom, graph.arcTo].map((states) => states.map((state) => state + 1))
+  return {
+    ...graph,
+    arcFrom,
+    arcTo,
+    leak: Float64Array.from([1e-30, ...initial], (share) => leak * share),
+    finalLogWeight: new Float64Array(1 + initial.length).fill(-Infinity, 0, 1),
+  }
+}
+
 export default async function* lfMmi({ librispeech, scratch, rounds }) {
   const { graph, classes } = denominatorOf(librispeech)
   const [states, rows] = [graph.finalLogWeight.length, sequences * frames]
@@ -64,14 +79,7 @@ export default async function* lfMmi({ librispeech, scratch, rounds }) {
   const device = openDevice({ device: 'cpu', threads: 1 })
   const batch = {
     scores: device.tensorOf(values, rows, classes),
-    // Kaldi leaks by its initial probabilities, and ends anywhere.
-    acceptors: [
-      {
-        ...graph,
-        leak: Float64Array.from(answer.subarray(0, states), (share) => leak * share),
-        finalLogWeight: new Float64Array(states),
-      },
-    ],
+    acceptors: [asKaldiHasIt(graph, answer.subarray(0, states))],
     utterances: Array.from({ length: sequences }, (_, firstRow) => ({
       firstRow,
       rowStep: sequences,
@@ -83,15 +91,13 @@ export default async function* lfMmi({ librispeech, scratch, rounds }) {
   }
   const ours = () => ({ seconds: secondsOf(() => device.kernels.forwardBackward(batch)) })
   const { first, second, ratios } = await alternate(rounds, ours, kaldi)
-  // Kaldi also starts anywhere, which the second half of a chunk has forgotten.
-  const laterHalf = (occupancy) => occupancy.subarray(-(rows / 2) * classes)
   yield {
     work: `Denominator of ${states} states and ${arcs.length} arcs, ${sequences} x ${frames} frames, 1 thread`,
     ours: framesPerSecond(rows, first.seconds),
     other: `Kaldi: ${framesPerSecond(rows, second.seconds)}`,
     ratios,
     least: 3,
-    agreements: [agreement('occupancy', laterHalf(batch.occupancy.read()), laterHalf(answer), 1e-3)],
+    agreements: [agreement('occupancy', batch.occupancy.read(), answer.subarray(states), 1e-4)],
   }
   device.close()
 }

@@ -29,6 +29,7 @@ export function compileAgainstKaldi(source, program, libraries) {
       '-w',
       '-DKALDI_DOUBLEPRECISION=0',
       '-DHAVE_OPENBLAS',
+      '-DOPENFST_VER=10804',
       `-I${include}`,
       `-I${include}/kaldi`,
     ],
