@@ -30,5 +30,5 @@ export function smallHybridJob(folder) {
       'stages.*.minibatch.frames=200',
     ],
   ])
-  return resolveJob({ ...job, stages: [job.stages[0], job.stages[3]] })
+  return resolveJob({ ...job, stages: [job.stages[0], job.stages.at(-1)] })
 }
