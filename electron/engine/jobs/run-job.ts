@@ -6,7 +6,7 @@ import { withOwnCorrections } from '../runs/corrections/own-copy.ts'
 import { keepTrainedCorrections } from '../runs/corrections/run-corrections.ts'
 import { explained } from '../runs/failure.ts'
 import { requireSameInputs } from '../runs/inputs/input-ledger.ts'
-import { isRunFolder, readJob, readManifest } from '../runs/run-folder.ts'
+import { isRunFolder, listCheckpoints, readJob, readManifest } from '../runs/run-folder.ts'
 import { emptyLogs, RunWriter, silentSink, type StatusListener } from '../runs/run-writer.ts'
 import { type RunSummary, summarizeRun } from '../runs/summary.ts'
 import type { DeviceChoice } from '../schema/device.ts'
@@ -98,7 +98,10 @@ export async function runJob(
   try {
     try {
       const { job, isResumed } = await onFirstRank({ group }, () => jobToRun(request, folder))
-      if (!isResumed) await onFirstRank({ group }, () => requireStartable(job))
+      await onFirstRank({ group }, async () => {
+        // A run that has waited in the window's queue is resumed before it has begun.
+        if (!isResumed || listCheckpoints(folder).length === 0) await requireStartable(job)
+      })
       const seat = openDeviceInGroup(group, {
         device: request.device ?? job.device,
         threads: request.threads ?? job.threads,
