@@ -99,7 +99,7 @@ export class RunWriter implements RunSink {
       try {
         const writer = open(emptyLogs, { notes: [] }, listener)
         writeFileAtomically(runFile(folder, 'job'), toYaml(job, { aliasDuplicateObjects: false }))
-        if (kind === 'training') keepTrainedCorrections(folder, job)
+        if (kind === 'training') for (const note of keepTrainedCorrections(folder, job)) writer.note(note)
         // Last, so that whoever sees a run.json finds everything else.
         const manifest: RunManifest = {
           formatVersion: runFormatVersion,

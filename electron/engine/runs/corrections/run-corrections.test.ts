@@ -10,9 +10,15 @@ import { resolveJob, runJob } from '../../jobs/public.ts'
 import { atStep } from '../../jobs/testing/steering.ts'
 import { pinBefore } from '../../schema/run/corrections.ts'
 import { readRecords } from '../logs.ts'
+import { readJob } from '../run-folder.ts'
 import { readStageDecoding } from '../stage-decoding.ts'
 import { readStageSetup } from '../stage-setup.ts'
-import { changeCorrection, latestCorrections, trainedCorrections } from './run-corrections.ts'
+import {
+  changeCorrection,
+  keepTrainedCorrections,
+  latestCorrections,
+  trainedCorrections,
+} from './run-corrections.ts'
 
 const newFolder = scratchFolders()
 const corpus = newFolder()
@@ -199,6 +205,16 @@ describe('corrections of version 1', () => {
       },
       { set: 'dev', key: 'w', excluded: true },
     ])
+  })
+
+  test('say so when their boundaries cannot be named, away from their run', () => {
+    const file = path.join(newFolder(), 'moved.json')
+    const utterances = [{ key: 'u', boundaries: [{ from: 0.4, to: 0.45 }] }]
+    fs.writeFileSync(file, JSON.stringify({ version: 1, utterances }))
+    const job = readJob(first)
+    expect(
+      keepTrainedCorrections(newFolder(), { ...job, corpus: { ...job.corpus, corrections: file } }),
+    ).toEqual([expect.stringMatching(/^Moved boundaries left out: 1\. .*moved.json is of version 1/)])
   })
 
   test('are the oldest, and those of a later release are refused', () => {

@@ -1,6 +1,6 @@
 // A run's two sets of corrections: those that it trains with, which never change, and the user's latest, which begin as those.
 import path from 'node:path'
-import { correctionFinder } from '../../corpus/corrections/file.ts'
+import { correctionFinder, readCorrectionsFile } from '../../corpus/corrections/file.ts'
 import { isFile } from '../../formats/io/paths.ts'
 import { writeFileAtomically } from '../../formats/io/write.ts'
 import type { Job } from '../../schema/job/job.ts'
@@ -22,10 +22,21 @@ function write(file: string, utterances: readonly Correction[]): void {
   writeFileAtomically(file, `${JSON.stringify(content, null, 2)}\n`)
 }
 
-/** Copies the job's corrections into its run, unless the run has them. */
-export function keepTrainedCorrections(folder: string, { corpus }: Job): void {
+const boundariesIn = (utterances: readonly Correction[]): number =>
+  utterances.reduce((count, { boundaries = [] }) => count + boundaries.length, 0)
+
+/** Copies the job's corrections into its run, unless the run has them. Returns what the run's notes should say of that. */
+export function keepTrainedCorrections(folder: string, { corpus }: Job): string[] {
   const copy = trainedCorrectionsFile(folder)
-  if (corpus.corrections && !isFile(copy)) write(copy, migratedCorrections(corpus.corrections, corpus))
+  if (!corpus.corrections || isFile(copy)) return []
+  const kept = migratedCorrections(corpus.corrections, corpus)
+  write(copy, kept)
+  const lost = boundariesIn(readCorrectionsFile(corpus.corrections).utterances) - boundariesIn(kept)
+  if (lost === 0) return []
+  return [
+    `Moved boundaries left out: ${lost}. ${corpus.corrections} is of version 1, which gives only their times. ` +
+      'Name the file where it lies in the run that it was made in, whose alignments say which phones are meant.',
+  ]
 }
 
 const latestFile = (folder: string): string => path.resolve(folder, 'corrections.json')
