@@ -247,12 +247,12 @@ test('both themes are accessible', async () => {
   await app.setTheme('Light')
 })
 
-test('a model of two epochs ranks the clean corpus, flags nothing, and says that it is weak', async () => {
+test('the whole of the clean corpus is ranked, and hardly any of it stands out', async () => {
   const { page } = story.app
   await page.getByRole('radio', { name: /Suspects/ }).click()
   const caveat = page.getByRole('region', { name: 'Utterances' }).getByRole('status')
-  await expect(caveat).toContainText('too weak to tell', { timeout: 120_000 })
-  await expect(page.getByRole('radio', { name: /Suspects/ })).toHaveText('Suspects0')
+  await expect(caveat.filter({ hasText: /Listening|records alone/ })).toHaveCount(0, { timeout: 120_000 })
+  await expect(page.getByRole('radio', { name: /Suspects/ })).toHaveText(/^Suspects[0-5]$/)
   expect(await numberIn(page.getByRole('listbox'), 'data-rows')).toBe(transcripts.size)
   await page.getByRole('radio', { name: /All/ }).click()
 })

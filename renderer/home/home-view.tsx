@@ -26,7 +26,7 @@ const starts: readonly { command: Command; icon: LucideIcon; title: string; text
     command: 'align',
     icon: Captions,
     title: 'Align recordings',
-    text: 'From a recording and its text to a TextGrid, with no training',
+    text: 'From a recording and its text to a TextGrid',
   },
   {
     command: 'new-job',

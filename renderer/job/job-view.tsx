@@ -23,6 +23,7 @@ function Recipes({ recipes }: { recipes: readonly Recipe[] }): ReactNode {
         <button
           key={recipe.name}
           data-testid={`recipe-${recipe.name}`}
+          title={textOf(recipe.draft.description)}
           aria-pressed={recipe.name === chosen}
           onClick={() => attempt(editRecipe(recipe))}
         >

@@ -90,7 +90,7 @@ function ShownUtterance({
       ? [`Skipped: ${outcome.reason}`]
       : suspect?.key === key
         ? [
-            `${suspect.reasons.join('. ')}.${suspect.proposal === undefined ? '' : ` Press A to accept “${suspect.proposal}”.`}`,
+            `${suspect.reasons.join('. ')}.${suspect.proposal === undefined ? '' : ` Press A to accept: ${suspect.proposal}`}`,
           ]
         : []
   const above = (
