@@ -16,12 +16,12 @@ export interface SoundString {
 }
 
 /** Sounds in a match. */
-const seedLength = 5
+const seedLength = 4
 /** A string of sounds that the text holds more often than this says nothing about the place. */
-const mostRepeats = 50
+const mostRepeats = 100
 /** A match needs another within this many sounds, whose offset between the two strings differs by at most `mostDrift`. */
-const supportReach = 60
-const mostDrift = 8
+const supportReach = 40
+const mostDrift = 4
 
 /** Equal neighbours count once, since a model cannot tell them from one long sound. */
 export function appendSound({ sounds, places }: SoundString, sound: number, place: number): void {

@@ -9,9 +9,9 @@ export interface Sounds {
 }
 
 /** In nats a frame: how far unknown speech scores behind the best class, for a model that is sure of its sounds. */
-const unknownSpeechLag = 3
+const unknownSpeechLag = 2.7
 /** The less sure a model is, the further the right words lag too. This many times its mean surprise is added. */
-const lagPerSurprise = 2.5
+const lagPerSurprise = 1.5
 /** The mean share that a frame's likeliest sound must have. */
 const leastSureness = 0.3
 /** A class this far behind the best adds nothing to a sum. */

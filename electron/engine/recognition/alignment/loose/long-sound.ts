@@ -16,13 +16,13 @@ const windowSeconds = 40
 /** A window's result is kept up to a pause in this part of it. What follows had too little sound after it. */
 const cutBetween = [0.7, 0.93]
 /** A heard sound is at least this long. */
-const leastSoundSeconds = 0.025
+const leastSoundSeconds = 0.02
 /** About the most words that are said in a window. */
 const windowWords = 180
 /** An anchor may be this many words out. */
 const anchorSlack = 8
-/** A run of fewer words, after a skip or this much unknown speech and before more, may be a chance likeness. */
-const island = { leastWords: 6, secondsBefore: 1 }
+/** Words that follow a skip or long unknown speech may be a chance likeness, unless they are many and fit well. */
+const island = { secondsBefore: 1, leastWords: 6, leastConfidence: 0.3 }
 
 function anchorsOf(
   { speller, sounds, clock }: Listener,
@@ -67,33 +67,30 @@ function candidatesOf(
   )
 }
 
-/**
- * Takes back a few words that were found in the middle of unknown speech that runs on to the cut. They may well be said
- * later, where the search could not see them.
- */
+function isConvincing(words: readonly HeardWord[]): boolean {
+  const phones = words.flatMap((word) => word.phones)
+  const confidence = phones.reduce((sum, phone) => sum + phone.confidence, 0) / phones.length
+  return words.length >= island.leastWords && confidence >= island.leastConfidence
+}
+
+/** Takes back the unconvincing runs of words at a window's end. They may well be said later, where it could not see them. */
 function withoutLastIslands(found: LooseAlignment, cut: number, clock: FrameClock): LooseAlignment {
-  const last = found.unknown.at(-1)
-  if (!last) return found
-  const words = found.words.filter(({ start }) => start < last.start)
-  const tail = found.words.slice(words.length)
-  if (tail.length >= island.leastWords || tail.some(({ start }) => start < cut)) return found
+  const { words, unknown } = found
   const longGap = framesIn(clock, island.secondsBefore)
-  /** Whether the path skipped words, or went through long unknown speech, to reach this one. */
-  const beginsIsland = ({ index, start }: HeardWord, at: number): boolean =>
-    index !== (words[at - 1]?.index ?? -1) + 1 ||
-    found.unknown.some(
-      (span) =>
-        span.start >= (words[at - 1]?.start ?? 0) && span.start < start && span.end - span.start >= longGap,
+  const beginsIsland = ({ index, start }: HeardWord, before: HeardWord | undefined): boolean =>
+    index !== (before?.index ?? -1) + 1 ||
+    unknown.some(
+      (span) => span.start >= (before?.start ?? 0) && span.start < start && span.end - span.start >= longGap,
     )
   let kept = words.length
-  for (const at of [...words.keys()].reverse()) {
-    if (kept - at >= island.leastWords) break
-    if (beginsIsland(words[at], at)) kept = at
+  for (let at = kept - 1; at >= 0; at--) {
+    if (!beginsIsland(words[at], words[at - 1])) continue
+    if (isConvincing(words.slice(at, kept))) break
+    kept = at
   }
-  if (kept === words.length) return found
-  const { start } = words[kept]
-  const unknown = [...found.unknown.filter((span) => span.start < start), { start, end: last.end }]
-  return { ...found, words: words.slice(0, kept), unknown }
+  const takenBack = words.slice(kept).filter(({ start }) => start < cut)
+  const spans = [...unknown, ...takenBack.map(({ start, end }) => ({ start, end }))]
+  return { ...found, words: words.slice(0, kept), unknown: spans.sort((a, b) => a.start - b.start) }
 }
 
 /** The middle of the longest stretch without words in the part of a window where it may be cut. */
