@@ -27,14 +27,14 @@ const chooseFile = (): void =>
 
 function ModelMenu(): ReactNode {
   const model = useAligner((state) => state.model)
-  const use = (model: string): void => useAligner.setState({ model })
+  const choose = (model: string): void => useAligner.setState({ model })
   return (
     <ActionMenu
       trigger={<Button look="quiet">Model: {model === bundledAligner ? 'English' : lastPart(model)}</Button>}
       actions={[
-        { label: 'English', run: () => use(bundledAligner) },
-        { label: 'A packed model…', run: () => pick('file', 'A model made by “latticework pack”', use) },
-        { label: 'A run…', run: () => pick('folder', 'A run folder', use) },
+        { label: 'English', run: () => choose(bundledAligner) },
+        { label: 'A packed model…', run: () => pick('file', 'A model made by “latticework pack”', choose) },
+        { label: 'A run…', run: () => pick('folder', 'A run folder', choose) },
       ]}
     />
   )

@@ -75,7 +75,7 @@ export class PhoneModels {
     )
     const matrix = remembered(this.matrices, probabilities, () => this.matrices.size)
     let beginning = goesBack ? `unit ${variant.unit}` : ''
-    const states = classes.map((emitted, to) => {
+    const states = classes.map((emitted) => {
       beginning += `/${emitted}:${matrix}`
       return remembered(
         beginnings,
