@@ -35,7 +35,7 @@ WordNetwork toNetwork(const Fields& fields) {
   LW_COPY(firstExit), LW_COPY(exits), LW_COPY(exitLogProb);
   LW_COPY(nodes), LW_COPY(branches), LW_COPY(branchLogProb), LW_COPY(wordOf), LW_COPY(pronunciationLogProb);
   result.firstFiller = fields.count("firstFiller");
-  LW_COPY(firstDoor), LW_COPY(mayEnd), LW_COPY(doors);
+  LW_COPY(firstDoor), LW_COPY(mayEnd), LW_COPY(doors), LW_COPY(doorNode);
   return result;
 }
 

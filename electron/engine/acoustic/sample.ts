@@ -19,9 +19,10 @@ export function* sampleInBatches(
     .sort((a, b) => b.frames - a.frames)
   const framesOf = (utterances: readonly UtteranceInfo[]): number =>
     utterances.reduce((sum, { frames }) => sum + frames, 0)
-  for (let first = 0; first < chosen.length;) {
-    const end = first + Math.ceil(framesAtOnce / chosen[first].frames)
-    yield chosen.slice(first, end).map(({ key }) => key)
-    onProgress?.(framesOf(chosen.slice(0, (first = end))) / framesOf(chosen))
+  for (let done = 0; done < chosen.length;) {
+    const batch = chosen.slice(done, done + Math.ceil(framesAtOnce / chosen[done].frames))
+    done += batch.length
+    yield batch.map(({ key }) => key)
+    onProgress?.(framesOf(chosen.slice(0, done)) / framesOf(chosen))
   }
 }

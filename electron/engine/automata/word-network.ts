@@ -50,7 +50,9 @@ class TreeBuilder {
     private readonly edges: WordEdges,
     private readonly pronunciations: Pronunciation[],
   ) {
-    pronunciations.sort(inTreeOrder)
+    // Words that begin with one context stand together, so that a door's words are a run too.
+    const contextOf = ({ path }: Pronunciation): number => edges.roots[path[0]].context
+    pronunciations.sort((a, b) => contextOf(a) - contextOf(b) || inTreeOrder(a, b))
     this.split(0, pronunciations.length, 0)
     this.rootCount = this.runs.length
     for (let node = 0; node < this.runs.length; node++) {
@@ -111,13 +113,27 @@ class TreeBuilder {
     this.nodes.push(0, 0, at, at + 1, at + 1)
   }
 
+  /** For each context with which some word begins, a node that spans those words. */
+  private addDoorNodes(): Map<number, number> {
+    const rootsOf = new Map<number, Run[]>()
+    for (let node = 0; node < this.rootCount; node++)
+      remembered(rootsOf, this.edges.roots[this.stepOf(node)].context, () => []).push(this.runs[node])
+    return new Map(
+      Array.from(rootsOf, ([context, roots]) => {
+        const [{ first }, { end }] = [roots[0], roots[roots.length - 1]]
+        return [context, this.nodes.push(0, 0, first, first, end) / 5 - 1]
+      }),
+    )
+  }
+
   build(): WordNetwork {
     const { junctions, models } = this.edges
+    const doorNodes = this.addDoorNodes()
     const doors = junctions.map(({ left, rights, filler }) =>
       [
-        this.fillerDoors.get(filler ?? -1) ?? [0, 0],
-        ...rights.map((right) => this.wordDoor(left, right)),
-      ].filter(([first, end]) => first < end),
+        { range: this.fillerDoors.get(filler ?? -1) ?? [0, 0], node: -1 },
+        ...rights.map((right) => ({ range: this.wordDoor(left, right), node: doorNodes.get(right) ?? -1 })),
+      ].filter(({ range: [first, end] }) => first < end),
     )
     return {
       ...models.tables(),
@@ -129,7 +145,8 @@ class TreeBuilder {
       pronunciationLogProb: Float32Array.from(this.pronunciations, ({ logProb }) => logProb),
       firstDoor: offsetsOf(doors.map(({ length }) => length)),
       mayEnd: Int32Array.from(junctions, ({ mayEnd }) => Number(mayEnd)),
-      doors: Int32Array.from(doors.flat(2)),
+      doors: Int32Array.from(doors.flat().flatMap(({ range }) => range)),
+      doorNode: Int32Array.from(doors.flat(), ({ node }) => node),
     }
   }
 }

@@ -27,6 +27,7 @@ export interface WordNetwork extends PhoneModelTables {
   readonly mayEnd: Int32Array
   /** [doors, 2]: first and end branch. */
   readonly doors: Int32Array
+  readonly doorNode: Int32Array
 }
 
 export interface NgramTrie {

@@ -34,6 +34,8 @@ export interface Hypothesis {
 /** Word ends are held to these shares of the beam and of `maxActive`. */
 const wordEndBeamShare = 0.65
 const wordEndShare = 0.1
+/** CTC's scores are so peaked that one wrong spike can put the right path far behind. */
+const ctcWidening = 4 / 3
 const retryWidening = 4
 
 type LatticeRequest = Partial<Pick<SearchRequest, 'latticeBeam' | 'keepsUnits' | 'logPriors'>>
@@ -42,6 +44,7 @@ type LatticeRequest = Partial<Pick<SearchRequest, 'latticeBeam' | 'keepsUnits' |
 export class Decoder {
   /** The language model's words that are never recognised, for want of a pronunciation. */
   readonly unspelt: readonly string[]
+  private readonly beamScale: number
   private readonly native: WordSearch
   /** By pronunciation: an index into `wordNames`, or -1 for a pause or separator. */
   private readonly wordOf: Int32Array
@@ -58,6 +61,7 @@ export class Decoder {
       )
     }
     this.unspelt = unspelt
+    this.beamScale = speller.blank === undefined ? 1 : ctcWidening
     this.native = openWordSearch(network, trie)
     this.wordOf = network.wordOf
     this.wordNames = [...words, pauseWord]
@@ -102,7 +106,7 @@ export class Decoder {
     const scale = Math.max(1, lmWeight)
     const latticeBeam = (lattice.latticeBeam ?? 0) * scale
     const run = (scores: readonly FloatMatrix[], widening: number): SearchResult[] => {
-      const beam = (settings.beam * scale + Math.abs(wordPenalty)) * widening
+      const beam = (settings.beam * this.beamScale * scale + Math.abs(wordPenalty)) * widening
       const maxActive = settings.maxActive * widening
       return this.native.search({
         keepsUnits: false,

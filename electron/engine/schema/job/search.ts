@@ -48,9 +48,9 @@ export const DecodingConfig = z.strictObject({
   beam: z
     .number()
     .positive()
-    .default(16)
+    .default(12)
     .describe('Paths this far behind the best are dropped, in units of lmWeight'),
-  maxActive: z.int().min(1).max(10_000_000).default(5000).describe('Most paths kept at a frame'),
+  maxActive: z.int().min(1).max(10_000_000).default(3000).describe('Most paths kept at a frame'),
   mergeHomophones: z
     .boolean()
     .default(false)

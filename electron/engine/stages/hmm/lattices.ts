@@ -7,6 +7,9 @@ import type { LatticeCriterionConfig } from '../../schema/job/criterion.ts'
 import type { Speller } from '../../text/speller.ts'
 import type { AlignableSet } from './alignable.ts'
 
+/** The model has been trained on these very utterances, so a beam a little wider than the lattice's finds its rivals. */
+const search = { margin: 4, maxActive: 2000 }
+
 /** Null where no path in the beam reaches the end. */
 export type LatticeMaker = (scores: readonly FloatMatrix[]) => (WordLattice | null)[]
 
@@ -27,12 +30,12 @@ export function latticeMaker(
   const lmWeight = Math.max(0, lmf)
   const inLmUnits = amf / Math.max(1, lmWeight)
   const { latticeBeam } = job.hmm
-  const beam = Math.max(job.decoding.beam, latticeBeam) * inLmUnits
+  const beam = (latticeBeam + search.margin) * inLmUnits
   const settings = {
     lmWeight,
     wordPenalty: wp,
     beam,
-    maxActive: job.decoding.maxActive,
+    maxActive: Math.min(job.decoding.maxActive, search.maxActive),
     threads: device.threads,
   }
   return (scores) => decoder.lattices(scores, settings, latticeBeam * inLmUnits)

@@ -152,13 +152,18 @@ class Search {
     }
   }
 
+  // Charging the look-ahead of a whole door first closes most doors to most word ends.
   void startWords(const WordStart& start) {
-    const float most = std::max(0.0f, options_.wordPenalty);
     const auto score = static_cast<float>(words_.nodes[start.node].score - base_);
-    const Token path{start.lmState, -1, -1, start.node, -1, score + most, most, 0};
     for (int32_t door = network_.firstDoor[start.junction]; door < network_.firstDoor[start.junction + 1];
-         ++door)
-      enter(network_.doors[door], path, start.barredClass);
+         ++door) {
+      const int32_t node = network_.doorNode[door];
+      const float most =
+          node < 0 ? 0
+                   : options_.lmWeight * lookAhead_.at(start.lmState, node).logProb + options_.wordPenalty;
+      enter(network_.doors[door], {start.lmState, -1, -1, start.node, -1, score + most, most, 0},
+            start.barredClass);
+    }
   }
 
   // The least score among the best `most` of `items`; -infinity if there are no more than that.
@@ -175,7 +180,7 @@ class Search {
   void prune() {
     const float cut = leastOfBest(next_, options_.maxActive);
     // While the count is what limits, a beam just past its cut saves making paths only to drop them.
-    beam_ = std::min(options_.beam, std::min(best_ - cut, beam_) + options_.beam / 16);
+    beam_ = std::min(options_.beam, std::min(best_ - cut, beam_) + options_.beam / 32);
     const float least = std::max(threshold_, cut);
     tokens_.clear();
     for (const Token& token : next_) {

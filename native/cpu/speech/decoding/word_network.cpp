@@ -46,6 +46,8 @@ void checkTree(const WordNetwork& network) {
   const auto checkDoor = [&](const WordNetwork::Door& door) {
     require(isRange(door.firstBranch, door.endBranch, sizeOf(network.branches)), "a door is out of range");
   };
+  require(network.doorNode.size() == network.doors.size(), "each door needs a node");
+  checkIndices(spanOf(network.doorNode), -1, sizeOf(network.nodes), "doorNode");
   for (const auto& door : network.doors) checkDoor(door);
   for (const auto& node : network.nodes) {
     checkDoor(node.children);

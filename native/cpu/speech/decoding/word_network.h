@@ -50,7 +50,7 @@ struct WordNetwork {
   std::vector<float> exitLogProb;
 
   std::vector<Node> nodes;
-  int32_t firstFiller;  // the nodes from here on are a pause or a separator
+  int32_t firstFiller;  // the nodes from here on are a pause, a separator or a door's
   std::vector<Branch> branches;
   std::vector<float> branchLogProb;
 
@@ -61,6 +61,8 @@ struct WordNetwork {
   // By junction. An utterance starts at junction 0, and may end where `mayEnd` is 1.
   std::vector<int32_t> firstDoor, mayEnd;
   std::vector<Door> doors;
+  // By door: a node, which no path enters, that spans all the words behind it; -1 for a pause or separator.
+  std::vector<int32_t> doorNode;
 };
 
 // Throws unless every index of both is in range. Returns the number of classes that scores must have.
