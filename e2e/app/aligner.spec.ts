@@ -113,7 +113,7 @@ test('the keyboard finds the wrong word, which is retyped and realigned alone', 
   await page.keyboard.press('r')
   await expect.poll(doubts, { timeout: 60_000 }).toBeLessThan(before)
   await page.keyboard.press('0')
-  await expect.poll(() => labelsOf(page, 'tier-Ann - words')).toEqual(['ab', 'cd', 'bad', 'bad', 'cd', 'ca'])
+  await expect.poll(() => labelsOf(page, 'tier-Ann - words')).toEqual(['Ab', 'cd', 'bad', 'bad', 'cd', 'ca'])
   expect((await labelsOf(page, 'tier-Ann - phones')).join('')).toBe('abcdbadbadcdca')
   expect((await boundariesOf('tier-Ann - words')).slice(0, 4)).toEqual(firstTurn)
 })

@@ -111,7 +111,7 @@ describe('write', () => {
     )
   })
 
-  test('log-likelihoods are the outputs less the floored log priors, and a list can name the files', () => {
+  test('log-likelihoods are the outputs less the log priors, an unseen class’s being even, and a list can name the files', () => {
     const out = newFolder()
     const list = writeLines(
       out,
@@ -123,7 +123,7 @@ describe('write', () => {
     const file = path.join(out, 'deep/2.ll')
     expect(readHtkHeader(file)).toMatchObject({ kind: 'USER', period: 100000, byteOrder: 'big', frames: 33 })
     readHtkFeatures(file).data.forEach((value, at) => {
-      expect(value).toBeCloseTo(u2.data[at] - Math.log([0.5, 0.25, 0.125, 0.125, 1e-6][at % 5]), 4)
+      expect(value).toBeCloseTo(u2.data[at] - Math.log([0.5, 0.25, 0.125, 0.125, 1 / 5][at % 5]), 4)
     })
   })
 

@@ -24,7 +24,7 @@ it.skipIf(process.platform === 'win32')(
 
     const { tiers } = readTextGrid(path.join(checkout, 'runs/tutorial/grids/hello-world.TextGrid'))
     const [words, phones] = tiers.map(({ intervals }) => intervals.map(({ text }) => text).filter(Boolean))
-    expect(words).toEqual(['hello', 'world'])
+    expect(words).toEqual(['Hello', 'world'])
     expect(phones.join(' ')).toMatch(/^hh (ah|eh) l ow w er l d$/)
   },
 )

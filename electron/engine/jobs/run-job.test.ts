@@ -42,6 +42,21 @@ async function train(job, options) {
 const lastWeights = (folder) => readCheckpoint(listCheckpoints(folder).at(-1).file).tensors
 
 describe('a job', () => {
+  it('has a checkpoint of the live weights when a pause comes just after a step has looked for one', async () => {
+    const folder = newFolder()
+    const control = atStep(2, () => {
+      const late = { configurable: true, get: () => (delete control.isPaused, control.pause(), false) }
+      Object.defineProperty(control, 'isPaused', late)
+    })
+    let savedAt
+    control.sleepIfPaused = () => {
+      savedAt = listCheckpoints(folder).at(-1).step
+      control.resume()
+    }
+    await runJob({ job: jobOf([frames]), folder }, { control })
+    expect(savedAt).toBe(3)
+  })
+
   it.each([
     { kind: 'cross-entropy' },
     // A dropped frame counts in the objective but gives no gradient, and a model this raw would drop many.

@@ -119,7 +119,8 @@ export class StageTrainer {
       showProgress()
       if (wish.checkpoint || wish.stop) this.save()
       if (wish.stop) throw new JobStopped()
-      waitWhilePaused(this.session)
+      // A pause that came after the wishes were gathered waits for the next step, so that it too has a checkpoint.
+      if (wish.checkpoint) waitWhilePaused(this.session)
       clock = performance.now()
     }
   }

@@ -61,7 +61,10 @@ test('each problem is listed once, with the stages that it costs', async () => {
       { name: 'ce', utterances: 4, frames: 16 },
       { name: 'mmi', utterances: 1, frames: 4 },
     ],
-    notes: [expect.stringContaining('1 utterance trimmed')],
+    notes: [
+      expect.stringContaining('taken as frames of 10 ms'),
+      expect.stringContaining('1 utterance trimmed'),
+    ],
     errors: [],
   })
 })
