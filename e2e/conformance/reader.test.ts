@@ -95,7 +95,7 @@ describe.skipIf(!hasReferenceData)('the reader on AN4', () => {
       kaldiModel: an4('kaldi/final.mdl'),
       lattices: an4('kaldi/lat.100.ark.gz'),
     }
-    const kaldi = open(kaldiFiles, {}, { needs: 'lattices' })
+    const kaldi = open(kaldiFiles, { maxSkippedShare: 1 }, { needs: 'lattices' })
     expect([htk.utterances.length, htk.frames, kaldi.utterances.length, kaldi.skipped.length]).toEqual([
       818, 219_764, 100, 718,
     ])

@@ -97,7 +97,7 @@ it('a job from recordings survives a full disk in every kind of file that it wri
   expect([...kinds]).toEqual(
     expect.arrayContaining([
       ...['writer.lock', 'run.json', 'job.yaml', 'status.json', 'records.jsonl', 'epochs.jsonl'],
-      ...['features/train/features.htk', 'stages/mmi/train.mlf', 'stages/mmi/train-lattices/*.lat'],
+      ...['features/train/utterances.jsonl', 'stages/mmi/train.mlf', 'stages/mmi/train-lattices/*.lat'],
       ...['stages/mmi/setup.json', 'stages/mmi/dev.json'],
       ...listCheckpoints(undisturbed).map(({ file }) => `checkpoints/${path.basename(file)}`),
     ]),
