@@ -13,6 +13,7 @@ const cutDown = [
   'stages.*.minibatch.frames=900',
   'epochs=1',
   'stages.flat-start.epochs=2',
+  'stages.cross-entropy.epochs=2',
   'features.specAugment=null',
   'model.dropout=0',
   'threads=1',
@@ -35,7 +36,7 @@ test.skipIf(!hasReferenceData)(
       ...cutDown,
     ])
     expect(stages.flatMap(({ epochs }) => epochs.map(({ frames, skipped }) => [frames, skipped]))).toEqual(
-      Array(4).fill([219_764, 0]),
+      Array(5).fill([219_764, 0]),
     )
 
     const dev = ['--data', path.join(an4, 'dev')]

@@ -30,11 +30,13 @@ function equalPairs(a: readonly Interval[], b: readonly Interval[]): [Interval, 
   const rows = [{ first: 0, moves: new Uint8Array(b.length + 1).fill(onlyInB) }]
   let costs = Float64Array.from({ length: b.length + 1 }, (_, count) => count)
   let nearest = 0
-  a.forEach(({ start, text }, at) => {
+  a.forEach(({ text }, at) => {
     const above = { costs, first: rows[at].first }
     const first = Math.max(0, nearest - band)
-    while (nearest < b.length && b[nearest].start < start) nearest++
-    const last = at === a.length - 1 ? b.length : Math.min(b.length, nearest + band)
+    // A row reaches to the time of a's next label, so that a path can cross a stretch that only b has.
+    const nextStart = a.at(at + 1)?.start ?? Infinity
+    while (nearest < b.length && b[nearest].start < nextStart) nearest++
+    const last = Math.min(b.length, nearest + band)
     const moves = new Uint8Array(last - first + 1)
     costs = new Float64Array(moves.length)
     for (let count = first; count <= last; count++) {
