@@ -1,14 +1,9 @@
-// The forward-backward over an acceptor, for the CPU and the GPU alike. The forward and backward sweeps share
-// nothing, so they run side by side.
+// The sweeps over an acceptor that does not leak, for the CPU and the GPU alike. Its best path may lie far below
+// the rest for many frames, so it is summed in float64 logs. The forward and backward sweeps share nothing, so
+// they run side by side.
 //
-// A leak keeps every state within a fixed ratio of its frame's total, so a leaky acceptor is summed in
-// probabilities that are rescaled each frame. Any other may have its best path far below the rest for many
-// frames, and is summed in float64 logs.
-//
-// A Team is the threads that do one sweep. Each of its calls ends when all of them have finished it:
-//   each(count, body)            calls body(index)
-//   sum(x, count)                and dot(x, y, count), the same for every thread
-//   multiply(matrix, x, out)     the sparse product
+// A Team is the threads that do one sweep. Its each(count, body) calls body(index), and ends when all of them
+// have finished.
 #pragma once
 
 #include <math.h>
@@ -44,51 +39,6 @@ template <typename Number>
 struct Front {
   Number *ofState, *ofBundle;
 };
-
-// `likelihoods` is [frames, classes], scaled in any way each frame. Returns the log total under that scaling.
-template <typename T, typename Team>
-LW_DEVICE double sweepLeakyForward(const Team& team, const Trellis<T>& trellis, const Tensor& likelihoods,
-                                   const Front<T>& front) {
-  const AcceptorView<T>& acceptor = trellis.acceptor;
-  T *const ofState = front.ofState, *const ofBundle = front.ofBundle;
-  team.each(acceptor.states,
-            [&](int32_t state) { ofState[state] = (state == acceptor.start) + acceptor.leak[state]; });
-  double logTotal = 0;
-  for (int64_t frame = 0; frame < trellis.frames; ++frame) {
-    const T* const likelihood = likelihoods.row<T>(frame);
-    T* const kept = trellis.forwardAt(frame);
-    team.multiply(acceptor.statesOfBundle, ofState, ofBundle);
-    team.each(acceptor.bundles, [&](int32_t bundle) {
-      kept[bundle] = ofBundle[bundle] *= likelihood[acceptor.bundleClass[bundle]];
-    });
-    team.multiply(acceptor.bundlesEntering, ofBundle, ofState);
-    const T total = team.sum(ofState, acceptor.states), scale = total > 0 ? 1 / total : 0;
-    team.each(acceptor.states,
-              [&](int32_t state) { ofState[state] = ofState[state] * scale + acceptor.leak[state]; });
-    logTotal += log(static_cast<double>(total));
-  }
-  return logTotal + log(static_cast<double>(team.dot(ofState, acceptor.final, acceptor.states)));
-}
-
-template <typename T, typename Team>
-LW_DEVICE void sweepLeakyBackward(const Team& team, const Trellis<T>& trellis, const Tensor& likelihoods,
-                                  const Front<T>& front) {
-  const AcceptorView<T>& acceptor = trellis.acceptor;
-  T *const ofState = front.ofState, *const ofBundle = front.ofBundle;
-  team.each(acceptor.states, [&](int32_t state) { ofState[state] = acceptor.final[state]; });
-  for (int64_t frame = trellis.frames - 1; frame >= 0; --frame) {
-    const T* const likelihood = likelihoods.row<T>(frame);
-    T* const kept = trellis.backwardAt(frame);
-    // What leaks is added to every state, and serves as the frame's unit.
-    const T leaked = team.dot(ofState, acceptor.leak, acceptor.states), scale = leaked > 0 ? 1 / leaked : 0;
-    team.each(acceptor.states,
-              [&](int32_t state) { kept[state] = ofState[state] = ofState[state] * scale + 1; });
-    team.each(acceptor.bundles, [&](int32_t bundle) {
-      ofBundle[bundle] = likelihood[acceptor.bundleClass[bundle]] * ofState[acceptor.bundleState[bundle]];
-    });
-    team.multiply(acceptor.bundlesLeaving, ofBundle, ofState);
-  }
-}
 
 // log(sum(exp(term(index)))), for indices `step` apart.
 template <typename Term>
@@ -213,13 +163,11 @@ LW_DEVICE void sweepBestPath(const Team& team, const Trellis<double>& trellis, c
   });
 }
 
-// A bundle's occupancy. That of a leaky acceptor is yet to be divided by the frame's sum.
-template <bool Leaks, typename Number>
-LW_DEVICE Number occupancyOf(const Trellis<Number>& trellis, int64_t frame, int32_t bundle, double logTotal) {
-  const Number forward = trellis.forwardAt(frame)[bundle];
-  if (!Leaks && forward == -INFINITY) return 0;
-  const Number backward = trellis.backwardAt(frame)[trellis.acceptor.bundleState[bundle]];
-  return Leaks ? forward * backward : static_cast<Number>(exp(forward + backward - logTotal));
+LW_DEVICE inline double occupancyOf(const Trellis<double>& trellis, int64_t frame, int32_t bundle,
+                                    double logTotal) {
+  const double forward = trellis.forwardAt(frame)[bundle];
+  if (forward == -INFINITY) return 0;
+  return exp(forward + trellis.backwardAt(frame)[trellis.acceptor.bundleState[bundle]] - logTotal);
 }
 
 }  // namespace lw

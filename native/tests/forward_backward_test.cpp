@@ -86,6 +86,18 @@ TEST_P(Kernel, ForwardBackwardMatchesTheReference) {
   expectReference(*this, acceptors, layout, randomLogits(random, layout, 6, 3), 20);
 }
 
+TEST_P(Kernel, ForwardBackwardKeepsUtterancesOfOneLeakyAcceptorApart) {
+  const Layout layout = layOut({2, 9, 1, 7, 7, 4}, 2, 1);
+  Matrix scores = randomLogits(random, layout, 6, 3);
+  const std::vector acceptors = {randomAcceptor(random, 37, 90, 6, true)};
+  expectReference(*this, acceptors, layout, scores, 20);
+  std::vector<double> totals = run(*this, acceptors, layout, scores).logTotals;
+  scores(layout.spans[3].firstRow, 0) = totals[3] = NAN;
+  const Found found = run(*this, acceptors, layout, scores, false);
+  for (size_t index = 0; index < totals.size(); ++index)
+    EXPECT_TRUE(near(found.logTotals[index], totals[index])) << index;
+}
+
 TEST_P(Kernel, ForwardBackwardKeepsToWindows) {
   OwnedAcceptor acceptor = chainOf(random, 3, 5);
   acceptor.windows = {{0, 0}, {0, 4}, {3, 7}, {5, 9}};

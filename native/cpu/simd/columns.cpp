@@ -8,30 +8,43 @@ namespace {
 
 // Threads that shared a row's cache lines would pass them back and forth at every row.
 constexpr int64_t kColumnGranule = 64;
+constexpr int64_t kBlockRows = 64;
 
-// Two zeroed runs of `count` elements, one after the other.
-template <typename T>
-T* twoSums(int64_t count) {
+// Two sums over the rows, for each of x's columns: first all of one, then all of the other. addRow(row, one,
+// other) adds a row's terms. Blocks of rows are summed apart, in the same order on any number of threads.
+template <typename T, typename AddRow>
+T* twoSumsOverRows(ThreadPool& pool, const Tensor& x, const AddRow& addRow) {
   thread_local Scratch<T> scratch;
-  T* const sums = scratch.take(2 * count);
-  std::fill_n(sums, 2 * count, T{0});
+  const int64_t blocks = (x.rows + kBlockRows - 1) / kBlockRows, pitch = 2 * x.cols;
+  const int64_t parts = std::min<int64_t>(pool.threads(), blocks);
+  T* const sums = scratch.take(blocks * pitch);
+  pool.forEach(parts, [&](int64_t part) {
+    for (int64_t block = blocks * part / parts; block < blocks * (part + 1) / parts; ++block) {
+      T* const own = sums + block * pitch;
+      std::fill_n(own, pitch, T{0});
+      for (int64_t row = block * kBlockRows; row < std::min(x.rows, (block + 1) * kBlockRows); ++row)
+        addRow(row, own, own + x.cols);
+    }
+  });
+  for (int64_t block = 1; block < blocks; ++block)
+    writeRun(sums, pitch, true, [&](auto at) { return at.load(sums + block * pitch); });
   return sums;
 }
 
 // Returns the columns' means, followed by their variances.
 template <typename T>
-T* momentsOf(const Tensor& x) {
-  T *const mean = twoSums<T>(x.cols), *const variance = mean + x.cols;
+T* momentsOf(ThreadPool& pool, const Tensor& x) {
   // Sums of differences from the first row lose nothing to a large mean.
   const T* const origin = x.row<T>(0);
-  for (int64_t row = 1; row < x.rows; ++row) {
+  T* const mean = twoSumsOverRows<T>(pool, x, [&](int64_t row, T* sum, T* squares) {
     const T* const in = x.row<T>(row);
     forVectors<T>(x.cols, [&](auto at) {
       const Vector<T> difference = at.load(in) - at.load(origin);
-      at.store(at.load(mean) + difference, mean);
-      at.store(hn::MulAdd(difference, difference, at.load(variance)), variance);
+      at.store(at.load(sum) + difference, sum);
+      at.store(hn::MulAdd(difference, difference, at.load(squares)), squares);
     });
-  }
+  });
+  T* const variance = mean + x.cols;
   for (int64_t col = 0; col < x.cols; ++col) {
     const T offset = mean[col] / x.rows;
     variance[col] = std::max(variance[col] / x.rows - offset * offset, T{0});
@@ -40,11 +53,12 @@ T* momentsOf(const Tensor& x) {
   return mean;
 }
 
+// Writes the inverse deviations, updates the running moments, and returns the means to subtract.
 template <typename T>
-void normaliseColumns(const BatchNormPass& pass) {
+const T* measureColumns(ThreadPool& pool, const BatchNormPass& pass) {
   const Tensor& x = pass.x;
   T *const runningMean = pass.running.row<T>(0), *const runningVariance = pass.running.row<T>(1);
-  const T* const mean = pass.training ? momentsOf<T>(x) : runningMean;
+  const T* const mean = pass.training ? momentsOf<T>(pool, x) : runningMean;
   const T* const variance = pass.training ? mean + x.cols : runningVariance;
   T* const scale = pass.inverseDeviation.row<T>(0);
   for (int64_t col = 0; col < x.cols; ++col) {
@@ -53,31 +67,21 @@ void normaliseColumns(const BatchNormPass& pass) {
     runningMean[col] += static_cast<T>(pass.momentum) * (mean[col] - runningMean[col]);
     runningVariance[col] += static_cast<T>(pass.momentum) * (variance[col] - runningVariance[col]);
   }
-  for (int64_t row = 0; row < x.rows; ++row) {
-    const T* const in = x.row<T>(row);
-    writeRun(pass.out.row<T>(row), x.cols, false,
-             [&](auto at) { return (at.load(in) - at.load(mean)) * at.load(scale); });
-  }
+  return mean;
 }
 
+// Returns the columns' mean gradients, followed by the means of gradient times output.
 template <typename T>
-void normalisationGradient(const Tensor& y, const T* scale, const Tensor& yGradient, const Tensor& xGradient,
-                           bool accumulate) {
-  T *const mean = twoSums<T>(y.cols), *const along = mean + y.cols;
-  for (int64_t row = 0; row < y.rows; ++row) {
+const T* meanGradientsOf(ThreadPool& pool, const Tensor& y, const Tensor& yGradient) {
+  T* const means = twoSumsOverRows<T>(pool, y, [&](int64_t row, T* sum, T* along) {
     const T *const output = y.row<T>(row), *const gradient = yGradient.row<T>(row);
     forVectors<T>(y.cols, [&](auto at) {
-      at.store(at.load(mean) + at.load(gradient), mean);
+      at.store(at.load(sum) + at.load(gradient), sum);
       at.store(hn::MulAdd(at.load(gradient), at.load(output), at.load(along)), along);
     });
-  }
-  for (int64_t index = 0; index < 2 * y.cols; ++index) mean[index] /= y.rows;
-  for (int64_t row = 0; row < y.rows; ++row) {
-    const T *const output = y.row<T>(row), *const gradient = yGradient.row<T>(row);
-    writeRun(xGradient.row<T>(row), y.cols, accumulate, [&](auto at) {
-      return (at.load(gradient) - at.load(mean) - at.load(output) * at.load(along)) * at.load(scale);
-    });
-  }
+  });
+  for (int64_t index = 0; index < 2 * y.cols; ++index) means[index] /= y.rows;
+  return means;
 }
 
 // Calls visit(tap, source) for each row of x that `index` names for a row of the output.
@@ -93,22 +97,33 @@ void forTaps(const Tensor& x, const Tensor& index, int64_t row, const Visit& vis
 
 void SimdDevice::batchNorm(const BatchNormPass& pass) {
   if (pass.x.size() == 0) return;
-  forRanges(pass.x.cols, pass.x.rows, kColumnGranule, [&](int64_t first, int64_t end) {
-    BatchNormPass own = pass;
-    for (Tensor* tensor : {&own.x, &own.running, &own.out, &own.inverseDeviation})
-      *tensor = tensor->columnRange(first, end - first);
-    withFloatType(own.x.type, [&](auto zero) { normaliseColumns<decltype(zero)>(own); });
+  withFloatType(pass.x.type, [&](auto zero) {
+    using T = decltype(zero);
+    const T *const mean = measureColumns<T>(pool_, pass), *const scale = pass.inverseDeviation.row<T>(0);
+    forRanges(pass.x.rows, pass.x.cols, 1, [&](int64_t first, int64_t end) {
+      for (int64_t row = first; row < end; ++row) {
+        const T* const in = pass.x.row<T>(row);
+        writeRun(pass.out.row<T>(row), pass.x.cols, false,
+                 [&](auto at) { return (at.load(in) - at.load(mean)) * at.load(scale); });
+      }
+    });
   });
 }
 
 void SimdDevice::batchNormBackward(const Tensor& y, const Tensor& inverseDeviation, const Tensor& yGradient,
                                    const Tensor& xGradient, bool accumulate) {
   if (y.size() == 0) return;
-  forRanges(y.cols, y.rows, kColumnGranule, [&](int64_t first, int64_t end) {
-    const auto own = [&](const Tensor& tensor) { return tensor.columnRange(first, end - first); };
-    withFloatType(y.type, [&](auto zero) {
-      normalisationGradient(own(y), inverseDeviation.row<decltype(zero)>(0) + first, own(yGradient),
-                            own(xGradient), accumulate);
+  withFloatType(y.type, [&](auto zero) {
+    using T = decltype(zero);
+    const T *const mean = meanGradientsOf<T>(pool_, y, yGradient), *const along = mean + y.cols,
+            *const scale = inverseDeviation.row<T>(0);
+    forRanges(y.rows, y.cols, 1, [&](int64_t first, int64_t end) {
+      for (int64_t row = first; row < end; ++row) {
+        const T *const output = y.row<T>(row), *const gradient = yGradient.row<T>(row);
+        writeRun(xGradient.row<T>(row), y.cols, accumulate, [&](auto at) {
+          return (at.load(gradient) - at.load(mean) - at.load(output) * at.load(along)) * at.load(scale);
+        });
+      }
     });
   });
 }

@@ -9,6 +9,7 @@
 #include <array>
 #include <cmath>
 #include <type_traits>
+#include <utility>
 
 namespace lw::cpu::LW_ISA {
 
@@ -24,6 +25,16 @@ constexpr int64_t kLanes = hn::MaxLanes(Tag<T>());
 template <typename T>
 HWY_INLINE Vector<T> splat(double value) {
   return hn::Set(Tag<T>(), static_cast<T>(value));
+}
+
+// Calls body(0) to body(Count - 1) with no loop, so that arrays indexed by them can live in registers.
+template <typename Body, int... Index>
+HWY_INLINE void unrolled(const Body& body, std::integer_sequence<int, Index...>) {
+  (body(std::integral_constant<int, Index>()), ...);
+}
+template <int Count, typename Body>
+HWY_INLINE void unrolled(const Body& body) {
+  unrolled(body, std::make_integer_sequence<int, Count>());
 }
 
 // One vector's place in a run of elements.
@@ -151,6 +162,12 @@ HWY_INLINE int64_t findIn(const T* x, int64_t count, const Test& test) {
   }
   while (index < count && hn::AllFalse(Tag<T>(), test(splat<T>(x[index])))) ++index;
   return index;
+}
+
+// Whether no score is NaN or +infinity.
+template <typename T>
+bool areUsable(const T* scores, int64_t count) {
+  return findIn(scores, count, [](Vector<T> x) { return hn::Not(x < splat<T>(INFINITY)); }) == count;
 }
 
 // Returns log(sum(exp(x))), and writes factor * softmax(x) to `out` unless that is null.

@@ -1,5 +1,5 @@
-// common/acceptor_sweeps.h on the GPU, in three launches: a block reads each row of scores, a block runs each
-// sweep of each utterance, and a block writes each row of occupancies.
+// The forward-backward in three launches: a block reads each row of scores, a block runs each sweep of each
+// utterance, and a block writes each row of occupancies.
 #include "common/acceptor_sweeps.h"
 #include "cuda/gpu_device.h"
 #include "cuda/host/row_owners.h"
@@ -53,6 +53,52 @@ struct SweepBlock {
     });
   }
 };
+
+// A leaky acceptor is summed in probabilities that are rescaled each frame.
+// `likelihoods` is [frames, classes], scaled in any way each frame. Returns the log total under that scaling.
+template <typename T>
+__device__ double sweepLeakyForward(const SweepBlock& team, const Trellis<T>& trellis, const Tensor& likelihoods,
+                                   const Front<T>& front) {
+  const AcceptorView<T>& acceptor = trellis.acceptor;
+  T *const ofState = front.ofState, *const ofBundle = front.ofBundle;
+  team.each(acceptor.states,
+            [&](int32_t state) { ofState[state] = (state == acceptor.start) + acceptor.leak[state]; });
+  double logTotal = 0;
+  for (int64_t frame = 0; frame < trellis.frames; ++frame) {
+    const T* const likelihood = likelihoods.row<T>(frame);
+    T* const kept = trellis.forwardAt(frame);
+    team.multiply(acceptor.statesOfBundle, ofState, ofBundle);
+    team.each(acceptor.bundles, [&](int32_t bundle) {
+      kept[bundle] = ofBundle[bundle] *= likelihood[acceptor.bundleClass[bundle]];
+    });
+    team.multiply(acceptor.bundlesEntering, ofBundle, ofState);
+    const T total = team.sum(ofState, acceptor.states), scale = total > 0 ? 1 / total : 0;
+    team.each(acceptor.states,
+              [&](int32_t state) { ofState[state] = ofState[state] * scale + acceptor.leak[state]; });
+    logTotal += log(static_cast<double>(total));
+  }
+  return logTotal + log(static_cast<double>(team.dot(ofState, acceptor.final, acceptor.states)));
+}
+
+template <typename T>
+__device__ void sweepLeakyBackward(const SweepBlock& team, const Trellis<T>& trellis, const Tensor& likelihoods,
+                                  const Front<T>& front) {
+  const AcceptorView<T>& acceptor = trellis.acceptor;
+  T *const ofState = front.ofState, *const ofBundle = front.ofBundle;
+  team.each(acceptor.states, [&](int32_t state) { ofState[state] = acceptor.final[state]; });
+  for (int64_t frame = trellis.frames - 1; frame >= 0; --frame) {
+    const T* const likelihood = likelihoods.row<T>(frame);
+    T* const kept = trellis.backwardAt(frame);
+    // What leaks is added to every state, and serves as the frame's unit.
+    const T leaked = team.dot(ofState, acceptor.leak, acceptor.states), scale = leaked > 0 ? 1 / leaked : 0;
+    team.each(acceptor.states,
+              [&](int32_t state) { kept[state] = ofState[state] = ofState[state] * scale + 1; });
+    team.each(acceptor.bundles, [&](int32_t bundle) {
+      ofBundle[bundle] = likelihood[acceptor.bundleClass[bundle]] * ofState[acceptor.bundleState[bundle]];
+    });
+    team.multiply(acceptor.bundlesLeaving, ofBundle, ofState);
+  }
+}
 
 template <typename T>
 struct AcceptorJob {
@@ -126,15 +172,22 @@ __global__ void __launch_bounds__(kMostSweepThreads) sweepAcceptors(const Accept
   }
 }
 
+// That of a leaky acceptor is yet to be divided by the frame's sum.
 template <bool Leaks, typename Number>
 __device__ Number classOccupancy(const Trellis<Number>& trellis, int32_t frame, int32_t label,
-                                 double logTotal) {
+                                 [[maybe_unused]] double logTotal) {
   const SlicedMatrix<Number>& matrix = trellis.acceptor.bundlesOfClass;
   const Number one = Leaks ? 1 : 0;
   Number sum = 0;
   for (int32_t entry = matrix.firstOf(label); entry < matrix.endOf(label) && matrix.weight[entry] == one;
-       entry += kSliceRows)
-    sum += occupancyOf<Leaks>(trellis, frame, matrix.column[entry], logTotal);
+       entry += kSliceRows) {
+    const int32_t bundle = matrix.column[entry];
+    if constexpr (Leaks) {
+      sum += trellis.forwardAt(frame)[bundle] * trellis.backwardAt(frame)[trellis.acceptor.bundleState[bundle]];
+    } else {
+      sum += occupancyOf(trellis, frame, bundle, logTotal);
+    }
+  }
   return sum;
 }
 

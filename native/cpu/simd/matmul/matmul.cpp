@@ -15,6 +15,8 @@ constexpr int64_t kBlockDepthBytes = 2048;
 constexpr int64_t kBlockBytes = (kHas32Registers ? 384 : 256) << 10;
 // Fewer multiply-adds than this are not worth another thread.
 constexpr int64_t kTermsPerThread = 1 << 17;
+// A thread with this many rows of its own loses little by packing all of the right operand for itself.
+constexpr int64_t kRowsToRepeatPacking = 384;
 
 int64_t divideUp(int64_t count, int64_t size) { return (count + size - 1) / size; }
 
@@ -28,15 +30,16 @@ std::pair<int64_t, int64_t> partOf(int64_t part, int64_t parts, int64_t count, i
 
 // Packs the rows `terms` of the right operand, which is b or its transpose. Transposed, they must be
 // consecutive.
-template <typename T>
+template <typename Form, typename T>
 T* packRight(const Tensor& b, bool transpose, const RowChoice& terms, Scratch<T>& memory) {
   constexpr int64_t kWidth = kTileColumns<T>;
-  T* const panels =
-      memory.take(divideUp(transpose ? b.rows : b.cols, kWidth) * panelPitch<T>(terms.count, kWidth));
+  T* const panels = memory.take(divideUp(transpose ? b.rows : b.cols, kWidth) *
+                                panelPitch<T>(Form::depthOf(terms.count), kWidth));
   if (transpose) {
-    packTransposed<T, kWidth>(b.columnRange(terms[0], terms.count), panels);
+    thread_local Scratch<T> paired;
+    packTransposed<T, kWidth>(alongRowsIn<Form>(b.columnRange(terms[0], terms.count), paired), panels);
   } else {
-    packColumns<T, kWidth>(b, terms, panels);
+    packColumns<Form, kWidth>(b, terms, panels);
   }
   return panels;
 }
@@ -47,22 +50,22 @@ struct LeftBlock {
   const T* data;
   int64_t pitch;  // from one row, or panel, to the next
   bool isPacked;
-  bool isPaired = false;  // it and the right operand hold two bfloat16 terms an element
 
   const T* row(int64_t index) const {
     return isPacked ? data + index / kTileRows * pitch + index % kTileRows : data + index * pitch;
   }
 };
 
-template <typename T>
-void multiplyBlocks(const LeftBlock<T>& left, const RowChoice& rows, const T* panels, int64_t depth,
+template <typename Form, typename T>
+void multiplyBlocks(const LeftBlock<T>& left, const RowChoice& rows, const T* panels, int64_t terms,
                     const Tensor& out, bool accumulate) {
-  const int64_t pitch = panelPitch<T>(depth, kTileColumns<T>);
   Tile<T> tile;
   tile.leftStep = left.isPacked ? kTileRows : 1;
-  tile.depth = depth;
+  tile.depth = Form::depthOf(terms);
   tile.accumulate = accumulate;
-  tile.isPaired = left.isPaired;
+  const int64_t pitch = panelPitch<T>(tile.depth, kTileColumns<T>), pairedPitch = panelPitch<T>(tile.depth, 1);
+  thread_local Scratch<T> memory;
+  T* const paired = memory.take(Form::kIsPaired ? kTileRows * pairedPitch : 0);
   for (int64_t first = 0, count; first < rows.count; first += count) {
     // The last two tiles share their rows evenly, as a tile of very few cannot keep the multipliers busy.
     const int64_t rest = rows.count - first;
@@ -70,12 +73,17 @@ void multiplyBlocks(const LeftBlock<T>& left, const RowChoice& rows, const T* pa
     for (int64_t row = 0; row < count; ++row) {
       tile.left[row] = left.row(rows[first + row]);
       tile.out[row] = out.row<T>(rows[first + row]);
+      if constexpr (Form::kIsPaired) {
+        if (left.isPacked) continue;
+        pairNeighbours(tile.left[row], terms, paired + row * pairedPitch);
+        tile.left[row] = paired + row * pairedPitch;
+      }
     }
     tile.panel = panels;
     for (int64_t column = 0; column < out.cols; column += kTileColumns<T>, tile.panel += pitch) {
       tile.firstColumn = column;
       tile.columns = std::min(kTileColumns<T>, out.cols - column);
-      multiplyTile(tile, count);
+      multiplyTile<Form::kIsPaired>(tile, count);
     }
   }
 }
@@ -102,7 +110,7 @@ void clearOtherRows(const RowChoice& kept, const Tensor& out) {
 }
 
 // The terms `terms` of each sum of a product, for its rows `rows`.
-template <typename T>
+template <typename Form, typename T = typename Form::Element>
 struct Pass {
   const Tensor &b, &out;
   bool transposeB, accumulate;
@@ -112,82 +120,65 @@ struct Pass {
   void run(const RowChoice& ownRows, int64_t firstColumn, int64_t columns) const {
     thread_local Scratch<T> scratch;
     const Tensor own = transposeB ? b.rowRange(firstColumn, columns) : b.columnRange(firstColumn, columns);
-    const T* const panels = packRight(own, transposeB, terms, scratch);
-    multiplyBlocks(left, ownRows, panels, terms.count, out.columnRange(firstColumn, columns), accumulate);
+    const T* const panels = packRight<Form>(own, transposeB, terms, scratch);
+    multiplyBlocks<Form>(left, ownRows, panels, terms.count, out.columnRange(firstColumn, columns),
+                         accumulate);
   }
 
-  // Sharing out columns repeats no packing, so rows are shared out only if that would leave threads idle.
   void run(ThreadPool& pool, int64_t threads) const {
     constexpr int64_t kGranule = 2 * kTileLanes<T>;
-    const int64_t blocks = divideUp(out.cols * terms.count * sizeof(T), kBlockBytes);
+    const int64_t blocks = divideUp(out.cols * Form::depthOf(terms.count) * sizeof(T), kBlockBytes);
+    const auto runPart = [&](int64_t rowPart, int64_t rowParts, int64_t columnPart, int64_t columnParts) {
+      const auto [firstRow, ownRows] = partOf(rowPart, rowParts, rows.count, kTileRows);
+      const auto [firstColumn, columns] = partOf(columnPart, columnParts, out.cols, kGranule);
+      run(rows.range(firstRow, ownRows), firstColumn, columns);
+    };
+    // Most other kernels share out rows, so a thread that keeps to its rows finds them in its own cache.
+    if (rows.count >= kRowsToRepeatPacking * threads) {
+      return pool.forEach(threads, [&](int64_t part) {
+        for (int64_t block = 0; block < blocks; ++block) runPart(part, threads, block, blocks);
+      });
+    }
     const int64_t columnParts =
         std::min(divideUp(blocks, threads) * threads, std::max(blocks, out.cols / (2 * kGranule)));
     const int64_t rowParts = std::min(divideUp(threads, columnParts), divideUp(rows.count, kTileRows));
-    pool.forEach(columnParts * rowParts, [&](int64_t task) {
-      const auto [firstRow, ownRows] = partOf(task % rowParts, rowParts, rows.count, kTileRows);
-      const auto [firstColumn, columns] = partOf(task / rowParts, columnParts, out.cols, kGranule);
-      run(rows.range(firstRow, ownRows), firstColumn, columns);
-    });
+    pool.forEach(columnParts * rowParts,
+                 [&](int64_t task) { runPart(task % rowParts, rowParts, task / rowParts, columnParts); });
   }
 };
 
-template <typename T>
+template <typename Form, typename T = typename Form::Element>
 void multiplyMatrices(ThreadPool& pool, const Tensor& a, bool transposeA, const Tensor& b, bool transposeB,
-                      const Tensor& out, bool accumulate, bool isPaired = false) {
+                      const Tensor& out, bool accumulate) {
   thread_local Scratch<int64_t> chosen;
   thread_local Scratch<T> leftMemory;
   RowChoice rows{nullptr, 0, out.rows}, terms{nullptr, 0, transposeA ? a.rows : a.cols};
   // The two products of a layer's backward pass: by its input, and by its weights.
-  // A pair of terms is no number to compare with 0.
-  if (!transposeA && transposeB && !isPaired) rows = rowsWithValues<T>(a, chosen);
-  if (transposeA && !transposeB && !isPaired) terms = rowsWithValues<T>(b, chosen);
+  if (!transposeA && transposeB) rows = rowsWithValues<T>(a, chosen);
+  if (transposeA && !transposeB) terms = rowsWithValues<T>(b, chosen);
   if (terms.count == 0) rows.count = 0;
   if (!accumulate && rows.count < out.rows) clearOtherRows(rows, out);
   if (rows.count == 0) return;
 
   const int64_t threads =
       std::min<int64_t>(pool.threads(), 1 + rows.count * out.cols * terms.count / kTermsPerThread);
-  const int64_t passes = divideUp(terms.count, kBlockDepthBytes / sizeof(T));
+  const int64_t passes = divideUp(Form::depthOf(terms.count), kBlockDepthBytes / sizeof(T));
   for (int64_t pass = 0; pass < passes; ++pass) {
-    const auto [first, depth] = partOf(pass, passes, terms.count, 1);
-    const RowChoice own = terms.range(first, depth);
-    LeftBlock<T> left{a.row<T>(0) + first, a.stride, false, isPaired};
+    const auto [first, count] = partOf(pass, passes, terms.count, Form::kEach);
+    const RowChoice own = terms.range(first, count);
+    LeftBlock<T> left{a.row<T>(0) + first, a.stride, false};
     if (transposeA) {
-      const int64_t pitch = panelPitch<T>(own.count, kTileRows);
+      const int64_t pitch = panelPitch<T>(Form::depthOf(count), kTileRows);
       T* const panels = leftMemory.take(divideUp(a.cols, kTileRows) * pitch);
       pool.forEach(threads, [&](int64_t part) {
         const auto [column, columns] = partOf(part, threads, a.cols, kTileRows);
-        packColumns<T, kTileRows>(a.columnRange(column, columns), own, panels + column / kTileRows * pitch);
+        packColumns<Form, kTileRows>(a.columnRange(column, columns), own, panels + column / kTileRows * pitch);
       });
-      left = {panels, pitch, true, isPaired};
+      left = {panels, pitch, true};
     }
-    Pass<T>{b, out, transposeB, accumulate || pass > 0, left, rows, own}.run(pool, threads);
+    Pass<Form>{b, out, transposeB, accumulate || pass > 0, left, rows, own}.run(pool, threads);
   }
 }
-
-#ifdef LW_BFLOAT16
-constexpr int64_t kElementsToRoundPerThread = 1 << 15;
-
-// x with neighbouring terms in one word. The terms of a sum go down its columns, or else along its rows.
-Tensor pairTerms(ThreadPool& pool, const Tensor& x, bool goDown, Scratch<float>& memory) {
-  const int64_t rows = goDown ? divideUp(x.rows, 2) : x.rows, cols = goDown ? x.cols : divideUp(x.cols, 2);
-  const int64_t pitch = panelPitch<float>(1, cols);
-  const Tensor words{memory.take(rows * pitch), x.type, rows, cols, pitch};
-  const int64_t parts = std::min<int64_t>(pool.threads(), 1 + x.size() / kElementsToRoundPerThread);
-  pool.forEach(parts, [&](int64_t part) {
-    const auto [first, count] = partOf(part, parts, rows, 1);
-    for (int64_t row = first; row < first + count; ++row) {
-      if (!goDown) {
-        pairNeighbours(x.row<float>(row), x.cols, words.row<float>(row));
-        continue;
-      }
-      const float* const second = 2 * row + 1 < x.rows ? x.row<float>(2 * row + 1) : nullptr;
-      pairRows(x.row<float>(2 * row), second, x.cols, words.row<float>(row));
-    }
-  });
-  return words;
-}
-#endif
 
 }  // namespace
 
@@ -195,13 +186,13 @@ void multiplyOnThisThread(const Tensor& a, bool transposeA, const Tensor& b, boo
                           const Tensor& out, bool accumulate) {
   thread_local ThreadPool alone(1);
   withFloatType(out.type, [&](auto zero) {
-    multiplyMatrices<decltype(zero)>(alone, a, transposeA, b, transposeB, out, accumulate);
+    multiplyMatrices<Terms<decltype(zero)>>(alone, a, transposeA, b, transposeB, out, accumulate);
   });
 }
 
 template <typename T>
 void PackedMatrix<T>::pack(const Tensor& b, bool transpose) {
-  panels_ = packRight(b, transpose, {nullptr, 0, transpose ? b.cols : b.rows}, memory_);
+  panels_ = packRight<Terms<T>>(b, transpose, {nullptr, 0, transpose ? b.cols : b.rows}, memory_);
 }
 
 // A panel at a time, so that all the rows use it while it is in the nearest cache.
@@ -210,7 +201,7 @@ void PackedMatrix<T>::multiplyInto(const Tensor& a, const Tensor& out) const {
   if (a.cols == 0) return;
   const T* panel = panels_;
   for (int64_t column = 0; column < out.cols; column += kTileColumns<T>) {
-    multiplyBlocks<T>({a.row<T>(0), a.stride, false}, {nullptr, 0, a.rows}, panel, a.cols,
+    multiplyBlocks<Terms<T>, T>({a.row<T>(0), a.stride, false}, {nullptr, 0, a.rows}, panel, a.cols,
                       out.columnRange(column, std::min(kTileColumns<T>, out.cols - column)), true);
     panel += panelPitch<T>(a.cols, kTileColumns<T>);
   }
@@ -224,16 +215,10 @@ bool SimdDevice::allowBfloat16(bool isAllowed) { return usesBfloat16_ = isAllowe
 void SimdDevice::matmul(const Tensor& a, bool transposeA, const Tensor& b, bool transposeB, const Tensor& out,
                         bool accumulate) {
   if (out.size() == 0) return;
-#ifdef LW_BFLOAT16
-  if (usesBfloat16_ && out.type == DataType::kFloat32) {
-    thread_local Scratch<float> left, right;
-    return multiplyMatrices<float>(pool_, pairTerms(pool_, a, transposeA, left), transposeA,
-                                   pairTerms(pool_, b, !transposeB, right), transposeB, out, accumulate,
-                                   true);
-  }
-#endif
+  if (usesBfloat16_ && out.type == DataType::kFloat32)
+    return multiplyMatrices<Bfloat16Terms>(pool_, a, transposeA, b, transposeB, out, accumulate);
   withFloatType(out.type, [&](auto zero) {
-    multiplyMatrices<decltype(zero)>(pool_, a, transposeA, b, transposeB, out, accumulate);
+    multiplyMatrices<Terms<decltype(zero)>>(pool_, a, transposeA, b, transposeB, out, accumulate);
   });
 }
 

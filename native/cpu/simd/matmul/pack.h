@@ -4,7 +4,8 @@
 #include <cstring>
 
 #include "common/tensor.h"
-#include "cpu/simd/vectors.h"
+#include "cpu/host_memory.h"
+#include "cpu/simd/matmul/bfloat16.h"
 
 namespace lw::cpu::LW_ISA {
 
@@ -25,15 +26,24 @@ int64_t panelPitch(int64_t depth, int64_t width) {
 }
 
 // Cuts the chosen rows of x into panels of Width columns.
-template <typename T, int64_t Width>
+template <typename Form, int64_t Width, typename T>
 void packColumns(const Tensor& x, const RowChoice& rows, T* panels) {
-  const int64_t pitch = panelPitch<T>(rows.count, Width), whole = x.cols / Width, rest = x.cols % Width;
-  for (int64_t k = 0; k < rows.count; ++k) {
+  thread_local Scratch<T> memory;
+  T* const line = memory.take(Form::kIsPaired ? x.cols : 0);
+  const int64_t pitch = panelPitch<T>(Form::depthOf(rows.count), Width);
+  const int64_t whole = x.cols / Width, rest = x.cols % Width;
+  for (int64_t k = 0; k < rows.count; k += Form::kEach) {
     const T* from = x.row<T>(rows[k]);
-    T* to = panels + k * Width;
+    T* to = panels + k / Form::kEach * Width;
     // Each row's part is too short for the processor to learn to fetch it ahead.
-    const T* const upcoming = x.row<T>(rows[std::min(k + 8, rows.count - 1)]);
-    for (int64_t at = 0; at < x.cols; at += 64 / sizeof(T)) hwy::Prefetch(upcoming + at);
+    for (int64_t ahead = 8; ahead < 8 + Form::kEach; ++ahead) {
+      const T* const upcoming = x.row<T>(rows[std::min(k + ahead, rows.count - 1)]);
+      for (int64_t at = 0; at < x.cols; at += 64 / sizeof(T)) hwy::Prefetch(upcoming + at);
+    }
+    if constexpr (Form::kIsPaired) {
+      pairRows(from, k + 1 < rows.count ? x.row<T>(rows[k + 1]) : nullptr, x.cols, line);
+      from = line;
+    }
     for (int64_t panel = 0; panel < whole; ++panel, from += Width, to += pitch)
       std::memcpy(to, from, Width * sizeof(T));
     if (rest > 0) std::fill_n(std::copy_n(from, rest, to), Width - rest, T{0});
@@ -78,6 +88,18 @@ void packTransposed(const Tensor& x, T* panels) {
       for (int64_t k = done; k < x.cols; ++k) to[k * Width + column] = x.row<T>(row)[k];
     }
   }
+}
+
+// x with the neighbours in each row paired, if that is the form.
+template <typename Form, typename T>
+Tensor alongRowsIn(const Tensor& x, Scratch<T>& memory) {
+  if constexpr (Form::kIsPaired) {
+    const int64_t cols = Form::depthOf(x.cols), pitch = panelPitch<T>(1, cols);
+    const Tensor words{memory.take(x.rows * pitch), x.type, x.rows, cols, pitch};
+    for (int64_t row = 0; row < x.rows; ++row) pairNeighbours(x.row<T>(row), x.cols, words.row<T>(row));
+    return words;
+  }
+  return x;
 }
 
 }  // namespace lw::cpu::LW_ISA

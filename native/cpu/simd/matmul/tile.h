@@ -31,18 +31,7 @@ struct Tile {
   T* out[kTileRows];
   int64_t firstColumn, columns;
   bool accumulate;
-  bool isPaired;  // each element is two bfloat16 terms
 };
-
-// Calls body(0) to body(Count - 1) with no loop, so that arrays indexed by them can live in registers.
-template <typename Body, int... Index>
-HWY_INLINE void unrolled(const Body& body, std::integer_sequence<int, Index...>) {
-  (body(std::integral_constant<int, Index>()), ...);
-}
-template <int Count, typename Body>
-HWY_INLINE void unrolled(const Body& body) {
-  unrolled(body, std::make_integer_sequence<int, Count>());
-}
 
 #if HWY_TARGET == HWY_SCALAR
 template <typename T, bool IsPaired, int Rows, int Vectors>
@@ -123,12 +112,11 @@ constexpr auto tileKernels(std::integer_sequence<int, Shape...>) {
 }
 
 // Takes any tile of up to kTileRows by kTileColumns.
-template <typename T>
+template <bool IsPaired, typename T>
 void multiplyTile(const Tile<T>& tile, int64_t rows) {
-  constexpr auto kShapes = std::make_integer_sequence<int, kTileRows * kTileVectors>();
-  static constexpr auto plain = tileKernels<T, false>(kShapes);
-  static constexpr auto paired = tileKernels < T, kCompilesBfloat16 && std::is_same_v < T, float >> (kShapes);
-  (tile.isPaired ? paired : plain)[(rows - 1) * kTileVectors + (tile.columns - 1) / kTileLanes<T>](tile);
+  static constexpr auto kernels =
+      tileKernels<T, IsPaired>(std::make_integer_sequence<int, kTileRows * kTileVectors>());
+  kernels[(rows - 1) * kTileVectors + (tile.columns - 1) / kTileLanes<T>](tile);
 }
 
 }  // namespace lw::cpu::LW_ISA

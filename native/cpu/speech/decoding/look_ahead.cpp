@@ -11,7 +11,21 @@ namespace {
 constexpr float kNone = -std::numeric_limits<float>::infinity();
 // Stands for "impossible" in a number that the search can add and take away again.
 constexpr float kLeastLookAhead = -100;
-constexpr size_t kBlock = 32;
+constexpr size_t kBlock = 16;
+
+// std::lower_bound with no branch on the values, which a processor could never predict.
+size_t firstNotBelow(const std::vector<int32_t>& sorted, size_t first, size_t end, int32_t value) {
+  if (first == end) return end;
+  for (size_t count = end - first; count > 1; count -= count / 2)
+    first += (sorted[first + count / 2 - 1] < value) * (count / 2);
+  return first + (sorted[first] < value);
+}
+
+float bestIn(const std::vector<float>& values, size_t first, size_t end) {
+  float best = kNone;
+  for (size_t at = first; at < end; ++at) best = std::max(best, values[at]);
+  return best;
+}
 
 }  // namespace
 
@@ -50,17 +64,14 @@ SuccessorTable::SuccessorTable(const WordNetwork& network, const NgramTrie& lm) 
 }
 
 float SuccessorTable::bestListed(int32_t state, const WordNetwork::Node& node) const {
-  const int32_t* all = pronunciation_.data();
-  const size_t end = firstSuccessor_[state + 1];
-  size_t at = std::lower_bound(all + firstSuccessor_[state], all + end, node.firstPronunciation) - all;
-  float best = kNone;
-  while (at < end && all[at] < node.endPronunciation) {
-    const bool takesBlock =
-        at % kBlock == 0 && at + kBlock <= end && all[at + kBlock - 1] < node.endPronunciation;
-    best = std::max(best, takesBlock ? bestOfBlock_[at / kBlock] : logProb_[at]);
-    at += takesBlock ? kBlock : 1;
-  }
-  return best;
+  const size_t last = firstSuccessor_[state + 1];
+  const size_t first = firstNotBelow(pronunciation_, firstSuccessor_[state], last, node.firstPronunciation);
+  if (first == last || pronunciation_[first] >= node.endPronunciation) return kNone;
+  const size_t end = firstNotBelow(pronunciation_, first, last, node.endPronunciation);
+  const size_t firstBlock = (first + kBlock - 1) / kBlock, endBlock = end / kBlock;
+  if (firstBlock >= endBlock) return bestIn(logProb_, first, end);
+  return std::max({bestIn(logProb_, first, firstBlock * kBlock), bestIn(bestOfBlock_, firstBlock, endBlock),
+                   bestIn(logProb_, endBlock * kBlock, end)});
 }
 
 LookAhead::Outlook LookAhead::compute(int32_t state, int32_t node) {
