@@ -49,8 +49,8 @@ const stepsPerConstraint = 4
 const muonUpdateSize = 0.2
 
 /** Filters, biases and output layers are no maps between hidden spaces, and do better under Adam. */
-function isHiddenMatrix({ name, shape }: ParameterEntry): boolean {
-  return shape.length === 2 && Math.min(...shape) >= 32 && !name.startsWith('output.')
+function isHiddenMatrix({ shape, isOfOutputLayer }: ParameterEntry): boolean {
+  return shape.length === 2 && Math.min(...shape) >= 32 && !isOfOutputLayer
 }
 
 /** A parameter's part of a tensor that is laid out like the flat weights, as a matrix if it is one. */

@@ -3,6 +3,7 @@ import { Arena } from '../backend/arena.ts'
 import { openDevice } from '../backend/device.ts'
 import { Weights } from '../graph/execution/weights.ts'
 import * as graph from '../graph/library.ts'
+import { variableOf } from '../graph/operand.ts'
 import { expectClose, randomNumbers } from '../graph/testing/graphs.ts'
 import { OptimizerConfig } from '../schema/job/optimizer.ts'
 import { Optimizer } from './optimizer.ts'
@@ -60,10 +61,13 @@ test.each([
 })
 
 test('Muon steps a hidden matrix evenly in all directions, and an output layer as Adam does', () => {
-  const [hidden, output] = ['layer1.weights', 'output.labels.weights'].map(
+  const [hidden, output] = ['first', 'second'].map(
     (name) => new graph.Parameter([64, 64], new Float64Array(64 * 64), { name }),
   )
-  const weights = new Weights(device, [hidden, output])
+  const bias = new graph.Parameter([64], new Float64Array(64))
+  const input = new graph.Input([64], { dataType: 'float64' })
+  const logits = graph.plus(graph.times(output, graph.relu(graph.times(hidden, input))), bias)
+  const weights = new Weights(device, [variableOf(logits)])
   for (const each of [hidden, output])
     weights.gradientOf(each).write(diagonal(64, 64, (index) => 1 + index / 4))
   new Optimizer(OptimizerConfig.parse({ kind: 'muon' }), weights).step(update(1, 0.5))

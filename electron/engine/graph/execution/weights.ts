@@ -2,9 +2,9 @@ import type { Device } from '../../backend/device.ts'
 import { bytesPerElement, type Tensor } from '../../backend/tensor.ts'
 import type { Precision } from '../../schema/device.ts'
 import { logicError } from '../errors.ts'
-import { commonDataType } from '../primitive.ts'
+import { commonDataType, operandsOf } from '../primitive.ts'
 import { type Shape, totalSize } from '../shape.ts'
-import { variablesUnder } from '../traversal.ts'
+import { postOrder, variablesUnder } from '../traversal.ts'
 import type { Constant, Parameter, Stored, Variable } from '../variable.ts'
 
 const alignmentBytes = 64
@@ -22,6 +22,20 @@ export interface WeightEntry<Kind extends Stored = Stored> {
 export interface ParameterEntry extends WeightEntry<Parameter> {
   /** In elements, into `values` and `gradients`. */
   readonly offset: number
+  /** Whether it feeds a root with no other matrix of weights in between. */
+  readonly isOfOutputLayer: boolean
+}
+
+const isMatrix = (variable: Variable): boolean => variable.is('parameter') && variable.shape.length === 2
+
+/** The roots' operands, as far down as the first that take a matrix of weights. */
+function outputLayersOf(roots: readonly Variable[]): Set<Variable> {
+  return new Set(
+    postOrder(roots, (variable) => {
+      const operands = operandsOf(variable)
+      return operands.some(isMatrix) ? operands.filter((operand) => operand.is('parameter')) : operands
+    }),
+  )
 }
 
 /** A graph's parameters and constants on a device. They start from the variables' values; plans share them. */
@@ -58,9 +72,11 @@ export class Weights {
       shape: variable.shape,
       tensor: this.tensorOf(variable),
     })
+    const outputLayers = outputLayersOf(roots)
     this.parameters = parameters.map((variable) => ({
       ...entryOf(variable),
       offset: this.offsetOf(variable),
+      isOfOutputLayer: outputLayers.has(variable),
     }))
     this.constants = variables
       .filter((variable) => variable.is('constant'))
