@@ -51,6 +51,8 @@ export interface AcousticModel {
   readonly units: ModelUnits
   /** Of the rows that `scoresOf` gives, from the start of the utterance. */
   readonly clock: FrameClock
+  /** By class. Absent if the outputs are likelihoods already. */
+  readonly logPriors?: Float64Array
   /** `data` is a corpus in any layout. `onProgress` gets the share done, and may throw to stop the work. */
   hearCorpus(data: string, onProgress?: (share: number) => void): Promise<Hearing>
   /** [frames, classes] for a search: the logits less `priorScale` times the log priors, if the model has any. */

@@ -90,7 +90,7 @@ export class Aligner {
       units.kind === 'hmm'
         ? { ofClass: units.hmm.phoneOfClass, pause: units.hmm.silence }
         : { ofClass: Int32Array.from(classNames.keys()), pause: speller.pause }
-    this.listener = { speller, sounds, clock: alignmentClockOf(acoustic) }
+    this.listener = { speller, sounds, clock: alignmentClockOf(acoustic), logPriors: acoustic.logPriors }
     this.priorScale = units.kind === 'hmm' ? 1 : this.recognizer.defaultWeights.priorScale
   }
 

@@ -3,24 +3,28 @@
 import type { FloatMatrix } from '../../../formats/matrix.ts'
 
 /** How many frames a boundary may move. */
-const reach = 5
+const reach = 10
 const width = 2 * reach + 1
 /** Neighbouring frames share most of their evidence, so that each counts for only part of its score. */
 const acousticScale = 0.3
 
 /**
  * `classes` is the best path; a negative one scores `unknownSpeech`. For each frame at which its class changes, gives the
- * mean place of that change, in frames.
+ * mean place of that change, in frames. `logPriors` were taken off the scores for the search, and are put back here: a
+ * network's posteriors cross where it learnt that a boundary lies, while likelihoods let a rare class reach into a common
+ * one, and above all a word into the pause beside it.
  */
 export function meanBoundaries(
   classes: Int32Array,
   scores: FloatMatrix,
   unknownSpeech: Float32Array,
+  logPriors?: Float64Array,
 ): Map<number, number> {
   const frames = classes.length
   const starts = [0, ...[...classes.keys()].filter((at) => at > 0 && classes[at] !== classes[at - 1]), frames]
+  const evenLogPrior = logPriors ? -Math.log(scores.cols) : 0
   const scoreOf = (frame: number, id: number): number =>
-    id < 0 ? unknownSpeech[frame] : scores.data[frame * scores.cols + id]
+    id < 0 ? unknownSpeech[frame] + evenLogPrior : scores.data[frame * scores.cols + id] + (logPriors?.[id] ?? 0)
   /** Of giving `frame` to the run that begins at boundary `run`, against the best path's choice. */
   const odds = (run: number, frame: number): number =>
     frame < 0 || frame >= frames

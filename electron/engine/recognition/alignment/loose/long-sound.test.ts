@@ -137,3 +137,13 @@ test('a boundary’s mean is that of every way to divide the frames', () => {
     [0, firstMoment / total, secondMoment / total, 6].map((mean) => expect.closeTo(mean, 9)),
   )
 })
+
+test('a boundary lies where the posteriors cross, however rare one of its classes is', () => {
+  const logPriors = Float64Array.of(0.001, 0.2).map(Math.log)
+  const posteriorOf = (frame, id) => 1 / (1 + Math.exp((id === 0 ? 1 : -1) * (frame - 19.5)))
+  const data = new Float32Array(80).map((_, at) => Math.log(posteriorOf(at >> 1, at % 2)) - logPriors[at % 2])
+  const classes = new Int32Array(40).map((_, frame) => Number(data[2 * frame + 1] > data[2 * frame]))
+  expect(classes.indexOf(1)).toBe(25)
+  const means = meanBoundaries(classes, { rows: 40, cols: 2, data }, new Float32Array(40), logPriors)
+  expect(means.get(25)).toBeCloseTo(20, 1)
+})

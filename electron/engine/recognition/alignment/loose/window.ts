@@ -13,6 +13,8 @@ export interface Listener {
   readonly speller: Speller
   readonly sounds: Sounds
   readonly clock: FrameClock
+  /** Those that an HMM's scores have had taken off. */
+  readonly logPriors?: Float64Array
 }
 
 /** Frames [start, end), which need not be whole. */
@@ -84,7 +86,7 @@ function confidenceOf(
 }
 
 export function alignWindow(
-  { speller, sounds, clock }: Listener,
+  { speller, sounds, clock, logPriors }: Listener,
   scores: FloatMatrix,
   words: readonly string[],
   text: WindowText,
@@ -112,7 +114,7 @@ export function alignWindow(
   const { classes } = alignment
   // CTC's labels have no durations to refine, and a mean could move a boundary past a pinned one.
   const means =
-    speller.blank === undefined && !pins.length ? meanBoundaries(classes, scores, unknownSpeech) : undefined
+    speller.blank === undefined && !pins.length ? meanBoundaries(classes, scores, unknownSpeech, logPriors) : undefined
   const refined = ({ start, end }: FrameSpan): FrameSpan => ({
     start: means?.get(start) ?? start,
     end: means?.get(end) ?? end,
