@@ -119,7 +119,7 @@ export class Network {
     }))
     const { logits, classes } = this.model.outputs[output]
     this.feed(plan, minibatch)
-    plan.forward({ retain: false })
+    plan.forward({ retain: false, only: [logits] })
     const [tensor, layout] = [plan.tensorOf(logits), plan.layoutOf(logits)]
     return layout.sequences
       .toSorted((a, b) => a.id - b.id)
