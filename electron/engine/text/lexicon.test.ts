@@ -21,6 +21,8 @@ test.each([
   ['HTK’s closing pauses', 'A ah sp\nA ah sil\nA ey sp\nTO t uw sp'],
   ['stress marks of their own', '# from a tool\nA ah\nA ˈ ey\nTO t ˌ uw'],
   ['the Montreal aligner’s four numbers', 'A\t1.0\t0.1\t1.2\t0.9\tah\nA\tey\nTO\tt uw'],
+  ['a title row', 'Word\tProbability\tPronunciation\nA\t1\tah\nA\t0.5\tey\nTO\t1\tt uw'],
+  ['full-width digits', 'A ０．５ ey\nA １ ah\nTO １．０ t uw'],
   ['HTK’s output symbols', 'A [a] ah\nA [] ey\nTO t uw'],
 ])('reads %s', (_, text) => {
   const { entries, phones } = read(text)

@@ -21,6 +21,9 @@ const silenceFigures = 3
 const soundless = new Set(['ˈ', 'ˌ', '.', '"', '%'])
 
 const isNumber = (field = ''): boolean => /\d/.test(field) && isDecimal(field.replace(',', '.'))
+/** As East Asian keyboards type them. */
+const withPlainDigits = (field: string): string =>
+  /^[０-９][０-９．.]*$/.test(field) ? field.normalize('NFKC') : field
 const isWhole = (field: string): boolean => /^\d+$/.test(field)
 const isOutputSymbol = (field: string): boolean => /^\[.*\]$/.test(field)
 const most = <Item>(items: readonly Item[], test: (item: Item) => boolean): boolean =>
@@ -33,12 +36,16 @@ function rowsOf(lines: readonly TextLine[]): Row[] {
     const all = splitWords(text)
     const head = isTabbed && text.includes('\t') ? splitWords(text.slice(0, text.indexOf('\t'))) : []
     const isPhrase = head.length > 1 && !isOutputSymbol(head[1]) && !(isNumber(head[1]) && head.length === 2)
-    const fields = all.splice(isPhrase ? head.length : 1)
+    const fields = all.splice(isPhrase ? head.length : 1).map(withPlainDigits)
     if (fields.length > 1 && isOutputSymbol(fields[0])) fields.shift()
     const word = all.join('_').replace(/(?<=.)\(\d+\)$|^\\(?=['"])/g, '')
     return word === '' ? [] : [{ line, word, fields }]
   })
 }
+
+/** A spreadsheet's first row names its columns. No phone has so long a name. */
+const isTitleRow = ({ fields }: Row): boolean =>
+  /^(pronunciation|phone|transcription|arpabet)/i.test(fields.at(-1) ?? '')
 
 /** Takes the numbers off the front of each row, and gives the first. A whole number can be a phone, as in X-SAMPA. */
 function takeWeights(rows: readonly Row[]): (number | undefined)[] {
@@ -72,6 +79,7 @@ function takeWeights(rows: readonly Row[]): (number | undefined)[] {
 
 export function readLexiconLines(file: string): LexiconLine[] {
   const rows = rowsOf([...readLines(file)].filter(({ text }) => !/^(;;;|#+(\s|$))/.test(text)))
+  if (rows.length > 0 && isTitleRow(rows[0])) rows.shift()
   if (rows.length === 0) {
     throw new InputError('the lexicon is empty. Give a word and its phones on each line.', { file })
   }
