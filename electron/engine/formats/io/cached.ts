@@ -7,6 +7,17 @@ import { cacheFolder } from './cache.ts'
 import { unguarded } from './guard.ts'
 import { writeFileAtomically } from './write.ts'
 
+/** Of one kind. A large language model takes gigabytes. */
+const mostEntries = 8
+
+function removeOldest(folder: string): void {
+  const entries = fs
+    .readdirSync(folder)
+    .map((name) => ({ name, madeMs: fs.statSync(path.join(folder, name)).mtimeMs }))
+  for (const { name } of entries.sort((a, b) => b.madeMs - a.madeMs).slice(mostEntries))
+    fs.rmSync(path.join(folder, name), { force: true })
+}
+
 /**
  * What `make` gave for the same `inputs` before, or gives now. `kind` names a subfolder, and changes whenever the
  * value's form does. The value may hold typed arrays, maps and plain data.
@@ -27,6 +38,7 @@ export function cached<Value>(
     const value = make()
     try {
       unguarded(() => writeFileAtomically(file, v8.serialize(value)))
+      removeOldest(path.dirname(file))
     } catch {
       // With a read-only home folder or a full disk, it is simply made every time.
     }
