@@ -2,10 +2,10 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { type HmmFiles, type HmmSet, writeHmmSet } from '../formats/cntk/hmm-set.ts'
+import { unlessDamaged } from '../formats/io/stored.ts'
 import { readText } from '../formats/io/text.ts'
 import { writeFileAtomically } from '../formats/io/write.ts'
 import { readLabelList } from '../formats/label-list.ts'
-import { InputError, messageOf } from '../schema/errors.ts'
 import { HmmData } from '../schema/run/hmm.ts'
 import { HmmModel } from './model.ts'
 import { wordInternalHmms } from './word-internal.ts'
@@ -43,12 +43,7 @@ export function writeHmmModel(folder: string, hmm: HmmModel): void {
 
 /** `file` is where the JSON came from, for the message if it is damaged. */
 export function parseHmmModel(json: string, file: string): HmmModel {
-  try {
-    return new HmmModel(HmmData.parse(JSON.parse(json)))
-  } catch (error) {
-    const detail = messageOf(error).replace(/\s+/g, ' ').slice(0, 200)
-    throw new InputError(`the HMMs are damaged (${detail}). Restore the file from a copy.`, { file })
-  }
+  return unlessDamaged(file, 'the HMMs are', () => new HmmModel(HmmData.parse(JSON.parse(json))))
 }
 
 /** The HMMs that a job made, given their list of states. Version 1 stored no hmm.json: its states' names say it all. */

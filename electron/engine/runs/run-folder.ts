@@ -5,7 +5,8 @@ import { parse as parseYaml } from 'yaml'
 import type { z } from 'zod'
 import { declareCorpusEncoding, declareEncoding } from '../formats/io/encoding.ts'
 import { protectInputs } from '../formats/io/guard.ts'
-import { InputError, messageOf } from '../schema/errors.ts'
+import { unlessDamaged } from '../formats/io/stored.ts'
+import { InputError } from '../schema/errors.ts'
 import { Job } from '../schema/job/job.ts'
 import { StoredJob } from '../schema/run/stored-job.ts'
 import { runFormatVersion, RunManifest, RunStatus } from '../schema/run/run.ts'
@@ -39,19 +40,13 @@ export function isRunFolder(folder: string): boolean {
   return fs.existsSync(runFile(folder, 'manifest'))
 }
 
-/** Reads one of a run's own files, which only damage can make invalid. */
 export function readRunFile<Value>(
   file: string,
   schema: z.ZodType<Value>,
   parse: (text: string) => unknown = JSON.parse,
 ): Value {
   const text = fs.readFileSync(file, 'utf8')
-  try {
-    return schema.parse(parse(text))
-  } catch (error) {
-    const detail = messageOf(error).replace(/\s+/g, ' ').slice(0, 200)
-    throw new InputError(`this part of the run is damaged (${detail}). Restore it from a copy.`, { file })
-  }
+  return unlessDamaged(file, 'this part of the run is', () => schema.parse(parse(text)))
 }
 
 /** No output may replace a part of the run. */

@@ -1,10 +1,11 @@
 import path from 'node:path'
 import type { Corpus } from '../../corpus/corpus.ts'
+import { spreadOverFrames } from '../../corpus/labels/alignments.ts'
+import { unlessDamaged } from '../../formats/io/stored.ts'
 import { readText } from '../../formats/io/text.ts'
 import { writeFileAtomically } from '../../formats/io/write.ts'
 import { hmmFilesIn, readHmmModel } from '../../hmm/files.ts'
 import type { HmmModel } from '../../hmm/model.ts'
-import { InputError } from '../../schema/errors.ts'
 import type { CriterionOfKind } from '../../schema/job/criterion.ts'
 import type { CriterionDefinition } from '../definition.ts'
 import { ChainGraphs, phonesOfLabels } from './graphs.ts'
@@ -19,18 +20,13 @@ const hmmsIn = (folder: string): HmmModel => readHmmModel(hmmFilesIn(folder).sta
 
 function readPhoneModel(file: string): PhoneModel {
   const text = readText(file)
-  try {
-    return new PhoneModel(PhoneCounts.parse(JSON.parse(text)))
-  } catch {
-    throw new InputError('the phone model is damaged. Restore the file from a copy.', { file })
-  }
+  return unlessDamaged(file, 'the phone model is', () => new PhoneModel(PhoneCounts.parse(JSON.parse(text))))
 }
 
 /** From the labels alone, so that no features are read. */
 function phonesOf({ loader, utterances }: Corpus, index: number, hmm: HmmModel): number[] {
   const { labels, starts } = loader.labelSegmentsOf(index, 0)
-  const classes = new Int32Array(utterances[index].frames)
-  labels.forEach((label, at) => classes.fill(label, starts[at], starts.at(at + 1)))
+  const classes = spreadOverFrames(labels, starts, utterances[index].frames)
   return phonesOfLabels(classes, hmm).map(({ phone }) => phone)
 }
 
