@@ -14,13 +14,13 @@ model: &network { kind: tdnnf, dropout: 0.1 }
 stages:
   - name: cross-entropy
     criterion: { kind: cross-entropy }
-    epochs: 2
+    epochs: 1
     model: { <<: *network, fullRate: true }
     minibatch: &minibatch { mode: utterances, frames: 6000 }
     optimizer:
       &muon { kind: muon, rate: 0.003, beta2: 0.99, weightDecay: 0.15, warmupSteps: 100, decay: cosine }
   - name: lf-mmi
     criterion: { kind: lf-mmi }
-    epochs: 6
+    epochs: 5
     minibatch: *minibatch
     optimizer: *muon
