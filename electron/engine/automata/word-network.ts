@@ -1,5 +1,7 @@
 // The prefix tree that the decoder searches; native/cpu/speech/decoding/word_network.h describes its use.
+import { packageVersion } from '../backend/installation.ts'
 import type { WordNetwork } from '../backend/word-search.ts'
+import { cached } from '../formats/io/cached.ts'
 import { floatList, intList } from '../formats/io/number-list.ts'
 import type { Speller } from '../text/speller.ts'
 import { isSpoken } from './language-model.ts'
@@ -151,8 +153,7 @@ class TreeBuilder {
   }
 }
 
-/** `words` are a language model's. */
-export function buildVocabulary(speller: Speller, words: readonly string[]): Vocabulary {
+function buildVocabulary(speller: Speller, words: readonly string[]): Vocabulary {
   const { pause, separator, pauseProbability } = speller
   // Every word pays for having no pause after it, and a pause makes up the difference.
   const [withPause, withoutPause] =
@@ -173,4 +174,14 @@ export function buildVocabulary(speller: Speller, words: readonly string[]): Voc
   tree.addFiller(pause, withPause - withoutPause)
   if (separator !== undefined) tree.addFiller(separator, 0)
   return { network: tree.build(), unspelt }
+}
+
+/** A smaller vocabulary is built in no time. */
+const leastWordsToCache = 10_000
+
+/** `words` are a language model's. */
+export function vocabularyOf(speller: Speller, words: readonly string[]): Vocabulary {
+  const build = (): Vocabulary => buildVocabulary(speller, words)
+  if (!speller.identity || words.length < leastWordsToCache) return build()
+  return cached('vocabularies-1', [packageVersion(), speller.identity, words.join('\n')], build)
 }

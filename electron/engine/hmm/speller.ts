@@ -1,7 +1,7 @@
 import { InputError } from '../schema/errors.ts'
 import { someOf } from '../schema/quantities.ts'
 import { foldCase, type Lexicon } from '../text/lexicon.ts'
-import type { Speller, Spelling } from '../text/speller.ts'
+import { type Speller, type Spelling, spellingIdentity } from '../text/speller.ts'
 import type { HmmModel } from './model.ts'
 
 /** How `HmmData.pronunciations` names a word and a way to say it, whatever the lexicon's case and stress marks. */
@@ -29,6 +29,7 @@ export function hmmSpeller(hmm: HmmModel, lexicon: Lexicon): Speller {
     for (const { phones, logProb } of pronounced.variants) {
       const ids = phones.map((phone) => hmm.phoneId(phone))
       if (!ids.every((id) => id !== undefined)) continue
+      if (pronounced.variants.length === 1) return [{ phones, units: hmm.unitsOf(ids), logProb: 0 }]
       const key = pronunciationKey(hmm, word, ids).join('\n')
       // The lexicon's own probability counts as at most one hearing. Variants that differ only in stress are one.
       const weight = Math.exp(logProb) + (timesSaid.get(key) ?? 0)
@@ -44,6 +45,7 @@ export function hmmSpeller(hmm: HmmModel, lexicon: Lexicon): Speller {
 
   return {
     units: hmm.units,
+    identity: spellingIdentity(lexicon, hmm.data),
     pause: hmm.unitsOf([hmm.silence])[0],
     noise: hmm.noise === undefined ? undefined : hmm.unitsOf([hmm.noise])[0],
     pauseProbability: hmm.data.pauseProbability,

@@ -21,6 +21,8 @@ export interface Pronounced {
 }
 
 export interface Lexicon {
+  /** Of the file that it was read from, as it then was. */
+  readonly identity?: string
   /** Each word's distinct pronunciations, likeliest first and otherwise in the file's order. */
   readonly entries: ReadonlyMap<string, readonly Pronunciation[]>
   /** Those of the entries, sorted. */
@@ -47,13 +49,22 @@ const looseForm = (word: string): string =>
   /^[\w'.-]*$/.test(word) ? word.toLowerCase() : foldCase(word).replace(/[’‘ʼ`´′]/g, "'")
 
 /** Gives a search among `words` for the word itself, or else for all that differ by case or apostrophe alone. */
-function lookalikesAmong(words: Iterable<string>): (word: string) => readonly string[] {
-  const exact = new Set(words)
-  const byLooseForm = new Map<string, string[]>()
+function lookalikesAmong(words: Pick<ReadonlySet<string>, 'has' | 'keys'>): (word: string) => readonly string[] {
+  // In most lexicons nearly every word is its own loose form. Those are left out, unless a lookalike came before.
+  let byLooseForm: Map<string, string[]> | undefined
+  const index = (): Map<string, string[]> => {
+    const others = new Map<string, string[]>()
+    for (const other of words.keys()) {
+      const form = looseForm(other)
+      if (form !== other || others.has(form)) append(others, form, other)
+    }
+    return others
+  }
   return (word) => {
-    if (exact.has(word)) return [word]
-    if (byLooseForm.size === 0) for (const other of exact) append(byLooseForm, looseForm(other), other)
-    return byLooseForm.get(looseForm(word)) ?? []
+    if (words.has(word)) return [word]
+    const form = looseForm(word)
+    const others = (byLooseForm ??= index()).get(form) ?? []
+    return words.has(form) && looseForm(form) === form && !others.includes(form) ? [form, ...others] : others
   }
 }
 
@@ -65,7 +76,7 @@ const onlyOne = (words: readonly string[]): string | undefined => (words.length 
 
 /** Gives a search for a word's spelling among `words`: itself, or the only one that differs by case or apostrophe. */
 export function spellingMatcher(words: Iterable<string>): (word: string) => string | undefined {
-  const lookalikesOf = lookalikesAmong(words)
+  const lookalikesOf = lookalikesAmong(new Set(words))
   return (word) => onlyOne(lookalikesOf(word))
 }
 
@@ -77,7 +88,7 @@ export function isSameWord(a: string, b: string): boolean {
 
 /** Distinct, likeliest first, and weighed against the likeliest. */
 function ranked(variants: Variant[]): Variant[] {
-  if (variants.length === 1) return [{ phones: variants[0].phones, logProb: 0 }]
+  if (variants.length === 1) return variants[0].logProb === 0 ? variants : [{ ...variants[0], logProb: 0 }]
   const distinct = new Map<string, Variant>()
   for (const { phones, logProb } of variants.sort((a, b) => b.logProb - a.logProb)) {
     const said = phones.join(' ')
@@ -94,22 +105,21 @@ export function lexiconOf(lines: Iterable<LexiconLine>, learnt?: Graphones): Lex
     append(listed, word, { phones, logProb })
     for (const phone of phones) phoneSet.add(phone)
   }
-  const entries = new Map<string, Pronunciation[]>()
-  for (const [word, variants] of listed) {
+  listed.forEach((variants, word) => {
     const best = ranked(variants)
-    listed.set(word, best)
-    entries.set(
-      word,
-      best.map(({ phones }) => phones),
-    )
-  }
-  const lookalikesOf = lookalikesAmong(entries.keys())
+    if (best !== variants) listed.set(word, best)
+  })
+  const phonesOf = (word: string): Pronunciation[] | undefined => listed.get(word)?.map(({ phones }) => phones)
+  let madeEntries: Lexicon['entries'] | undefined
+  const entries = (): Lexicon['entries'] =>
+    (madeEntries ??= new Map(Array.from(listed.keys(), (word) => [word, phonesOf(word) ?? []])))
+  const lookalikesOf = lookalikesAmong(listed)
   const spellingOf = (word: string): string | undefined => onlyOne(lookalikesOf(word))
-  const noisePhones = (entries.get('<unk>') ?? entries.get('<UNK>'))?.[0] ?? [
+  const noisePhones = (phonesOf('<unk>') ?? phonesOf('<UNK>'))?.[0] ?? [
     phoneSet.has('SPN') ? 'SPN' : 'spn',
   ]
 
-  const graphones = (): Graphones => (learnt ??= cachedGraphones(entries))
+  const graphones = (): Graphones => (learnt ??= cachedGraphones(entries()))
   let model: SpellingModel | undefined
   const guesses = new Map<string, readonly Variant[]>()
   const guess = (word: string): readonly Variant[] => {
@@ -127,9 +137,11 @@ export function lexiconOf(lines: Iterable<LexiconLine>, learnt?: Graphones): Lex
     return { source: 'noise', variants: [{ phones: noisePhones, logProb: 0 }] }
   }
   const pronunciationsOf = (word: string): Pronunciation[] | undefined =>
-    entries.get(spellingOf(word) ?? word)
+    phonesOf(spellingOf(word) ?? word)
   return {
-    entries,
+    get entries() {
+      return entries()
+    },
     phones: [...phoneSet].sort(),
     noisePhones,
     spellingOf,
@@ -140,13 +152,13 @@ export function lexiconOf(lines: Iterable<LexiconLine>, learnt?: Graphones): Lex
   }
 }
 
-let lastRead: { readonly identity: string; readonly lexicon: Lexicon } | undefined
+let lastRead: Lexicon | undefined
 
 /** Every stage of a job asks for the lexicon, so the last one is kept, with its spelling model, until the file changes. */
 export function readLexicon(file: string): Lexicon {
   const identity = withSource(file, () => fileIdentity(file) + declaredEncoding(file))
-  if (lastRead?.identity !== identity) lastRead = { identity, lexicon: lexiconOf(readLexiconLines(file)) }
-  return lastRead.lexicon
+  if (lastRead?.identity !== identity) lastRead = Object.assign(lexiconOf(readLexiconLines(file)), { identity })
+  return lastRead
 }
 
 export interface UnlistedWord {

@@ -45,8 +45,15 @@ export interface Speller {
   readonly pauseProbability?: number
   /** Absent where the units that `spell` gives are final. */
   readonly crossWord?: CrossWord
+  /** All that decides its spellings, where that can be said briefly. What is built from them may then be cached. */
+  readonly identity?: string
   /** Empty for a word that cannot be spelt. */
   spell(word: string): Spelling[]
+}
+
+/** `model` is plain data. */
+export function spellingIdentity(lexicon: Lexicon | undefined, model: object): string | undefined {
+  return lexicon?.identity && JSON.stringify([lexicon.identity, model])
 }
 
 /** A label for one frame or more, then any number of blanks. Nothing has a cost. */
@@ -67,6 +74,7 @@ export function ctcSpeller(tokens: CtcInventory, lexicon?: Lexicon): Speller {
     separator: separator ?? undefined,
     blank,
     noise: speller.noise ?? blank,
+    identity: tokens.unit === 'phones' ? spellingIdentity(lexicon, tokens) : undefined,
     spell: (word) =>
       speller.spellingsOf(word).map((units) => ({ phones: units.map((id) => classNames[id]), units })),
   }

@@ -36,7 +36,8 @@ function rowsOf(lines: readonly TextLine[]): Row[] {
     const all = splitWords(text)
     const head = isTabbed && text.includes('\t') ? splitWords(text.slice(0, text.indexOf('\t'))) : []
     const isPhrase = head.length > 1 && !isOutputSymbol(head[1]) && !(isNumber(head[1]) && head.length === 2)
-    const fields = all.splice(isPhrase ? head.length : 1).map(withPlainDigits)
+    const fields = all.splice(isPhrase ? head.length : 1)
+    if (/[０-９]/.test(text)) fields.forEach((field, at) => (fields[at] = withPlainDigits(field)))
     if (fields.length > 1 && isOutputSymbol(fields[0])) fields.shift()
     const word = all.join('_').replace(/(?<=.)\(\d+\)$|^\\(?=['"])/g, '')
     return word === '' ? [] : [{ line, word, fields }]
@@ -49,6 +50,7 @@ const isTitleRow = ({ fields }: Row): boolean =>
 
 /** Takes the numbers off the front of each row, and gives the first. A whole number can be a phone, as in X-SAMPA. */
 function takeWeights(rows: readonly Row[]): (number | undefined)[] {
+  if (!rows.some(({ fields }) => isNumber(fields[0]))) return rows.map(() => undefined)
   const numberedPhones = new Set(
     rows.flatMap(({ fields }) => {
       const firstNamed = fields.findIndex((field) => !isNumber(field))

@@ -1,5 +1,5 @@
 import type { LanguageModel } from '../../automata/language-model.ts'
-import { buildVocabulary } from '../../automata/word-network.ts'
+import { vocabularyOf } from '../../automata/word-network.ts'
 import {
   openWordSearch,
   type SearchRequest,
@@ -53,7 +53,7 @@ export class Decoder {
   private readonly unitNames: readonly string[]
 
   constructor(speller: Speller, { words, trie }: LanguageModel) {
-    const { network, unspelt } = buildVocabulary(speller, words)
+    const { network, unspelt } = vocabularyOf(speller, words)
     if (!network.wordOf.some((word) => word >= 0)) {
       throw new InputError(
         `None of the language model's words, such as ${quoted(unspelt[0] ?? '')}, can be spelt. ` +

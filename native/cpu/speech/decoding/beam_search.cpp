@@ -152,12 +152,20 @@ class Search {
     }
   }
 
-  // Charging the look-ahead of a whole door first closes most doors to most word ends.
+  bool isAnyBranchOpen(const WordNetwork::Door& door, float score) const {
+    for (int32_t at = door.firstBranch; at < door.endBranch; at = network_.branches[at].endOfLike) {
+      if (score + network_.branchLogProb[at] + row_[network_.branches[at].arc.emitted] > threshold_) return true;
+    }
+    return false;
+  }
+
+  // The sound alone closes most doors to most word ends, and the look-ahead of a whole door most of the rest.
   void startWords(const WordStart& start) {
     const auto score = static_cast<float>(words_.nodes[start.node].score - base_);
     for (int32_t door = network_.firstDoor[start.junction]; door < network_.firstDoor[start.junction + 1];
          ++door) {
       const int32_t node = network_.doorNode[door];
+      if (node >= 0 && !isAnyBranchOpen(network_.doors[door], score + options_.wordPenalty)) continue;
       const float most =
           node < 0 ? 0
                    : options_.lmWeight * lookAhead_.at(start.lmState, node).logProb + options_.wordPenalty;
