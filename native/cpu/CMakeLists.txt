@@ -13,7 +13,12 @@ endfunction()
 
 # The order matters. Of a standard library function that several sets instantiate, the linker keeps the first.
 target_link_libraries(latticework_cpu PUBLIC latticework_common)
-add_instruction_set(portable)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # Highway 1.0 marks its functions so, and GCC inlines them only into the like. None of those instructions is used.
+  add_instruction_set(portable -march=armv8-a+crypto)
+else()
+  add_instruction_set(portable)
+endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_compile_definitions(latticework_cpu PRIVATE LW_HAS_AVX)
   if(MSVC)

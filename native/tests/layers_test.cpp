@@ -162,7 +162,7 @@ TEST_P(Kernel, Bfloat16ProductsSumInFloat32) {
     return tabulate(rows, cols, [&](int64_t, int64_t) { return random.below(255) / 128.0 - 1; });
   };
   device().allowBfloat16(true);
-  for (const auto& [rows, depth] : {Shape{1, 1}, Shape{9, 33}, Shape{19, 130}}) {
+  for (const auto& [rows, depth] : {Shape{1, 1}, Shape{9, 33}, Shape{19, 130}, Shape{3, 1101}}) {
     for (int transposed = 0; transposed < 4; ++transposed) {
       const bool left = transposed & 1, right = transposed & 2;
       const int64_t cols = 3 * rows - 1;
