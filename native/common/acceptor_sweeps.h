@@ -1,6 +1,6 @@
-// The sweeps over an acceptor that does not leak, for the CPU and the GPU alike. Its best path may lie far below
-// the rest for many frames, so it is summed in float64 logs. The forward and backward sweeps share nothing, so
-// they run side by side.
+// The sweeps over an acceptor that does not leak, for the CPU and the GPU alike. Its best path may lie far
+// below the rest for many frames, so it is summed in float64 logs. The forward and backward sweeps share
+// nothing, so they run side by side.
 //
 // A Team is the threads that do one sweep. Its each(count, body) calls body(index), and ends when all of them
 // have finished.

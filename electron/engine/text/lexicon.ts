@@ -49,7 +49,9 @@ const looseForm = (word: string): string =>
   /^[\w'.-]*$/.test(word) ? word.toLowerCase() : foldCase(word).replace(/[’‘ʼ`´′]/g, "'")
 
 /** Gives a search among `words` for the word itself, or else for all that differ by case or apostrophe alone. */
-function lookalikesAmong(words: Pick<ReadonlySet<string>, 'has' | 'keys'>): (word: string) => readonly string[] {
+function lookalikesAmong(
+  words: Pick<ReadonlySet<string>, 'has' | 'keys'>,
+): (word: string) => readonly string[] {
   // In most lexicons nearly every word is its own loose form. Those are left out, unless a lookalike came before.
   let byLooseForm: Map<string, string[]> | undefined
   const index = (): Map<string, string[]> => {
@@ -109,15 +111,14 @@ export function lexiconOf(lines: Iterable<LexiconLine>, learnt?: Graphones): Lex
     const best = ranked(variants)
     if (best !== variants) listed.set(word, best)
   })
-  const phonesOf = (word: string): Pronunciation[] | undefined => listed.get(word)?.map(({ phones }) => phones)
+  const phonesOf = (word: string): Pronunciation[] | undefined =>
+    listed.get(word)?.map(({ phones }) => phones)
   let madeEntries: Lexicon['entries'] | undefined
   const entries = (): Lexicon['entries'] =>
     (madeEntries ??= new Map(Array.from(listed.keys(), (word) => [word, phonesOf(word) ?? []])))
   const lookalikesOf = lookalikesAmong(listed)
   const spellingOf = (word: string): string | undefined => onlyOne(lookalikesOf(word))
-  const noisePhones = (phonesOf('<unk>') ?? phonesOf('<UNK>'))?.[0] ?? [
-    phoneSet.has('SPN') ? 'SPN' : 'spn',
-  ]
+  const noisePhones = (phonesOf('<unk>') ?? phonesOf('<UNK>'))?.[0] ?? [phoneSet.has('SPN') ? 'SPN' : 'spn']
 
   const graphones = (): Graphones => (learnt ??= cachedGraphones(entries()))
   let model: SpellingModel | undefined
@@ -136,8 +137,7 @@ export function lexiconOf(lines: Iterable<LexiconLine>, learnt?: Graphones): Lex
     if (variants.length > 0) return { source: 'guessed', variants }
     return { source: 'noise', variants: [{ phones: noisePhones, logProb: 0 }] }
   }
-  const pronunciationsOf = (word: string): Pronunciation[] | undefined =>
-    phonesOf(spellingOf(word) ?? word)
+  const pronunciationsOf = (word: string): Pronunciation[] | undefined => phonesOf(spellingOf(word) ?? word)
   return {
     get entries() {
       return entries()
@@ -157,7 +157,8 @@ let lastRead: Lexicon | undefined
 /** Every stage of a job asks for the lexicon, so the last one is kept, with its spelling model, until the file changes. */
 export function readLexicon(file: string): Lexicon {
   const identity = withSource(file, () => fileIdentity(file) + declaredEncoding(file))
-  if (lastRead?.identity !== identity) lastRead = Object.assign(lexiconOf(readLexiconLines(file)), { identity })
+  if (lastRead?.identity !== identity)
+    lastRead = Object.assign(lexiconOf(readLexiconLines(file)), { identity })
   return lastRead
 }
 

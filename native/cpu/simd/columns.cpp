@@ -116,7 +116,7 @@ void SimdDevice::batchNormBackward(const Tensor& y, const Tensor& inverseDeviati
   withFloatType(y.type, [&](auto zero) {
     using T = decltype(zero);
     const T *const mean = meanGradientsOf<T>(pool_, y, yGradient), *const along = mean + y.cols,
-            *const scale = inverseDeviation.row<T>(0);
+                   *const scale = inverseDeviation.row<T>(0);
     forRanges(y.rows, y.cols, 1, [&](int64_t first, int64_t end) {
       for (int64_t row = first; row < end; ++row) {
         const T *const output = y.row<T>(row), *const gradient = yGradient.row<T>(row);

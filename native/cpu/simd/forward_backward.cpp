@@ -76,10 +76,11 @@ class ExactJob {
   Trellis<double> trellis_;
 };
 
-// Runs makeJob(0, memory) to makeJob(count - 1, memory), `together` at a time, so that few trellises are held.
+// Runs makeJob(0, memory) to makeJob(count - 1, memory), `together` at a time, so that few trellises are
+// held.
 template <typename MakeJob>
-void runJobs(ThreadPool& pool, size_t count, size_t together, std::vector<std::unique_ptr<TrellisMemory>>& memories,
-             const MakeJob& makeJob) {
+void runJobs(ThreadPool& pool, size_t count, size_t together,
+             std::vector<std::unique_ptr<TrellisMemory>>& memories, const MakeJob& makeJob) {
   while (memories.size() < together) memories.push_back(std::make_unique<TrellisMemory>());
   for (size_t first = 0; first < count; first += together) {
     std::vector<decltype(makeJob(0, *memories[0]))> jobs;

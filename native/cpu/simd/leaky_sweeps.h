@@ -1,7 +1,8 @@
 // The forward-backward over a leaky acceptor. A leak keeps every state within a fixed ratio of its frame's
 // total, so the sums are of probabilities that are rescaled each frame.
 //
-// Each lane of a vector takes an utterance, so that an arc is read once for all of them and nothing is gathered.
+// Each lane of a vector takes an utterance, so that an arc is read once for all of them and nothing is
+// gathered.
 #pragma once
 
 #include <vector>
@@ -23,7 +24,8 @@ using UtteranceTag = hn::CappedTag<T, 4>;
 template <typename T>
 constexpr int kUtteranceLanes = hn::MaxLanes(UtteranceTag<T>());
 
-// Up to kUtteranceLanes utterances with one acceptor. Every array has a vector where one of them has a number.
+// Up to kUtteranceLanes utterances with one acceptor. Every array has a vector where one of them has a
+// number.
 template <typename T>
 class LeakyJob {
   static constexpr int kWidth = kUtteranceLanes<T>;
@@ -81,7 +83,8 @@ class LeakyJob {
         const Lanes rest = get(backward, acceptor_.bundleState[bundle]);
         put(sums, label, hn::MulAdd(get(forward, bundle), rest, get(sums, label)));
       }
-      const auto scales = numbersIn(inverseOf(sumOf(classes_, [&](int32_t label) { return get(sums, label); })));
+      const auto scales =
+          numbersIn(inverseOf(sumOf(classes_, [&](int32_t label) { return get(sums, label); })));
       for (int lane = 0; has(lane, frame); ++lane) {
         const Tensor occupancy = rowsOf(lane).of(batch_.occupancy);
         T* const out = occupancy.row<T>(frame);
@@ -132,8 +135,8 @@ class LeakyJob {
       unrolled<kChains>([&](auto chain) { sums[chain] = all(0); });
       for (int64_t entry = matrix.firstOf(row), end = matrix.endOf(row); entry < end; entry += kSliceRows) {
         unrolled<kChains>([&](auto chain) {
-          sums[chain] =
-              hn::MulAdd(all(matrix.weight[entry + chain]), get(x, matrix.column[entry + chain]), sums[chain]);
+          sums[chain] = hn::MulAdd(all(matrix.weight[entry + chain]), get(x, matrix.column[entry + chain]),
+                                   sums[chain]);
         });
       }
       unrolled<kChains>([&](auto chain) { take(row + chain, sums[chain]); });
@@ -151,15 +154,16 @@ class LeakyJob {
 
   HWY_FLATTEN void sweepForward() const {
     const AcceptorView<T> acceptor = acceptor_;
-    T *const ofState = room((acceptor.states + acceptor.bundles) * kWidth), *ofBundle = ofState + acceptor.states * kWidth;
+    T *const ofState = room((acceptor.states + acceptor.bundles) * kWidth),
+             *ofBundle = ofState + acceptor.states * kWidth;
     for (int32_t state = 0; state < acceptor.states; ++state)
       put(ofState, state, all((state == acceptor.start) + acceptor.leak[state]));
     std::array<double, kWidth> logTotals{};
     for (int64_t frame = 0;; ++frame) {
       for (size_t lane = 0; lane < members_.size(); ++lane) {
         if (frame != rowsOf(lane).frames) continue;
-        const Lanes ending =
-            sumOf(acceptor.states, [&](int32_t state) { return get(ofState, state) * all(acceptor.final[state]); });
+        const Lanes ending = sumOf(
+            acceptor.states, [&](int32_t state) { return get(ofState, state) * all(acceptor.final[state]); });
         batch_.logTotals[members_[lane]] = logTotals[lane] + std::log(double{numbersIn(ending)[lane]});
       }
       if (frame == frames()) return;
@@ -168,7 +172,8 @@ class LeakyJob {
       multiply(acceptor.statesOfBundle, ofState, [&](int32_t bundle, Lanes sum) {
         put(ofBundle, bundle, sum * get(likelihood, acceptor.bundleClass[bundle]));
       });
-      multiply(acceptor.bundlesEntering, ofBundle, [&](int32_t state, Lanes sum) { put(ofState, state, sum); });
+      multiply(acceptor.bundlesEntering, ofBundle,
+               [&](int32_t state, Lanes sum) { put(ofState, state, sum); });
       const Lanes total = sumOf(acceptor.states, [&](int32_t state) { return get(ofState, state); });
       const Lanes scale = inverseOf(total);
       for (int32_t state = 0; state < acceptor.states; ++state)
@@ -180,8 +185,9 @@ class LeakyJob {
 
   HWY_FLATTEN void sweepBackward() const {
     const AcceptorView<T> acceptor = acceptor_;
-    T *const ofState = room((acceptor.states + acceptor.bundles) * kWidth),
-      *const ofBundle = ofState + acceptor.states * kWidth;
+    T *const ofState = room((acceptor.states + acceptor.bundles) * kWidth), *const ofBundle =
+                                                                                ofState +
+                                                                                acceptor.states * kWidth;
     std::fill_n(ofState, acceptor.states * kWidth, T{0});
     for (int64_t frame = frames() - 1; frame >= 0; --frame) {
       for (int lane = 0; has(lane, frame); ++lane) {
@@ -192,13 +198,15 @@ class LeakyJob {
       const T* const likelihood = likelihoodsAt(frame);
       T* const kept = backwardAt(frame);
       // What leaks is added to every state, and serves as the frame's unit.
-      const Lanes scale = inverseOf(
-          sumOf(acceptor.states, [&](int32_t state) { return get(ofState, state) * all(acceptor.leak[state]); }));
+      const Lanes scale = inverseOf(sumOf(
+          acceptor.states, [&](int32_t state) { return get(ofState, state) * all(acceptor.leak[state]); }));
       for (int32_t state = 0; state < acceptor.states; ++state)
         put(kept, state, hn::MulAdd(get(ofState, state), scale, all(1)));
       for (int32_t bundle = 0; bundle < acceptor.bundles; ++bundle)
-        put(ofBundle, bundle, get(likelihood, acceptor.bundleClass[bundle]) * get(kept, acceptor.bundleState[bundle]));
-      multiply(acceptor.bundlesLeaving, ofBundle, [&](int32_t state, Lanes sum) { put(ofState, state, sum); });
+        put(ofBundle, bundle,
+            get(likelihood, acceptor.bundleClass[bundle]) * get(kept, acceptor.bundleState[bundle]));
+      multiply(acceptor.bundlesLeaving, ofBundle,
+               [&](int32_t state, Lanes sum) { put(ofState, state, sum); });
     }
   }
 
@@ -206,7 +214,7 @@ class LeakyJob {
   const std::vector<size_t> members_;
   const AcceptorView<T> acceptor_;
   const T* const classMask_;
-  const int32_t classes_;  // padded to whole slices
+  const int32_t classes_;          // padded to whole slices
   std::vector<double> logScales_;  // of each frame's likelihoods; NaN if its scores are unusable
   T *forward_, *backward_, *likelihoods_;
 };

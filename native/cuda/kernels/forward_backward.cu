@@ -57,8 +57,8 @@ struct SweepBlock {
 // A leaky acceptor is summed in probabilities that are rescaled each frame.
 // `likelihoods` is [frames, classes], scaled in any way each frame. Returns the log total under that scaling.
 template <typename T>
-__device__ double sweepLeakyForward(const SweepBlock& team, const Trellis<T>& trellis, const Tensor& likelihoods,
-                                   const Front<T>& front) {
+__device__ double sweepLeakyForward(const SweepBlock& team, const Trellis<T>& trellis,
+                                    const Tensor& likelihoods, const Front<T>& front) {
   const AcceptorView<T>& acceptor = trellis.acceptor;
   T *const ofState = front.ofState, *const ofBundle = front.ofBundle;
   team.each(acceptor.states,
@@ -81,8 +81,8 @@ __device__ double sweepLeakyForward(const SweepBlock& team, const Trellis<T>& tr
 }
 
 template <typename T>
-__device__ void sweepLeakyBackward(const SweepBlock& team, const Trellis<T>& trellis, const Tensor& likelihoods,
-                                  const Front<T>& front) {
+__device__ void sweepLeakyBackward(const SweepBlock& team, const Trellis<T>& trellis,
+                                   const Tensor& likelihoods, const Front<T>& front) {
   const AcceptorView<T>& acceptor = trellis.acceptor;
   T *const ofState = front.ofState, *const ofBundle = front.ofBundle;
   team.each(acceptor.states, [&](int32_t state) { ofState[state] = acceptor.final[state]; });
@@ -183,7 +183,8 @@ __device__ Number classOccupancy(const Trellis<Number>& trellis, int32_t frame, 
        entry += kSliceRows) {
     const int32_t bundle = matrix.column[entry];
     if constexpr (Leaks) {
-      sum += trellis.forwardAt(frame)[bundle] * trellis.backwardAt(frame)[trellis.acceptor.bundleState[bundle]];
+      sum +=
+          trellis.forwardAt(frame)[bundle] * trellis.backwardAt(frame)[trellis.acceptor.bundleState[bundle]];
     } else {
       sum += occupancyOf(trellis, frame, bundle, logTotal);
     }

@@ -81,7 +81,8 @@ inline void pairNeighbours(const float* x, int64_t count, float* words) {
   int64_t at = 0;
   for (; at + 8 <= count; at += 8) {
     const float32x4x2_t both = vld2q_f32(x + at);
-    WholeVector<float>{at / 2}.store(roundPairs(Vector<float>(both.val[0]), Vector<float>(both.val[1])), words);
+    WholeVector<float>{at / 2}.store(roundPairs(Vector<float>(both.val[0]), Vector<float>(both.val[1])),
+                                     words);
   }
   if (at < count) {
     const Vector<float> low = PartVector<float>{at, count - at}.load(x),

@@ -63,7 +63,8 @@ void multiplyBlocks(const LeftBlock<T>& left, const RowChoice& rows, const T* pa
   tile.leftStep = left.isPacked ? kTileRows : 1;
   tile.depth = Form::depthOf(terms);
   tile.accumulate = accumulate;
-  const int64_t pitch = panelPitch<T>(tile.depth, kTileColumns<T>), pairedPitch = panelPitch<T>(tile.depth, 1);
+  const int64_t pitch = panelPitch<T>(tile.depth, kTileColumns<T>),
+                pairedPitch = panelPitch<T>(tile.depth, 1);
   thread_local Scratch<T> memory;
   T* const paired = memory.take(Form::kIsPaired ? kTileRows * pairedPitch : 0);
   for (int64_t first = 0, count; first < rows.count; first += count) {
@@ -172,7 +173,8 @@ void multiplyMatrices(ThreadPool& pool, const Tensor& a, bool transposeA, const 
       T* const panels = leftMemory.take(divideUp(a.cols, kTileRows) * pitch);
       pool.forEach(threads, [&](int64_t part) {
         const auto [column, columns] = partOf(part, threads, a.cols, kTileRows);
-        packColumns<Form, kTileRows>(a.columnRange(column, columns), own, panels + column / kTileRows * pitch);
+        packColumns<Form, kTileRows>(a.columnRange(column, columns), own,
+                                     panels + column / kTileRows * pitch);
       });
       left = {panels, pitch, true};
     }
@@ -202,7 +204,7 @@ void PackedMatrix<T>::multiplyInto(const Tensor& a, const Tensor& out) const {
   const T* panel = panels_;
   for (int64_t column = 0; column < out.cols; column += kTileColumns<T>) {
     multiplyBlocks<Terms<T>, T>({a.row<T>(0), a.stride, false}, {nullptr, 0, a.rows}, panel, a.cols,
-                      out.columnRange(column, std::min(kTileColumns<T>, out.cols - column)), true);
+                                out.columnRange(column, std::min(kTileColumns<T>, out.cols - column)), true);
     panel += panelPitch<T>(a.cols, kTileColumns<T>);
   }
 }

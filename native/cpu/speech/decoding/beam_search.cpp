@@ -154,7 +154,8 @@ class Search {
 
   bool isAnyBranchOpen(const WordNetwork::Door& door, float score) const {
     for (int32_t at = door.firstBranch; at < door.endBranch; at = network_.branches[at].endOfLike) {
-      if (score + network_.branchLogProb[at] + row_[network_.branches[at].arc.emitted] > threshold_) return true;
+      if (score + network_.branchLogProb[at] + row_[network_.branches[at].arc.emitted] > threshold_)
+        return true;
     }
     return false;
   }

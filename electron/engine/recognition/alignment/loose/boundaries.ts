@@ -24,7 +24,9 @@ export function meanBoundaries(
   const starts = [0, ...[...classes.keys()].filter((at) => at > 0 && classes[at] !== classes[at - 1]), frames]
   const evenLogPrior = logPriors ? -Math.log(scores.cols) : 0
   const scoreOf = (frame: number, id: number): number =>
-    id < 0 ? unknownSpeech[frame] + evenLogPrior : scores.data[frame * scores.cols + id] + (logPriors?.[id] ?? 0)
+    id < 0
+      ? unknownSpeech[frame] + evenLogPrior
+      : scores.data[frame * scores.cols + id] + (logPriors?.[id] ?? 0)
   /** Of giving `frame` to the run that begins at boundary `run`, against the best path's choice. */
   const odds = (run: number, frame: number): number =>
     frame < 0 || frame >= frames

@@ -114,7 +114,9 @@ export function alignWindow(
   const { classes } = alignment
   // CTC's labels have no durations to refine, and a mean could move a boundary past a pinned one.
   const means =
-    speller.blank === undefined && !pins.length ? meanBoundaries(classes, scores, unknownSpeech, logPriors) : undefined
+    speller.blank === undefined && !pins.length
+      ? meanBoundaries(classes, scores, unknownSpeech, logPriors)
+      : undefined
   const refined = ({ start, end }: FrameSpan): FrameSpan => ({
     start: means?.get(start) ?? start,
     end: means?.get(end) ?? end,
