@@ -1,10 +1,13 @@
+import path from 'node:path'
 import { defineConfig } from '@playwright/test'
+
+process.env.LATTICEWORK_CACHE = path.resolve('.cache/tests')
 
 // Waits are long because training shares the machine with the window; a test that passes never uses them up.
 export default defineConfig({
   testDir: 'e2e/app',
   testMatch: '*.spec.ts',
-  workers: 1,
+  workers: 2,
   timeout: 240_000,
   expect: { timeout: 45_000 },
   forbidOnly: Boolean(process.env.CI),

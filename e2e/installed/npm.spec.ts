@@ -3,6 +3,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { expect, test } from '@playwright/test'
+import { readTextGrid } from '../../electron/engine/formats/textgrid.ts'
 import { projectRoot } from '../support/cli.ts'
 import { openFolder, output, removeFolder } from './support/programs.ts'
 import { writeToneModel } from '../support/tone-model.ts'
@@ -69,6 +70,14 @@ test('the command trains', () => {
   const train = ['train', 'ctc', '--out', 'run', '--json', '--set', ...settings]
   const [{ epochs }] = JSON.parse(inProject('npm', 'exec', '--no', '--', 'latticework', ...train)).stages
   expect(epochs[1].objective).toBeGreaterThan(epochs[0].objective)
+})
+
+test('the command aligns with the bundled English model', () => {
+  const data = 'node_modules/latticework/resources/demo/dev'
+  const align = ['align', 'english', '--data', data, '--out', 'grids']
+  inProject('npm', 'exec', '--no', '--offline', '--', 'latticework', ...align)
+  const [{ intervals }] = readTextGrid(path.join(project, 'grids/conf-muted.TextGrid')).tiers
+  expect(intervals.flatMap(({ text }) => text || [])).toEqual(['you', 'are', 'now', 'muted'])
 })
 
 test('the command decodes with an ONNX model, and the Python logger is there', () => {
