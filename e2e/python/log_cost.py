@@ -1,10 +1,10 @@
 """Measures what latticework_log.py adds to a training step, on the GPU if there is one.
 
-usage: PYTHONPATH=resources/python python e2e/python/log_cost.py [LAYERS [STEPS]]
-A step is a transformer of width 512 on 32 utterances of 375 frames, with 500 classes and 80 labels each.
+usage: PYTHONPATH=resources/python python e2e/python/log_cost.py [--layers N] [--utterances N] [--steps N]
+A step is a transformer of width 512 on utterances of 375 frames, with 500 classes and 80 labels each.
 """
 
-import sys
+import argparse
 import tempfile
 import time
 
@@ -13,8 +13,11 @@ from torch import nn
 
 from latticework_log import Run
 
-layers, steps = (int(word) for word in [*sys.argv[1:], *["12", "120"][len(sys.argv) - 1 :]])
-utterances, frames, width, classes, labels, warm_up = 32, 375, 512, 500, 80, 10
+parser = argparse.ArgumentParser()
+for name, default in {"layers": 12, "utterances": 32, "steps": 120}.items():
+    parser.add_argument(f"--{name}", type=int, default=default)
+layers, utterances, steps = vars(parser.parse_args()).values()
+frames, width, classes, labels, warm_up = 375, 512, 500, 80, 10
 device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 encoder = nn.TransformerEncoder(nn.TransformerEncoderLayer(width, 8, batch_first=True), layers)
 model = nn.Sequential(encoder, nn.Linear(width, classes)).to(device)

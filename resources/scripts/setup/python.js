@@ -1,4 +1,5 @@
 // The Python that checks resources/python and runs its tests: conda-forge's, in an environment of its own.
+import { createHash } from 'node:crypto'
 import fs from 'node:fs'
 import path from 'node:path'
 import { attempt, cacheFolder, outputOf, say, SetupError } from './shell.js'
@@ -9,10 +10,17 @@ const packages = [
   'numpy',
   'onnx',
   'sentencepiece',
+  'lightning',
+  'transformers',
+  'accelerate',
   'ruff',
   'mypy',
 ]
-const prefix = path.join(cacheFolder, 'python')
+/** Another list gets another environment. */
+const prefix = path.join(
+  cacheFolder,
+  `python-${createHash('sha256').update(packages.join()).digest('hex').slice(0, 8)}`,
+)
 
 /** What is linted and type-checked. */
 export const pythonSources = ['resources/python', 'docs/examples/train_pytorch.py']
