@@ -43,6 +43,24 @@ it('protects all in a folder of inputs, but for its own outputs', () => {
   })
 })
 
+it('removes what a killed write of the same file left, unless that is an input', () => {
+  const names = ['a.0123abcd.tmp', 'a.89abcdef.tmp', 'a.mine.tmp', 'b.0123abcd.tmp']
+  for (const name of names) put(`left/${name}`, 'half')
+  guardOutputs({}, () => writeFileAtomically(at('left/a'), readText(at('left/a.89abcdef.tmp'))))
+  expect(fs.readdirSync(at('left')).sort()).toEqual(['a', ...names.slice(1)])
+})
+
+it('replaces an output whose writer ended the moment that it appeared', () => {
+  const rename = fs.renameSync
+  vi.spyOn(fs, 'renameSync').mockImplementationOnce((from, to) => {
+    rename(from, to)
+    throw new Error('killed')
+  })
+  expect(() => write(at('just-made'))).toThrow('killed')
+  guardOutputs({}, () => writeFileAtomically(at('just-made'), 'newer'))
+  expect(readText(at('just-made'))).toBe('newer')
+})
+
 it('writes though the record of outputs cannot be kept', () => {
   vi.stubEnv('LATTICEWORK_CACHE', put('not-a-folder', 'x'))
   write(at('unrecorded'))

@@ -17,6 +17,8 @@ interface Guard {
   readonly inputs: Set<string>
   readonly outputs: Set<string>
   readonly ledger: Ledger
+  /** By folder, the names of the temporary files that lay there at the first look. */
+  readonly temporaries: Map<string, string[]>
 }
 
 const guards = new AsyncLocalStorage<Guard | undefined>()
@@ -29,7 +31,10 @@ function statusOf(file: string): fs.BigIntStats | undefined {
 
 /** Guards the writes of `work` in this thread, also those after an `await`. */
 export function guardOutputs<Result>(settings: GuardSettings, work: () => Result): Result {
-  return guards.run({ settings, inputs: new Set(), outputs: new Set(), ledger: new Ledger() }, work)
+  return guards.run(
+    { settings, inputs: new Set(), outputs: new Set(), ledger: new Ledger(), temporaries: new Map() },
+    work,
+  )
 }
 
 /** For files that are ours to manage: the run folder, caches and temporary files. */
@@ -78,11 +83,30 @@ export function checkOutputs(files: Iterable<string>): void {
   }
 }
 
-/** Lets later commands replace `file`, for as long as nobody else changes it. */
-export function noteOutput(file: string): void {
+/** Lets later commands replace `file`, for as long as nobody else changes it. `written` is to become it. */
+export function noteOutput(file: string, written = file): void {
   const guard = guards.getStore()
-  const status = guard && statusOf(file)
+  const status = guard && statusOf(written)
   if (!status) return
   guard.outputs.add(inodeOf(status))
   guard.ledger.add(file, status)
+}
+
+const temporaryEnding = /\.[0-9a-f]{8}\.tmp$/
+
+/** The unfinished copies of `file` that killed commands left. A run folder clears its own when it resumes. */
+export function leftoversOf(file: string): string[] {
+  const guard = guards.getStore()
+  if (!guard) return []
+  const folder = path.dirname(file)
+  const names =
+    guard.temporaries.get(folder) ?? fs.readdirSync(folder).filter((name) => temporaryEnding.test(name))
+  guard.temporaries.set(folder, names)
+  return names
+    .filter((name) => name.replace(temporaryEnding, '') === path.basename(file))
+    .map((name) => path.join(folder, name))
+    .filter((leftover) => {
+      const status = statusOf(leftover)
+      return status && !guard.inputs.has(inodeOf(status))
+    })
 }

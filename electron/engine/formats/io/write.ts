@@ -4,7 +4,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import zlib from 'node:zlib'
 import { failedWrite } from '../../schema/errors.ts'
-import { checkOutputs, noteOutput } from './guard.ts'
+import { checkOutputs, leftoversOf, noteOutput } from './guard.ts'
 
 export type Content = string | Uint8Array
 
@@ -66,9 +66,11 @@ export class AtomicFile {
     writingTo(this.file, () => {
       fs.fsyncSync(this.openDescriptor())
       this.close()
+      // Before the rename, or a kill just after it would leave a file that the same command may not replace.
+      noteOutput(this.file, this.temporary)
       renameOver(this.temporary, this.file)
+      for (const leftover of leftoversOf(this.file)) fs.rmSync(leftover, { force: true })
     })
-    noteOutput(this.file)
   }
 
   /** Removes what was written. Does nothing after `commit`, so it suits a `finally`. */
