@@ -20,6 +20,7 @@ const checks = {
   'live-window': ['an4', 'app'],
   memory: ['an4'],
   growth: [],
+  kills: [],
   aligner: ['librispeech'],
   spelling: ['librispeech'],
   recognition: ['librispeech'],
