@@ -3,8 +3,12 @@ import type { Segment, TierTrack } from '../../../electron/protocol/index.ts'
 import { formatPercent, formatTime } from '../../drawing/format.ts'
 import type { ReadoutLines } from '../../drawing/readout.tsx'
 import { fractionOf } from '../../drawing/viewport.ts'
+import { usePalette } from '../../platform/theme.ts'
 import { useTimeAxis } from '../timeline/time-axis.ts'
 import { type Box, boxesIn } from './boxes.ts'
+import { fitLabel } from './fit-label.ts'
+
+const sizes = { words: '500 12.5px', phones: '11.5px', letters: '11.5px', states: '9px' }
 
 export function describeSegment({ label, start, end, confidence }: Segment): ReadoutLines {
   return [
@@ -23,20 +27,20 @@ export function SegmentBoxes({ segments, level }: Pick<TierTrack, 'segments' | '
     () => boxesIn(segments, { start, end }, nearbyWidth),
     [segments, start, end, nearbyWidth],
   )
+  const font = `${sizes[level]} ${usePalette().font}`
   const xOf = (seconds: number): number => width * fractionOf(seconds, view)
 
   function renderBox({ label, start, end, confidence, disputed, count }: Box): ReactNode {
     const left = Math.max(xOf(start), -2)
     const boxWidth = Math.min(xOf(end), width + 2) - left
-    const hasRoom = boxWidth >= (level === 'states' ? Math.max(7, 5 * label.length) : 7)
     return (
       <span
         key={start}
-        className={`segment ${level}${count > 1 ? ' crowd' : ''}`}
+        className={count > 1 ? 'segment crowd' : 'segment'}
         data-disputed={disputed || undefined}
-        style={{ left, width: Math.max(1, boxWidth - 1) }}
+        style={{ left, width: Math.max(1, boxWidth - 1), font }}
       >
-        <span className={hasRoom ? undefined : 'unseen'}>{label}</span>
+        <span style={fitLabel(label, font, boxWidth - 3)}>{label}</span>
         {confidence !== undefined && count === 1 && <i style={{ width: formatPercent(confidence) }} />}
       </span>
     )

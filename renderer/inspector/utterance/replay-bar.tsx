@@ -6,7 +6,9 @@ import { Slider } from '../../controls/slider.tsx'
 import { formatCount, formatFigure } from '../../drawing/format.ts'
 import { request } from '../../platform/requests.ts'
 import { attempt } from '../../platform/toasts.ts'
+import { metricsOf } from '../../run-state/metrics.ts'
 import { isAlive, type Run } from '../../run-state/run-feed.ts'
+import { stageConfigOf } from '../../run-state/use-stage.ts'
 
 /** The moment that the user has asked for, in place of the one that the record leads to. */
 export type Replay = Pick<UtteranceAddress, 'step' | 'asRecorded'>
@@ -45,6 +47,8 @@ export function ReplayBar({
   const checkpoints = run.checkpoints.filter(({ stage }) => stage === address.stage)
   const shownStep = moment.kind === 'checkpoint' ? moment.step : (recorded?.step ?? 0)
   const point = recorded?.outcome.status === 'scored' ? recorded.outcome : undefined
+  const [leadingMetric] = metricsOf(stageConfigOf(run, address.stage).criterion)
+  const dengamma = leadingMetric === 'dengamma' ? point?.dengamma : undefined
   return (
     <div className="toolbar replay">
       <Slider
@@ -78,8 +82,8 @@ export function ReplayBar({
             )
           }
         >
-          As recorded: {formatFigure(point.dengamma ?? point.objective / frames)}{' '}
-          {point.dengamma === undefined ? 'per frame' : 'dengamma'}
+          As recorded: {formatFigure(dengamma ?? point.objective / frames)}{' '}
+          {dengamma === undefined ? 'per frame' : 'dengamma'}
         </Button>
       )}
       {hasLiveWeights && (
