@@ -13,13 +13,15 @@ export function unlistedWordsIn(prepared: PreparedFeatures, lexicon: Lexicon): U
   )
 }
 
-/** A note on a list that is not empty. `where` says where all of it is. */
+/** A note on a list that is not empty. `where` says where all of it is, should it be too long to show. */
 export function describeUnlisted(words: readonly UnlistedWord[], where: string): string {
   const guessed = words.filter(({ source }) => source === 'guessed').length
+  const fates = [
+    { count: guessed, fate: 'guessed from the spelling' },
+    { count: words.length - guessed, fate: 'taken for spoken noise' },
+  ].filter(({ count }) => count > 0)
+  const told = fates.map(({ count, fate }) => (fates.length > 1 ? `${count} ${fate}` : fate))
   const shown = words.slice(0, mostShown).map(({ word, count }) => `${word} (${count})`)
-  return (
-    `${countOf(words.length, 'word')} missing from the lexicon, ${guessed} guessed from the spelling and ` +
-    `${words.length - guessed} taken for spoken noise: ${shown.join(', ')}${words.length > mostShown ? ', ...' : '.'} ` +
-    `All are ${where}.`
-  )
+  const ending = words.length > mostShown ? `, ... All are ${where}.` : '.'
+  return `${countOf(words.length, 'word')} missing from the lexicon, ${told.join(' and ')}: ${shown.join(', ')}${ending}`
 }

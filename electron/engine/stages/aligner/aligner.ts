@@ -161,7 +161,7 @@ export class Aligner {
         ...(model.notes ?? []),
         ...listening.notes,
         ...this.notesOnPhones(),
-        ...(unlisted.length > 0 ? [describeUnlisted(unlisted, 'listed by --json')] : []),
+        ...(unlisted.length > 0 ? [describeUnlisted(unlisted, 'listed by latticework align --json')] : []),
       ],
     }
   }
