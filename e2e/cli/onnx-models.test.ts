@@ -2,6 +2,7 @@ import { beforeAll, expect, it } from 'vitest'
 import { testFolders } from '../../electron/engine/formats/testing/files.ts'
 import { wavBytes } from '../../electron/engine/formats/speech/testing/recordings.ts'
 import { readTextGrid } from '../../electron/engine/formats/textgrid.ts'
+import { openAligner } from '../../electron/engine/stages/aligner/aligner.ts'
 import { decodeCorpus } from '../../electron/engine/stages/models/decode-corpus.ts'
 import { latticeworkJson } from '../support/cli.ts'
 import { toneModelBytes, writeToneModel } from '../support/tone-model.ts'
@@ -52,6 +53,24 @@ it('aligns a recording that goes through in chunks, with every word in its place
   const found = readTextGrid(at('aligned/talk.TextGrid')).tiers[0].intervals.filter(({ text }) => text)
   expect(found.map(({ text }) => text.toLowerCase())).toEqual(words)
   expect(Math.max(...found.map(({ start }, word) => Math.abs(start - starts[word])))).toBeLessThan(0.025)
+})
+
+it('aligns one recording of a folder, and a stretch of it, as the window asks', async () => {
+  const { words, starts, wav } = toneUtterance(9, ['ab', 'cd', 'bad'])
+  const file = put('several/one.wav', wav)
+  put('several/one.txt', words.join(' '))
+  writeToneFolder(at('several'), 2, 3)
+  const aligner = await openAligner(use.model, { threads: 1 })
+  const names = []
+  for await (const { recording } of (await aligner.alignCorpus(at('several'), { files: [file] })).recordings)
+    names.push(recording)
+  const stretch = await aligner.alignStretch({ file, start: starts[1] - 0.05 }, 'cd bad')
+  aligner.close()
+  expect(names).toEqual(['one'])
+  expect(stretch.words.map(({ text, start }) => [text, start])).toEqual([
+    ['cd', expect.closeTo(starts[1], 1)],
+    ['bad', expect.closeTo(starts[2], 1)],
+  ])
 })
 
 it.each([

@@ -34,6 +34,10 @@ function ModelMenu(): ReactNode {
       actions={[
         { label: 'English', run: () => choose(bundledAligner) },
         { label: 'A packed model…', run: () => pick('file', 'A model made by “latticework pack”', choose) },
+        {
+          label: 'An ONNX model…',
+          run: () => pick('file', 'A CTC model, with its tokens beside it', choose),
+        },
         { label: 'A run…', run: () => pick('folder', 'A run folder', choose) },
       ]}
     />

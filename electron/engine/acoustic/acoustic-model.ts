@@ -1,4 +1,5 @@
 // What aligning, decoding, rehearing and writing ask of any model: ours, or one that was trained elsewhere.
+import type { CorpusListing } from '../corpus/layouts/layout.ts'
 import type { PreparedUtterance } from '../corpus/prepared/feature-index.ts'
 import type { FloatMatrix, Matrix } from '../formats/matrix.ts'
 import type { SkippedUtterance } from '../corpus/corpus-types.ts'
@@ -53,8 +54,11 @@ export interface AcousticModel {
   readonly clock: FrameClock
   /** By class. Absent if the outputs are likelihoods already. */
   readonly logPriors?: Float64Array
-  /** `data` is a corpus in any layout. `onProgress` gets the share done, and may throw to stop the work. */
-  hearCorpus(data: string, onProgress?: (share: number) => void): Promise<Hearing>
+  /**
+   * `data` is a corpus in any layout. `onProgress` gets the share done, and may throw to stop the work. `listing` has
+   * the utterances, if not all of the corpus's are wanted as they stand.
+   */
+  hearCorpus(data: string, onProgress?: (share: number) => void, listing?: CorpusListing): Promise<Hearing>
   /** [frames, classes] for a search: the logits less `priorScale` times the log priors, if the model has any. */
   scoresOf(heard: Heard, priorScale: number): FloatMatrix
   dispose(): void

@@ -4,6 +4,7 @@ import { hostArrayTypes } from '../backend/tensor.ts'
 import type { Minibatch } from '../batching/minibatch.ts'
 import type { SkippedUtterance } from '../corpus/corpus-types.ts'
 import { type Corpus, openCorpus } from '../corpus/corpus.ts'
+import type { CorpusListing } from '../corpus/layouts/layout.ts'
 import type { PreparedFeatures } from '../corpus/prepared/feature-index.ts'
 import { type FeatureRequest, prepareFeatures } from '../corpus/prepared/prepare.ts'
 import type { FloatMatrix } from '../formats/matrix.ts'
@@ -139,8 +140,12 @@ export class NetworkModel implements AcousticModel {
     return prepareFeatures({ data, config: withoutAugmentation(config), onProgress, ...more })
   }
 
-  async hearCorpus(data: string, onProgress?: (share: number) => void): Promise<Hearing> {
-    const prepared = await this.prepare(data, (share) => onProgress?.(share * featureShare))
+  async hearCorpus(
+    data: string,
+    onProgress?: (share: number) => void,
+    listing?: CorpusListing,
+  ): Promise<Hearing> {
+    const prepared = await this.prepare(data, (share) => onProgress?.(share * featureShare), { listing })
     const sources = new Map(prepared.utterances.map((utterance) => [utterance.key, utterance]))
     const skipped = [...prepared.skipped]
     const heard = this.hearFeatures(

@@ -1,7 +1,7 @@
 // A CTC model that was exported as ONNX, as an acoustic model.
 import type { SkippedUtterance } from '../../corpus/corpus-types.ts'
 import { listCorpus } from '../../corpus/layouts/list-corpus.ts'
-import type { SpokenUtterance } from '../../corpus/layouts/layout.ts'
+import type { CorpusListing, SpokenUtterance } from '../../corpus/layouts/layout.ts'
 import { prepareFeatures } from '../../corpus/prepared/prepare.ts'
 import { resample } from '../../features/resample.ts'
 import { readHtkFeatures } from '../../formats/htk/features.ts'
@@ -62,9 +62,13 @@ function inputOf(
   }
 }
 
-async function inputsOf(data: string, { source: frontEnd }: FrontEnd): Promise<Inputs> {
+async function inputsOf(
+  data: string,
+  { source: frontEnd }: FrontEnd,
+  listing?: CorpusListing,
+): Promise<Inputs> {
   if ('rowsOf' in frontEnd) {
-    const { utterances, skipped, notes = [] } = listCorpus(data)
+    const { utterances, skipped, notes = [] } = listing ?? listCorpus(data)
     return {
       utterances: utterances.map((spoken) => ({ ...spoken, read: () => inputOf(spoken, frontEnd) })),
       skipped,
@@ -73,6 +77,7 @@ async function inputsOf(data: string, { source: frontEnd }: FrontEnd): Promise<I
   }
   const { utterances, skipped, notes, archive } = await prepareFeatures({
     data,
+    listing,
     config: withoutAugmentation(frontEnd),
   })
   const read = (source: Input['source']): Input => ({
@@ -118,8 +123,8 @@ export async function openOnnxModel(file: string, options: OnnxOptions): Promise
       classNames: tokens.classNames,
       units: { kind: 'ctc', tokens },
       clock,
-      async hearCorpus(data, onProgress) {
-        const { utterances, ...listed } = await inputsOf(data, frontEnd)
+      async hearCorpus(data, onProgress, listing) {
+        const { utterances, ...listed } = await inputsOf(data, frontEnd, listing)
         const skipped = [...listed.skipped]
         async function* batches(): AsyncGenerator<HeardRecording[], void> {
           for (const [done, { key, words, read }] of utterances.entries()) {

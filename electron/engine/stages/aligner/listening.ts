@@ -8,7 +8,6 @@ import { frameLengthMs } from '../../features/mel.ts'
 import { readHtkFeatures } from '../../formats/htk/features.ts'
 import type { FloatMatrix } from '../../formats/matrix.ts'
 import type { Sound } from '../../recognition/alignment/loose/long-sound.ts'
-import { InputError } from '../../schema/errors.ts'
 import { type FrameClock, framesIn, startingAt } from '../../schema/frame-clock.ts'
 
 export interface HeardUtterance {
@@ -94,10 +93,8 @@ export async function listenTo(acoustic: AcousticModel, request: ListeningReques
       notes,
     }
   }
-  if (listing)
-    throw new InputError('An ONNX model aligns whole folders only. Name the folder, or use a packed model.')
   // Such a model has few classes and long frames, so that even an hour's scores are small.
-  const hearing = await acoustic.hearCorpus(data)
+  const hearing = await acoustic.hearCorpus(data, undefined, listing)
   async function* utterances(): AsyncGenerator<HeardUtterance, void> {
     for await (const batch of hearing.batches) {
       for (const heard of batch) {
