@@ -8,8 +8,8 @@ export const lfMmiInspection: CriterionInspection<CriterionOfKind<'lf-mmi'>> = {
   tracks: (utterance) => ({
     tracks: [
       ...stateTiers({ ...utterance, posteriors: utterance.score?.gamma }),
-      classMap(utterance, { id: 'numerator', title: 'Numerator occupancy' }, utterance.score?.numerator),
-      classMap(utterance, { id: 'denominator', title: 'Denominator occupancy' }, utterance.score?.gamma),
+      classMap(utterance, { id: 'numerator', title: 'Numerator' }, utterance.score?.numerator),
+      classMap(utterance, { id: 'denominator', title: 'Denominator' }, utterance.score?.gamma),
       errorMap(utterance),
     ],
   }),

@@ -6,12 +6,17 @@ import type { OpenTrack, ScoredUtterance } from './scored-utterance.ts'
 
 /** A map of classes shows those that somewhere reach this share of its peak, and at most this many. */
 const leastActivity = 0.03
-const mostClassRows = 48
+const mostClassRows = 95
 
 interface Frames {
   readonly first: number
   readonly count: number
   readonly columns: number
+}
+
+interface Peaks {
+  readonly sizes: Float32Array
+  readonly frames: Int32Array
 }
 
 /** The frames that a window touches, out of `frames` in all. */
@@ -82,26 +87,28 @@ export function featureMap(features: Matrix, clock: FrameClock): OpenTrack {
   }
 }
 
-/** The classes that matter in this utterance, in the order of their peaks, so that speech runs up a diagonal. */
-function activeClasses(
-  { rows, cols, data }: Matrix,
-  blank: number | undefined,
-): { classes: number[]; peak: number } {
-  const peaks = new Float32Array(cols)
-  const peakFrames = new Int32Array(cols)
-  for (let frame = 0; frame < rows; frame++) {
+/** For each class, its greatest size in `count` frames from `first`, and where that is. */
+function peaksOf({ cols, data }: Matrix, first: number, count: number): Peaks {
+  const sizes = new Float32Array(cols)
+  const frames = new Int32Array(cols)
+  for (let frame = first; frame < first + count; frame++) {
     for (let column = 0; column < cols; column++) {
       const size = Math.abs(data[frame * cols + column])
-      if (size <= peaks[column]) continue
-      peaks[column] = size
-      peakFrames[column] = frame
+      if (size <= sizes[column]) continue
+      sizes[column] = size
+      frames[column] = frame
     }
   }
-  const strongest = [...peaks.keys()].sort((a, b) => peaks[b] - peaks[a])
-  const peak = peaks[strongest[0]]
-  const active = strongest.filter((column) => peaks[column] >= leastActivity * peak).slice(0, mostClassRows)
-  const order = (column: number): number => (column === blank ? -1 : peakFrames[column])
-  return { classes: active.sort((a, b) => order(a) - order(b)), peak }
+  return { sizes, frames }
+}
+
+/** The classes that reach `least`, or else the strongest, in the order of their peaks, so that speech runs up a diagonal. */
+function activeClasses({ sizes, frames }: Peaks, least: number, blank: number | undefined): number[] {
+  const order = (column: number): number => (column === blank ? -1 : frames[column])
+  return [...sizes.keys()]
+    .sort((a, b) => sizes[b] - sizes[a])
+    .filter((column, rank) => rank === 0 || (rank < mostClassRows && sizes[column] >= least))
+    .sort((a, b) => order(a) - order(b))
 }
 
 type Scale = 'probability' | 'signed'
@@ -117,14 +124,22 @@ export function classMap(
   matrix: Matrix | undefined,
 ): OpenTrack | undefined {
   if (!matrix) return undefined
-  const { classes, peak } = activeClasses(matrix, tokens?.blank)
-  const rowLabels = classes.map((column) => (column === tokens?.blank ? 'blank' : names[column]))
-  const tileOf = (window: TimeWindow): MapTile => ({
-    ...cutTile(matrix, classes, framesUnder(window, matrix.rows, clock), clock),
-    rowLabels,
-    range: scale === 'signed' ? [-(peak || 1), peak || 1] : [0, 1],
-    rowsInAll: classes.length < matrix.cols ? matrix.cols : undefined,
-  })
+  const whole = peaksOf(matrix, 0, matrix.rows)
+  const peak = whole.sizes.reduce((most, size) => Math.max(most, size), 0)
+  const least = leastActivity * peak
+  // A sentence has more tied states than a map has rows, so then the rows are those of the part in view.
+  const isCrowded = whole.sizes.filter((size) => size >= least).length > mostClassRows
+  const tileOf = (window: TimeWindow): MapTile => {
+    const frames = framesUnder(window, matrix.rows, clock)
+    const peaks = isCrowded ? peaksOf(matrix, frames.first, frames.count) : whole
+    const classes = activeClasses(peaks, least, tokens?.blank)
+    return {
+      ...cutTile(matrix, classes, frames, clock),
+      rowLabels: classes.map((column) => (column === tokens?.blank ? 'blank' : names[column])),
+      range: scale === 'signed' ? [-(peak || 1), peak || 1] : [0, 1],
+      rowsInAll: classes.length < matrix.cols ? matrix.cols : undefined,
+    }
+  }
   return { kind: 'map', id, title, scale, tileOf }
 }
 
