@@ -22,7 +22,14 @@ function firstUtterances(set, count, scratch) {
 export default async function* kills({ cache, scratch }) {
   const [train, dev] = [firstUtterances('train', 50, scratch), firstUtterances('dev', 3, scratch)]
   const training = (recipe, ...networks) => [
-    ...['train', recipe, '--set', `train=${train}`, `dev=${dev}`, `lexicon=${path.join(demo, 'lexicon.txt')}`],
+    ...[
+      'train',
+      recipe,
+      '--set',
+      `train=${train}`,
+      `dev=${dev}`,
+      `lexicon=${path.join(demo, 'lexicon.txt')}`,
+    ],
     ...['features.sampleRate=8000', 'checkpoints.everySeconds=0.1'],
     ...['epochs=3', 'minibatch.frames=600', 'optimizer.warmupSteps=5'].map((key) => `stages.*.${key}`),
     ...networks.flatMap((network) => [`${network}.width=32`, `${network}.layers=3`]),

@@ -24,7 +24,7 @@ export default async function* threads(bench) {
       ours: framesPerSecond(first.frames, first.seconds),
       other: framesPerSecond(second.frames, second.seconds),
       ratios,
-      least: 1.7,
+      least: 1.85,
       agreements: [agreement('weights', weightsOf(first), weightsOf(second), 0)],
     }
   }

@@ -15,6 +15,12 @@ export const parserNames = Object.keys(samples)
 const batchSize = 50
 const mostGrowthBytes = 512 * 2 ** 20
 
+/** A search is timed by these, so that a busy machine does not shorten it. */
+function processorSeconds() {
+  const { user, system } = process.cpuUsage()
+  return (user + system) / 1e6
+}
+
 async function search(name, folder, seconds, seed) {
   const [content, read] = samples[name]
   const clean = contentOf(content, folder)
@@ -35,7 +41,7 @@ async function search(name, folder, seconds, seed) {
     if (process.memoryUsage.rss() - before > mostGrowthBytes) throw new Error('It took over 512 MiB.')
   }
   const damaged = damagedCopies(clean)
-  for (let batch = 0, end = performance.now() + 1000 * seconds; performance.now() < end; batch++) {
+  for (let batch = 0, end = processorSeconds() + seconds; processorSeconds() < end; batch++) {
     for (const input of fc.sample(damaged, { seed: seed * 1_000_003 + batch, numRuns: batchSize })) {
       await tryInput(input).catch((error) => {
         const [message, place] = String(error.stack).split('\n')

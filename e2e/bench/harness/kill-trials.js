@@ -12,7 +12,13 @@ const isTraining = ([name]) => name === 'train'
 
 /** Runs the command once in a trial's folder, with the trial's own cache. `stopSeconds` is there if it was signalled. */
 async function sitting(words, trial, { signal, afterSeconds } = {}) {
-  const args = [command, ...words, '--out', path.join(trial, 'out'), ...(isTraining(words) ? ['--resume'] : [])]
+  const args = [
+    command,
+    ...words,
+    '--out',
+    path.join(trial, 'out'),
+    ...(isTraining(words) ? ['--resume'] : []),
+  ]
   const env = { ...process.env, LATTICEWORK_CACHE: path.join(trial, 'cache') }
   const start = performance.now()
   const child = spawn(process.execPath, args, { env, stdio: ['ignore', 'ignore', 'pipe'] })
@@ -36,7 +42,9 @@ const digestOf = (content) => createHash('sha256').update(content).digest('hex')
 /** By name, a digest of each part of the result. Timings are no part of it. */
 function resultOf(words, trial) {
   const out = path.join(trial, 'out')
-  const files = isTraining(words) ? ['records.jsonl', 'steps.jsonl'] : fs.readdirSync(out, { recursive: true })
+  const files = isTraining(words)
+    ? ['records.jsonl', 'steps.jsonl']
+    : fs.readdirSync(out, { recursive: true })
   const parts = files
     .filter((name) => fs.statSync(path.join(out, name)).isFile())
     .map((name) => [name, digestOf(fs.readFileSync(path.join(out, name)))])
@@ -72,7 +80,8 @@ export async function killTrials(words, signals, folder) {
     const found = resultOf(words, trial)
     const names = new Set([...expected.keys(), ...found.keys()])
     const differing = [...names].filter((name) => expected.get(name) !== found.get(name))
-    if (differing.length > 0) tally.differences.push(`${trial} differs in ${differing.slice(0, 5).join(', ')}.`)
+    if (differing.length > 0)
+      tally.differences.push(`${trial} differs in ${differing.slice(0, 5).join(', ')}.`)
     else fs.rmSync(trial, { recursive: true })
   }
   return tally
