@@ -26,7 +26,7 @@ const checks = {
   recognition: ['librispeech'],
   'features-at-scale': ['librispeech'],
 }
-/** It takes an hour, so it runs only when it is named. */
+/** It takes over half an hour, so it runs only when it is named. */
 const usualChecks = Object.keys(checks).filter((name) => name !== 'recognition')
 
 const usage = `npm run bench -- [--install] [--rounds N] [--no-build] [${Object.keys(checks).join(' ')}]`

@@ -40,7 +40,7 @@ export function SegmentBoxes({ segments, level }: Pick<TierTrack, 'segments' | '
         data-disputed={disputed || undefined}
         style={{ left, width: Math.max(1, boxWidth - 1), font }}
       >
-        <span style={fitLabel(label, font, boxWidth - 3)}>{label}</span>
+        <span style={fitLabel(label, font, boxWidth - 2)}>{label}</span>
         {confidence !== undefined && count === 1 && <i style={{ width: formatPercent(confidence) }} />}
       </span>
     )
