@@ -90,6 +90,9 @@ class Search {
     // The last frame that the path has taken, in `steps_`.
     int64_t step;
     int32_t state;
+
+    // Tokens are made in place: copying one whose fields were just written stalls the processor.
+    Token(double score, int64_t step, int32_t state) : score(score), step(step), state(state) {}
   };
   struct Step {
     int32_t state;
@@ -105,7 +108,7 @@ class Search {
       return;
     }
     slot = static_cast<int32_t>(reached_.size());
-    reached_.push_back({score, step, state});
+    reached_.emplace_back(score, step, state);
     if (graph_.classOf[state] == kJunction) junctions_.push(state);
   }
 
@@ -126,12 +129,12 @@ class Search {
   void emit(int64_t frame) {
     const int64_t framesLeft = emissions_.frames() - 1 - frame;
     active_.clear();
-    for (Token& token : reached_) {
+    for (const Token& token : reached_) {
       slotOf_[token.state] = -1;
       const int32_t emitted = graph_.classOf[token.state];
       if (emitted == kJunction || (!framesToEnd_.empty() && framesToEnd_[token.state] > framesLeft)) continue;
-      token.score += emissions_.score(frame, emitted);
-      if (std::isfinite(token.score)) active_.push_back(token);
+      const double score = token.score + emissions_.score(frame, emitted);
+      if (std::isfinite(score)) active_.emplace_back(score, token.step, token.state);
     }
     reached_.clear();
     for (; nextGate_ < transcript_.gates.size() && transcript_.gates[nextGate_].frame <= frame; ++nextGate_) {
@@ -155,7 +158,7 @@ class Search {
                        [](const Token& a, const Token& b) {
                          return a.score != b.score ? a.score > b.score : a.state < b.state;
                        });
-      active_.resize(pruning_.maxActive);
+      active_.erase(active_.begin() + pruning_.maxActive, active_.end());
     }
     for (Token& token : active_) {
       const auto step = static_cast<int64_t>(steps_.size());
