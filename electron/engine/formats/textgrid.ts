@@ -109,36 +109,49 @@ export function covering(intervals: readonly Interval[], { start, end }: Domain)
     : withPauses(intervals, end, '', start)
 }
 
-function formatTier({ name, points, intervals, domain: own }: Tier, index: number, grid: Domain): string {
+/** The text of hours of phones is written in parts, as it takes many times the memory of their times. */
+const itemsAtOnce = 500
+
+function* tierParts(
+  { name, points, intervals, domain: own }: Tier,
+  index: number,
+  grid: Domain,
+): Generator<string> {
   const domain = own ?? grid
   const list = points ? 'points' : 'intervals'
-  const items = points
-    ? intervals.map(({ start, text }) => [`number = ${Math.min(start, domain.end)}`, `mark = ${quote(text)}`])
-    : covering(intervals, domain).map(({ start, end, text }) => [
-        `xmin = ${start}`,
-        `xmax = ${end}`,
-        `text = ${quote(text)}`,
-      ])
-  const lines = [
+  const items = points ? intervals : covering(intervals, domain)
+  const indented = (lines: string[]): string => lines.map((line) => `        ${line}\n`).join('')
+  const linesOf = ({ start, end, text }: Interval, item: number): string[] => [
+    `${list} [${item + 1}]:`,
+    ...(points
+      ? [`    number = ${Math.min(start, domain.end)}`, `    mark = ${quote(text)}`]
+      : [`    xmin = ${start}`, `    xmax = ${end}`, `    text = ${quote(text)}`]),
+  ]
+  yield `    item [${index + 1}]:\n`
+  yield indented([
     `class = "${points ? 'TextTier' : 'IntervalTier'}"`,
     `name = ${quote(name)}`,
     `xmin = ${domain.start}`,
     `xmax = ${domain.end}`,
     `${list}: size = ${items.length}`,
-    ...items.flatMap((fields, item) => [`${list} [${item + 1}]:`, ...fields.map((field) => `    ${field}`)]),
-  ]
-  return `    item [${index + 1}]:\n${lines.map((line) => `        ${line}\n`).join('')}`
+  ])
+  for (let first = 0; first < items.length; first += itemsAtOnce)
+    yield indented(items.slice(first, first + itemsAtOnce).flatMap((each, at) => linesOf(each, first + at)))
+}
+
+function* gridParts({ start = 0, duration, tiers }: TextGrid): Generator<string> {
+  if (!(duration > start && duration < Infinity))
+    throw new InputError(`A TextGrid cannot last ${duration - start} seconds.`)
+  yield `File type = "ooTextFile"\nObject class = "TextGrid"\n\nxmin = ${start}\nxmax = ${duration}\n`
+  yield `tiers? <exists>\nsize = ${tiers.length}\nitem []:\n`
+  for (const [index, tier] of tiers.entries()) yield* tierParts(tier, index, { start, end: duration })
 }
 
 /** The long form. Intervals are cut to end by `duration`, empty ones are dropped, and gaps become pauses. */
-export function formatTextGrid({ start = 0, duration, tiers }: TextGrid): string {
-  if (!(duration > start && duration < Infinity))
-    throw new InputError(`A TextGrid cannot last ${duration - start} seconds.`)
-  const head = `File type = "ooTextFile"\nObject class = "TextGrid"\n\nxmin = ${start}\nxmax = ${duration}\n`
-  const body = tiers.map((tier, index) => formatTier(tier, index, { start, end: duration })).join('')
-  return `${head}tiers? <exists>\nsize = ${tiers.length}\nitem []:\n${body}`
+export function formatTextGrid(grid: TextGrid): string {
+  return [...gridParts(grid)].join('')
 }
 
 export function writeTextGrid(file: string, grid: TextGrid): void {
-  writeFileAtomically(file, formatTextGrid(grid))
+  writeFileAtomically(file, gridParts(grid))
 }

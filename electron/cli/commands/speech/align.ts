@@ -1,4 +1,5 @@
 import path from 'node:path'
+import v8 from 'node:v8'
 import { Option } from 'commander'
 import { listCorpus } from '../../../engine/corpus/layouts/list-corpus.ts'
 import { formatCsvRow } from '../../../engine/formats/csv.ts'
@@ -123,6 +124,8 @@ function describe({ stage, aligned, skipped, doubtful, out }: Result & { out: st
 
 async function alignCorpus(model: string, options: Options): Promise<void> {
   checkOutputs(outputsOf(options))
+  // By default garbage may grow to three times what is live, so hours of results would take four times their size.
+  v8.setFlagsFromString('--heap-growing-percent=30')
   const line = new ProgressLine()
   const writeAll = options.format === 'mlf' ? writeStates : writeTimes
   const result = await writeAll(model, options, (share) =>

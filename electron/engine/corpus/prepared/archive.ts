@@ -40,6 +40,7 @@ const headerBytes = 12
 /** Starting a thread costs about as much as the features of so many bytes of audio. */
 const bytesWorthAThread = 4e6
 const tasksAheadPerThread = 8
+const framesAtOnce = 10_000
 
 /** In the order of the utterances. */
 async function* resultsOf({
@@ -123,15 +124,15 @@ class ArchiveWriter {
   finish(): void {
     const { cols, descriptor } = this
     let frame = 0
-    let room = new Float32Array(0)
+    const room = new Float32Array(framesAtOnce * cols)
     for (const { frames, speaker } of this.stretches) {
-      if (speaker) {
-        if (room.length < frames * cols) room = new Float32Array(frames * cols)
-        const data = room.subarray(0, frames * cols)
-        const [bytes, offset] = [bytesOf(data), headerBytes + 4 * frame * cols]
+      for (let first = 0; speaker && first < frames; first += framesAtOnce) {
+        const rows = Math.min(framesAtOnce, frames - first)
+        const data = room.subarray(0, rows * cols)
+        const [bytes, offset] = [bytesOf(data), headerBytes + 4 * (frame + first) * cols]
         fs.readSync(descriptor, bytes, 0, bytes.length, offset)
         bytes.swap32()
-        speaker.normalize({ rows: frames, cols, data }, this.config.normalizeVariance)
+        speaker.normalize({ rows, cols, data }, this.config.normalizeVariance)
         fs.writeSync(descriptor, bytes.swap32(), 0, bytes.length, offset)
       }
       frame += frames

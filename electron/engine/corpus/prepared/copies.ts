@@ -14,7 +14,8 @@ import {
   soundingFrames,
 } from '../../features/silence.ts'
 import { bytesOf } from '../../formats/io/bytes.ts'
-import { type Audio, readAudio } from '../../formats/speech/audio.ts'
+import { requireRoom } from '../../formats/io/bytes.ts'
+import { type Audio, readAudio, readAudioInfo } from '../../formats/speech/audio.ts'
 import { InputError, isUserError } from '../../schema/errors.ts'
 import { type FeatureConfig, framesPerSecond } from '../../schema/job/features.ts'
 import type { SkipCause } from '../../schema/skip-cause.ts'
@@ -85,6 +86,17 @@ class UtteranceAudio {
     this.isShort = this.seconds < blockSeconds - marginSeconds
   }
 
+  get file(): string {
+    return this.task.spoken.file
+  }
+
+  /** Going by the file's header. */
+  mostSeconds(): number {
+    const { file, start = 0, end = Infinity } = this.task.spoken
+    const { samples, sampleRate } = readAudioInfo(file)
+    return Math.min(end, samples / sampleRate) - start
+  }
+
   read(from: number, to: number): Audio {
     const { file, channel, start = 0, end = Infinity } = this.task.spoken
     const wantedRate = this.task.config.sampleRate
@@ -100,34 +112,37 @@ class UtteranceAudio {
   }
 }
 
-function joined(parts: readonly Float32Array[]): Float32Array {
-  if (parts.length === 1) return parts[0]
-  const whole = new Float32Array(parts.reduce((sum, part) => sum + part.length, 0))
-  parts.reduce((at, part) => (whole.set(part, at), at + part.length), 0)
-  return whole
-}
-
 function framesOf(
   audio: UtteranceAudio,
   config: FeatureConfig,
   speed: number,
   alter: (audio: Audio) => Audio,
 ): { values: Float32Array; levels: Float32Array } {
-  const [values, levels]: Float32Array[][] = [[], []]
-  for (let second = 0, isOver = false; !isOver; second += blockSeconds) {
-    const lead = Math.min(second, marginSeconds)
-    const block = audio.isShort
-      ? audio.head
-      : audio.read((second - lead) * speed, (second + blockSeconds + marginSeconds) * speed)
+  const heardIn = (block: Audio): { values: Float32Array; levels: Float32Array } => {
     const heard = alter(resample(block, config.sampleRate, speed))
-    const { rows, cols, data } = computeFeatures(heard, config)
-    const first = lead * framesPerSecond
-    const end = audio.isShort ? rows : (lead + blockSeconds) * framesPerSecond
-    values.push(data.subarray(first * cols, end * cols))
-    levels.push(frameLevels(heard, rows).subarray(first, end))
-    isOver = rows <= end
+    const { rows, data } = computeFeatures(heard, config)
+    return { values: data, levels: frameLevels(heard, rows) }
   }
-  return { values: joined(values), levels: joined(levels) }
+  if (audio.isShort) return heardIn(audio.head)
+
+  // Blocks go straight to their place, since joining hours of them would hold each twice.
+  const cols = featureDimension(config)
+  const mostRows = Math.ceil((audio.mostSeconds() / speed) * framesPerSecond)
+  requireRoom(audio.file, mostRows * cols * Float32Array.BYTES_PER_ELEMENT, 'this recording’s features')
+  const [values, levels] = [new Float32Array(mostRows * cols), new Float32Array(mostRows)]
+  for (let second = 0; ; second += blockSeconds) {
+    const lead = Math.min(second, marginSeconds)
+    const block = heardIn(
+      audio.read((second - lead) * speed, (second + blockSeconds + marginSeconds) * speed),
+    )
+    const [first, end, at] = [lead, lead + blockSeconds, second].map((time) => time * framesPerSecond)
+    const kept = block.levels.subarray(first, end)
+    values.set(block.values.subarray(first * cols, end * cols), at * cols)
+    levels.set(kept, at)
+    const rows = at + kept.length
+    if (block.levels.length <= end)
+      return { values: values.subarray(0, rows * cols), levels: levels.subarray(0, rows) }
+  }
 }
 
 function digestOf({ head: { samples }, seconds }: UtteranceAudio): string {

@@ -1,5 +1,6 @@
 // Where a long recording is in its text. The sounds that the model hears are matched to the text's as genomes are: short
 // exact matches are found, lone ones are dropped, and the longest series that runs forwards in both is kept.
+import { intList } from '../../../formats/io/number-list.ts'
 import type { FloatMatrix } from '../../../formats/matrix.ts'
 import { bestClasses, type Sounds } from './frame-fit.ts'
 
@@ -47,10 +48,10 @@ export function appendHeard(
   }
 }
 
-/** Indices into the two strings. */
-interface Seed {
-  readonly heard: number
-  readonly written: number
+/** Exact matches, as indices into the two strings. Hours of speech have millions. */
+interface Seeds {
+  readonly heard: Int32Array
+  readonly written: Int32Array
 }
 
 function* seedsIn(sounds: readonly number[]): Generator<[at: number, hash: number]> {
@@ -62,56 +63,62 @@ function* seedsIn(sounds: readonly number[]): Generator<[at: number, hash: numbe
 }
 
 /** In order of `heard`, and then against the order of `written`. */
-function matches(heard: readonly number[], written: readonly number[]): Seed[] {
+function matches(heard: readonly number[], written: readonly number[]): Seeds {
   const placesOf = new Map<number, number[]>()
   for (const [at, hash] of seedsIn(written)) if (!placesOf.get(hash)?.push(at)) placesOf.set(hash, [at])
-  const seeds: Seed[] = []
+  const [inHeard, inWritten] = [intList(), intList()]
   for (const [at, hash] of seedsIn(heard)) {
     const places = placesOf.get(hash) ?? []
-    if (places.length <= mostRepeats)
-      for (const place of places.toReversed()) seeds.push({ heard: at, written: place })
+    if (places.length > mostRepeats) continue
+    for (const place of places.toReversed()) {
+      inHeard.push(at)
+      inWritten.push(place)
+    }
   }
-  return seeds
+  return { heard: inHeard.view(), written: inWritten.view() }
 }
 
-function supported(seeds: readonly Seed[]): Seed[] {
-  const isSupported = new Uint8Array(seeds.length)
-  seeds.forEach((seed, at) => {
-    for (let other = at + 1; other < seeds.length; other++) {
-      const gap = seeds[other].heard - seed.heard
+/** 1 for each seed that has another nearby. */
+function supportOf({ heard, written }: Seeds): Uint8Array {
+  const isSupported = new Uint8Array(heard.length)
+  for (let at = 0; at < heard.length; at++) {
+    for (let other = at + 1; other < heard.length; other++) {
+      const gap = heard[other] - heard[at]
       if (gap > supportReach) break
-      const textGap = seeds[other].written - seed.written
+      const textGap = written[other] - written[at]
       if (Math.min(gap, textGap) >= seedLength && Math.abs(textGap - gap) <= mostDrift)
         isSupported[at] = isSupported[other] = 1
     }
-  })
-  return seeds.filter((_, at) => isSupported[at])
+  }
+  return isSupported
 }
 
-/** The longest subsequence in which `written` rises. */
-function longestSeries(seeds: readonly Seed[]): Seed[] {
+/** The indices of the longest subsequence of supported seeds in which `written` rises. */
+function longestSeries({ written }: Seeds, isSupported: Uint8Array): number[] {
   // For each length, the series of that length that ends earliest in the text.
   const ends: number[] = []
-  const before = new Int32Array(seeds.length)
-  seeds.forEach(({ written }, at) => {
+  const before = new Int32Array(written.length)
+  for (let at = 0; at < written.length; at++) {
+    if (!isSupported[at]) continue
     let [low, high] = [0, ends.length]
     while (low < high) {
       const middle = (low + high) >>> 1
-      if (seeds[ends[middle]].written < written) low = middle + 1
+      if (written[ends[middle]] < written[at]) low = middle + 1
       else high = middle
     }
     before[at] = ends[low - 1] ?? -1
     ends[low] = at
-  })
-  const series: Seed[] = []
-  for (let at = ends.at(-1) ?? -1; at >= 0; at = before[at]) series.push(seeds[at])
+  }
+  const series: number[] = []
+  for (let at = ends.at(-1) ?? -1; at >= 0; at = before[at]) series.push(at)
   return series.reverse()
 }
 
 /** In order of both frame and word. */
 export function findAnchors(heard: SoundString, written: SoundString): Anchor[] {
-  return longestSeries(supported(matches(heard.sounds, written.sounds))).map((seed) => ({
-    frame: heard.places[seed.heard],
-    word: written.places[seed.written],
+  const seeds = matches(heard.sounds, written.sounds)
+  return longestSeries(seeds, supportOf(seeds)).map((at) => ({
+    frame: heard.places[seeds.heard[at]],
+    word: written.places[seeds.written[at]],
   }))
 }
