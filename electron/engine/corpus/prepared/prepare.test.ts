@@ -174,6 +174,15 @@ test('a long recording, taken in blocks, has the features of the whole', async (
   }
 })
 
+test('a long recording is normalised from its first frame to its last', async () => {
+  const data = writeFiles(scratch(), { 'a.wav': wavBytes(testSignal(250 * 4000), { sampleRate: 4000 }) })
+  const normalised = async (normalizeBy) =>
+    matricesOf(await prepare(data, { sampleRate: 4000, bins: 8, normalizeBy })).get('a').data
+  const [inParts, whole] = [await normalised('speaker'), await normalised('utterance')]
+  expect(inParts.length).toBeGreaterThan(24_000 * 8)
+  expect(inParts.findIndex((value, at) => Math.abs(value - whole[at]) > 1e-4)).toBe(-1)
+})
+
 test('padding with zeros leaves the speech’s features as they were, and looks like the room', async () => {
   const padded = new Int16Array(48_000)
   padded.set(spoken(), 16_000)
