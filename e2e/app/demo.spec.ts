@@ -106,16 +106,15 @@ test('a stopped run resumes, with each record there once', async () => {
   const stoppedAt = await step(page)
   await app.button('Resume').click()
   await expect.poll(() => step(page)).toBeGreaterThan(stoppedAt)
+  // The suspects of a later test are those of a trained model, however soon a machine gets here.
+  await expect.poll(() => records().at(-1).epoch, { timeout: 180_000 }).toBeGreaterThan(12)
   if (process.env.LATTICEWORK_SCREENSHOTS) {
-    test.setTimeout(1_500_000)
-    await expect.poll(() => records().at(-1).epoch, { timeout: 1_400_000 }).toBeGreaterThan(12)
     await page.getByRole('searchbox').fill('conf-getpin')
     await page.getByTestId('utterance-row').first().click()
     await page.getByRole('searchbox').fill('')
     await page.getByRole('searchbox').blur()
     await app.screenshot('workbench')
   }
-  await expect.poll(() => records().at(-1).epoch, { timeout: 180_000 }).toBeGreaterThan(2)
   await app.button('Stop').click()
   await expect(page.getByTestId('run-state')).toHaveText('Stopped')
   const all = records()

@@ -217,10 +217,9 @@ test('two stages are compared', async () => {
   await rows.nth(1).click()
   const key = await rows.nth(1).getAttribute('data-key')
   await expect(page.locator(`[data-testid=alignment-view][data-key=${key}]`)).toHaveCount(2)
-  expect(await labelsOf(page, 'reference-words')).toEqual([
-    ...corpus.transcripts[key],
-    ...corpus.transcripts[key],
-  ])
+  await expect
+    .poll(() => labelsOf(page, 'reference-words'))
+    .toEqual([...corpus.transcripts[key], ...corpus.transcripts[key]])
   await app.expectAccessible()
 })
 

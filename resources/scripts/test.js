@@ -32,10 +32,7 @@ function playwright(report, args, variables) {
   const env = { ...process.env, ...variables, PLAYWRIGHT_JUNIT_OUTPUT_FILE: report }
   if (hasDisplay()) return attempt(process.execPath, command, { env })
   requireDebianPackages(['xvfb', 'xauth'], 'Testing the window without a display')
-  const screens = [0, 1].map((screen) => `-screen ${screen} 1600x1000x24`)
-  return attempt('xvfb-run', ['-a', '-s', screens.join(' '), process.execPath, ...command], {
-    env: { ...env, LATTICEWORK_TEST_SCREENS: String(screens.length) },
-  })
+  return attempt('xvfb-run', ['-a', '-s', '-screen 0 1600x1000x24', process.execPath, ...command], { env })
 }
 
 /** @param {string[]} ways of getting Latticework */
