@@ -174,7 +174,7 @@ test('a dragged boundary is saved beside the run, and the labels are left alone'
   await drag(boundary, [0.5, 0.5], [-5, 0.5])
   const to = await numberIn(boundary, 'aria-valuenow')
   expect(to).toBeLessThan(from)
-  await expect.poll(async () => (await word.boundingBox()).x).toBeLessThan(wordBefore.x)
+  await expect.poll(async () => (await word.boundingBox())?.x ?? Infinity).toBeLessThan(wordBefore.x)
   await expect.poll(() => fs.existsSync(runFile('corrections.json'))).toBe(true)
   expect(JSON.parse(fs.readFileSync(runFile('corrections.json'), 'utf8')).utterances).toEqual([
     {
