@@ -13,9 +13,8 @@ import {
   silentLevel,
   soundingFrames,
 } from '../../features/silence.ts'
-import { bytesOf } from '../../formats/io/bytes.ts'
-import { requireRoom } from '../../formats/io/bytes.ts'
-import { type Audio, readAudio, readAudioInfo } from '../../formats/speech/audio.ts'
+import { bytesOf, requireRoom } from '../../formats/io/bytes.ts'
+import { type Audio, readAudio, readAudioSeconds } from '../../formats/speech/audio.ts'
 import { InputError, isUserError } from '../../schema/errors.ts'
 import { type FeatureConfig, framesPerSecond } from '../../schema/job/features.ts'
 import type { SkipCause } from '../../schema/skip-cause.ts'
@@ -93,8 +92,7 @@ class UtteranceAudio {
   /** Going by the file's header. */
   mostSeconds(): number {
     const { file, start = 0, end = Infinity } = this.task.spoken
-    const { samples, sampleRate } = readAudioInfo(file)
-    return Math.min(end, samples / sampleRate) - start
+    return Math.min(end, readAudioSeconds(file)) - start
   }
 
   read(from: number, to: number): Audio {

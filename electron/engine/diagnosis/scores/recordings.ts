@@ -4,7 +4,7 @@ import { withSource } from '../../formats/io/bytes.ts'
 import { isFile, keyOfFile } from '../../formats/io/paths.ts'
 import { quoted } from '../../formats/io/text.ts'
 import { keyMatcher } from '../../formats/keys.ts'
-import { audioFormatOf, readAudioInfo } from '../../formats/speech/audio.ts'
+import { audioFormatOf, readAudioSeconds } from '../../formats/speech/audio.ts'
 import { InputError, isUserError } from '../../schema/errors.ts'
 import {
   clockOf,
@@ -66,8 +66,7 @@ export function audioFinder(
 function secondsOf({ file, start = 0, end }: SoundSource): number | undefined {
   if (end !== undefined) return end - start
   try {
-    const { samples, sampleRate } = readAudioInfo(file)
-    return samples / sampleRate - start
+    return readAudioSeconds(file) - start
   } catch (error) {
     if (isUserError(error)) return undefined
     throw error

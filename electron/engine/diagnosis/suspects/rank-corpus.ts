@@ -1,7 +1,7 @@
 // Ranks a corpus of recordings, with what is needed to listen to it and to clean it.
 import path from 'node:path'
 import { listCorpus } from '../../corpus/layouts/list-corpus.ts'
-import { readAudioInfo } from '../../formats/speech/audio.ts'
+import { readAudioSeconds } from '../../formats/speech/audio.ts'
 import { isRunFolder } from '../../runs/run-folder.ts'
 import { RunFollower, type Reading } from '../../runs/view/run-follower.ts'
 import { InputError } from '../../schema/errors.ts'
@@ -28,8 +28,7 @@ function spokenOf(
 }
 
 function secondsIn(file: string): number {
-  const { samples, sampleRate } = readAudioInfo(file)
-  return samples / sampleRate
+  return readAudioSeconds(file)
 }
 
 /** By listening alone, which suits a corpus that the model was not trained on. */

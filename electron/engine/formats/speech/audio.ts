@@ -108,6 +108,11 @@ export function readAudioInfo(file: string): AudioInfo {
   return { format, sampleRate, channels, samples }
 }
 
+export function readAudioSeconds(file: string): number {
+  const { samples, sampleRate } = readAudioInfo(file)
+  return samples / sampleRate
+}
+
 /** Decodes only the part that is asked for, which is cut to the recording's length. */
 export function readAudio(
   file: string,

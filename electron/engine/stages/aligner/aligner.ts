@@ -5,7 +5,7 @@ import type { SkippedUtterance } from '../../corpus/corpus-types.ts'
 import type { CorpusListing } from '../../corpus/layouts/layout.ts'
 import { listCorpus } from '../../corpus/layouts/list-corpus.ts'
 import { describeUnlisted } from '../../corpus/prepared/unlisted-words.ts'
-import { readAudioInfo } from '../../formats/speech/audio.ts'
+import { readAudioSeconds } from '../../formats/speech/audio.ts'
 import { alignSound } from '../../recognition/alignment/loose/long-sound.ts'
 import { timedWords, type TimedWords, worstFirst } from '../../recognition/alignment/loose/timed-words.ts'
 import { alignWindow, type Listener } from '../../recognition/alignment/loose/window.ts'
@@ -170,7 +170,7 @@ export class Aligner {
   async alignStretch(stretch: Stretch, text: string, pins: readonly TimePin[] = []): Promise<TimedWords> {
     const { listener, priorScale, device, model } = this
     const file = path.resolve(stretch.file)
-    const seconds = secondsOf(file)
+    const seconds = readAudioSeconds(file)
     const [start, end] = [Math.max(0, stretch.start ?? 0), Math.min(seconds, stretch.end ?? seconds)]
     if (!(end > start && end - start <= longestStretchSeconds)) {
       throw new InputError(
@@ -254,11 +254,6 @@ export class Aligner {
   }
 }
 
-function secondsOf(file: string): number {
-  const { samples, sampleRate } = readAudioInfo(file)
-  return samples / sampleRate
-}
-
 function recordingOf(
   { recording, file, textGrid }: HeardUtterance['source'],
   aligned: AlignedUtterance[],
@@ -270,7 +265,7 @@ function recordingOf(
   return {
     recording,
     file,
-    seconds: secondsOf(file),
+    seconds: readAudioSeconds(file),
     textGrid,
     utterances,
     doubtful: doubtful.sort(worstFirst),
