@@ -48,7 +48,7 @@ async function fuzz(name) {
   })
   const [status] = await once(child, 'close')
   clearTimeout(watchdog)
-  if (status !== 0) result.failures.push(`${child.killed ? 'hung' : 'crashed'} on ${path.join(own, 'input')}`)
+  if (status !== 0) result.failures.push(`${child.killed ? 'hung' : 'crashed'} on the newest input in ${own}`)
   console.log(`| ${name} | ${result.inputs} | ${result.accepted} | ${result.failures.length} |`)
   return result.failures.map((failure) => `${name}: ${failure}`)
 }

@@ -4,13 +4,10 @@ import path from 'node:path'
 import fc from 'fast-check'
 import { inspectFile } from '../../../electron/engine/formats/inspect.ts'
 import { damagedCopies, valueOrRefusal } from '../../../electron/engine/formats/testing/damage.ts'
-import { binarySamples, contentOf, textSamples } from '../../../electron/engine/formats/testing/samples.ts'
-import { audioSamples } from './audio.ts'
-import { corpusSamples } from './corpora.ts'
-import { modelSamples } from './models.ts'
+import { contentOf } from '../../../electron/engine/formats/testing/samples.ts'
+import { parsers } from './parsers.ts'
 
-const samples = { ...textSamples, ...binarySamples, ...audioSamples, ...corpusSamples, ...modelSamples }
-export const parserNames = Object.keys(samples)
+export const parserNames = Object.keys(parsers)
 
 const batchSize = 50
 const mostGrowthBytes = 512 * 2 ** 20
@@ -21,17 +18,24 @@ function processorSeconds() {
   return (user + system) / 1e6
 }
 
-async function search(name, folder, seconds, seed) {
-  const [content, read] = samples[name]
+async function prepare([content, read], folder) {
+  fs.mkdirSync(folder)
   const clean = contentOf(content, folder)
   const file = path.join(folder, 'input')
   fs.writeFileSync(file, clean)
   // Damage proves nothing unless the clean file is read.
   await read(file)
+  return { file, read, damaged: damagedCopies(clean) }
+}
+
+async function search(name, folder, seconds, seed) {
+  const samples = []
+  for (const sample of parsers[name])
+    samples.push(await prepare(sample, path.join(folder, `${samples.length}`)))
 
   const counts = { inputs: 0, accepted: 0 }
   const failures = new Map()
-  const tryInput = async (input) => {
+  const tryInput = async ({ file, read }, input) => {
     fs.writeFileSync(file, input)
     const before = process.memoryUsage.rss()
     counts.inputs++
@@ -40,10 +44,10 @@ async function search(name, folder, seconds, seed) {
     counts.accepted++
     if (process.memoryUsage.rss() - before > mostGrowthBytes) throw new Error('It took over 512 MiB.')
   }
-  const damaged = damagedCopies(clean)
   for (let batch = 0, end = processorSeconds() + seconds; processorSeconds() < end; batch++) {
-    for (const input of fc.sample(damaged, { seed: seed * 1_000_003 + batch, numRuns: batchSize })) {
-      await tryInput(input).catch((error) => {
+    const sample = samples[batch % samples.length]
+    for (const input of fc.sample(sample.damaged, { seed: seed * 1_000_003 + batch, numRuns: batchSize })) {
+      await tryInput(sample, input).catch((error) => {
         const [message, place] = String(error.stack).split('\n')
         if (error.name === 'InputError' || failures.has(place)) return
         const kept = path.join(folder, `failure-${failures.size + 1}`)
