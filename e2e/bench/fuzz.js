@@ -41,13 +41,15 @@ async function fuzz(name) {
     execArgv: ['--max-old-space-size=1024'],
   })
   const result = { inputs: 0, accepted: 0, failures: [] }
-  const watchdog = setTimeout(() => child.kill('SIGKILL'), 1000 * hangSeconds)
+  // Ticks are counted, so that a search that was suspended has not hung.
+  let silentSeconds = 0
+  const watchdog = setInterval(() => ++silentSeconds > hangSeconds && child.kill('SIGKILL'), 1000)
   child.on('message', (progress) => {
     Object.assign(result, progress)
-    watchdog.refresh()
+    silentSeconds = 0
   })
   const [status] = await once(child, 'close')
-  clearTimeout(watchdog)
+  clearInterval(watchdog)
   if (status !== 0) result.failures.push(`${child.killed ? 'hung' : 'crashed'} on the newest input in ${own}`)
   console.log(`| ${name} | ${result.inputs} | ${result.accepted} | ${result.failures.length} |`)
   return result.failures.map((failure) => `${name}: ${failure}`)
