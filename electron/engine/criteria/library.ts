@@ -106,7 +106,7 @@ export function latticeTarget(
   phones?: readonly NamedSegment[],
 ): Supervision {
   if (hmm.convention === 'kaldi' && 'transitionIds' in lattice)
-    return { lattice: compileKaldiLattice(lattice, hmm).lattice, ...referenceOfAlignment(reference, hmm) }
+    return { lattice: compileKaldiLattice(lattice, hmm), ...referenceOfAlignment(reference, hmm) }
   if (hmm.convention === 'cntk' && 'units' in lattice) {
     return {
       lattice: compileWordLattice(lattice, hmm).lattice,

@@ -36,11 +36,11 @@ export function latticeFrames(lattice: WordLattice): number {
 /** A stable counting sort: the items of group g are order[starts[g]] up to starts[g + 1]. */
 export function groupBy(groupOfItem: Int32Array, groups: number): { starts: Int32Array; order: Int32Array } {
   const starts = new Int32Array(groups + 1)
-  for (const group of groupOfItem) starts[group + 1]++
+  for (let item = 0; item < groupOfItem.length; item++) starts[groupOfItem[item] + 1]++
   for (let group = 0; group < groups; group++) starts[group + 1] += starts[group]
   const next = starts.slice()
   const order = new Int32Array(groupOfItem.length)
-  groupOfItem.forEach((group, item) => (order[next[group]++] = item))
+  for (let item = 0; item < order.length; item++) order[next[groupOfItem[item]]++] = item
   return { starts, order }
 }
 
@@ -53,7 +53,7 @@ export function topologicalOrder(
 ): Int32Array {
   const { starts, order: arcs } = groupBy(arcFrom, nodes)
   const waiting = new Int32Array(nodes)
-  for (const node of arcTo) waiting[node]++
+  for (let arc = 0; arc < arcTo.length; arc++) waiting[arcTo[arc]]++
   const order = new Int32Array(nodes)
   let placed = 0
   for (let node = 0; node < nodes; node++) if (waiting[node] === 0) order[placed++] = node

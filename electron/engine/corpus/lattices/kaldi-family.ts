@@ -1,11 +1,11 @@
 // Kaldi's transition models, lattices and alignments, made ready for the lattice kernel.
 import type { SenoneGraph } from '../../backend/beam-kernels.ts'
-import { maxUnitStates, topologySize } from '../../backend/sequence-kernels.ts'
+import { maxUnitStates, type SegmentLattice, topologySize } from '../../backend/sequence-kernels.ts'
 import type { KaldiLattice } from '../../formats/kaldi/lattice.ts'
 import type { TransitionModel } from '../../formats/kaldi/transition-model.ts'
 import { InputError, type Place } from '../../schema/errors.ts'
 import type { KaldiHmm } from './hmm.ts'
-import { type LabelledLattice, SegmentCollector } from './segment-lattice.ts'
+import { type LatticeLabels, SegmentCollector } from './segment-lattice.ts'
 import { SenoneGraphBuilder } from './senone-graph.ts'
 
 /** One state that may be entered, kept and left at no cost: the lattice's graph costs hold the transitions. */
@@ -117,12 +117,7 @@ export function referenceOfAlignment(
 }
 
 /** The lattice's own acoustic costs are dropped: the kernel scores every frame anew. */
-export function compileKaldiLattice(
-  kaldi: KaldiLattice,
-  hmm: KaldiHmm,
-  place?: Place,
-  wordNames: readonly string[] = [],
-): LabelledLattice {
+export function compileKaldiLattice(kaldi: KaldiLattice, hmm: KaldiHmm, place?: Place): SegmentLattice {
   const { nodeFrames, arcFrom, arcTo, arcIdStart } = kaldi
   if (arcFrom.length === 0)
     throw new InputError(
@@ -142,20 +137,26 @@ export function compileKaldiLattice(
     }
     collector.endArc()
   }
-  const arcScore = kaldi.arcGraphCost.map((cost) => -cost)
-  const words = [...new Set(kaldi.arcWord)].filter((word) => word !== 0)
+  return {
+    frames: nodeFrames[nodeFrames.length - 1],
+    nodes: nodeFrames.length,
+    arcFrom,
+    arcTo,
+    arcScore: kaldi.arcGraphCost.map((cost) => -cost),
+    ...collector.finish(),
+  }
+}
+
+/** `wordNames` are by id. */
+export function labelsOfKaldiLattice(
+  { nodeFrames, arcWord }: KaldiLattice,
+  wordNames: readonly string[],
+): LatticeLabels {
+  const words = [...new Set(arcWord)].filter((word) => word !== 0)
   const indexOfWord = new Map(words.map((word, index) => [word, index]))
   return {
-    lattice: {
-      frames: nodeFrames[nodeFrames.length - 1],
-      nodes: nodeFrames.length,
-      arcFrom,
-      arcTo,
-      arcScore,
-      ...collector.finish(),
-    },
     nodeFrames,
-    arcWord: kaldi.arcWord.map((word) => indexOfWord.get(word) ?? -1),
+    arcWord: arcWord.map((word) => indexOfWord.get(word) ?? -1),
     wordNames: words.map((word) => wordNames.at(word) ?? `word${word}`),
   }
 }

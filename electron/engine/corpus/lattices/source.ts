@@ -11,7 +11,7 @@ import type { CorpusConfig } from '../../schema/job/corpus.ts'
 import { InputError } from '../../schema/errors.ts'
 import { cntkHmm, compileWordLattice } from './cntk-family.ts'
 import type { Hmm } from './hmm.ts'
-import { compileKaldiLattice, kaldiHmm } from './kaldi-family.ts'
+import { compileKaldiLattice, kaldiHmm, labelsOfKaldiLattice } from './kaldi-family.ts'
 import type { LabelledLattice } from './segment-lattice.ts'
 import { isFile } from '../../formats/io/paths.ts'
 import { readLabelList } from '../../formats/label-list.ts'
@@ -76,24 +76,29 @@ export function openLatticeSource(corpus: CorpusConfig): LatticeSource {
     hmm.convention === 'kaldi'
       ? openKaldiLattices(file).map((entry) => ({
           key: entry.key,
-          load: () => compileKaldiLattice(entry.load(), hmm, entry, words),
+          load: () => compileKaldiLattice(entry.load(), hmm, entry),
+          loadLabelled() {
+            const kaldi = entry.load()
+            return { lattice: compileKaldiLattice(kaldi, hmm, entry), ...labelsOfKaldiLattice(kaldi, words) }
+          },
         }))
       : openWordLattices(file, corpus.latticePrefix).map((entry) => ({
           key: entry.key,
-          load: () => compileWordLattice(entry.load(), hmm, entry),
+          load: () => compileWordLattice(entry.load(), hmm, entry).lattice,
+          loadLabelled: () => compileWordLattice(entry.load(), hmm, entry),
         }))
   const keys = entries.map(({ key }) => key)
   const find = keyMatcher(keys)
-  const loadLabelled = (key: string): LabelledLattice => {
+  const entryOf = (key: string): (typeof entries)[number] => {
     const index = find(key)
     if (index === undefined) throw new InputError(`there is no lattice for ${quoted(key)}.`, { file })
-    return entries[index].load()
+    return entries[index]
   }
   return {
     hmm,
     keys,
     has: (key) => find(key) !== undefined,
-    load: (key) => loadLabelled(key).lattice,
-    loadLabelled,
+    load: (key) => entryOf(key).load(),
+    loadLabelled: (key) => entryOf(key).loadLabelled(),
   }
 }

@@ -13,7 +13,7 @@ export class NumberList<Values extends Numbers> {
 
   push(value: number): void {
     if (this.length === this.values.length) {
-      const larger = new this.Type(2 * this.length)
+      const larger = new this.Type(Math.max(2 * this.length, 1024))
       larger.set(this.values)
       this.values = larger
     }

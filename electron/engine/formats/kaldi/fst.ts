@@ -22,10 +22,13 @@ export class StoredFst {
   readonly word = intList()
   readonly graphCost = floatList()
   readonly acousticCost = floatList()
-  readonly idEnd = intList()
+  /** [arcs + 1]: where each arc's `ids` begin. */
+  readonly idStart = intList()
   readonly ids = intList()
 
-  constructor(private readonly cursor: ByteCursor) {}
+  constructor(private readonly cursor: ByteCursor) {
+    this.idStart.push(0)
+  }
 
   addId(id: number): void {
     if (id <= 0) throw unexpected(this.cursor, 'a transition-id above 0', String(id))
@@ -42,7 +45,7 @@ export class StoredFst {
     this.word.push(word)
     this.graphCost.push(graphCost)
     this.acousticCost.push(acousticCost)
-    this.idEnd.push(this.ids.length)
+    this.idStart.push(this.ids.length)
   }
 
   private tooLarge(limit: string): Error {
@@ -66,6 +69,34 @@ function skipSymbolTable(cursor: ByteCursor): void {
   }
 }
 
+function requireState(cursor: ByteCursor, { states }: StoredFst, state: number): number {
+  if (state >= 0 && state < states) return state
+  throw unexpected(cursor, `a state below ${states}`, String(state))
+}
+
+/** The transition-ids of a compact weight. Returns their number. */
+function readIds(cursor: ByteCursor, fst: StoredFst): number {
+  const count = fst.kind === 'compact' ? requireCount(cursor, cursor.int32()) : 0
+  for (let left = count; left > 0; left--) fst.addId(cursor.int32())
+  return count
+}
+
+function readState(cursor: ByteCursor, fst: StoredFst, state: number): void {
+  const finalGraph = cursor.float32()
+  const finalAcoustic = cursor.float32()
+  if (readIds(cursor, fst) > 0 || finalGraph !== Infinity)
+    fst.addArc(state, finalTarget, 0, finalGraph, finalAcoustic)
+  for (let left = requireCount(cursor, cursor.int64()); left > 0; left--) {
+    const input = cursor.int32()
+    const word = cursor.int32()
+    const graph = cursor.float32()
+    const acoustic = cursor.float32()
+    if (fst.kind === 'lattice' && input !== 0) fst.addId(input)
+    readIds(cursor, fst)
+    fst.addArc(state, requireState(cursor, fst, cursor.int32()), word, graph, acoustic)
+  }
+}
+
 function readBinary(cursor: ByteCursor): StoredFst {
   const fst = new StoredFst(cursor)
   cursor.skip(fstMagic.length)
@@ -73,8 +104,7 @@ function readBinary(cursor: ByteCursor): StoredFst {
   if (type !== 'vector lattice4' && type !== 'vector compactlattice44') {
     throw unexpected(cursor, 'a Lattice or CompactLattice', type)
   }
-  const compact = type.includes('compact')
-  fst.kind = compact ? 'compact' : 'lattice'
+  fst.kind = type.includes('compact') ? 'compact' : 'lattice'
   cursor.skip(4) // The version.
   const flags = cursor.int32()
   cursor.skip(8) // Properties.
@@ -82,32 +112,8 @@ function readBinary(cursor: ByteCursor): StoredFst {
   fst.states = requireCount(cursor, cursor.int64())
   cursor.skip(8) // An arc count, which Kaldi leaves at 0.
   for (const hasTable of [flags & 1, flags & 2]) if (hasTable) skipSymbolTable(cursor)
-  const requireState = (state: number): number => {
-    if (state >= 0 && state < fst.states) return state
-    throw unexpected(cursor, `a state below ${fst.states}`, String(state))
-  }
-  const readIds = (): void => {
-    for (let left = compact ? requireCount(cursor, cursor.int32()) : 0; left > 0; left--)
-      fst.addId(cursor.int32())
-  }
-  if (fst.start !== -1) requireState(fst.start)
-
-  for (let state = 0; state < fst.states; state++) {
-    const [finalGraph, finalAcoustic] = [cursor.float32(), cursor.float32()]
-    const idsBefore = fst.ids.length
-    readIds()
-    if (finalGraph !== Infinity || fst.ids.length > idsBefore)
-      fst.addArc(state, finalTarget, 0, finalGraph, finalAcoustic)
-    for (let left = requireCount(cursor, cursor.int64()); left > 0; left--) {
-      const input = cursor.int32()
-      const word = cursor.int32()
-      const graph = cursor.float32()
-      const acoustic = cursor.float32()
-      if (!compact && input !== 0) fst.addId(input)
-      readIds()
-      fst.addArc(state, requireState(cursor.int32()), word, graph, acoustic)
-    }
-  }
+  if (fst.start !== -1) requireState(cursor, fst, fst.start)
+  for (let state = 0; state < fst.states; state++) readState(cursor, fst, state)
   return fst
 }
 

@@ -31,33 +31,65 @@ export interface KaldiLatticeEntry {
   load(): KaldiLattice
 }
 
-function orderFst(fst: StoredFst, place: Place): KaldiLattice {
-  const end = fst.states
-  const from = fst.from.view()
-  const to = fst.to.view().map((state) => (state === finalTarget ? end : state))
-  const [word, idEnd, ids] = [fst.word.view(), fst.idEnd.view(), fst.ids.view()]
-  const [graph, acoustic] = [fst.graphCost.view(), fst.acousticCost.view()]
-  const idStart = (arc: number): number => (arc === 0 ? 0 : idEnd[arc - 1])
-  if (graph.some((cost) => !(cost > -Infinity))) {
-    throw new InputError('a graph cost in the lattice is not a number. Make the lattice again.', place)
+/** `values[index]` for each of `indices`. A typed array's own `map` is several times slower. */
+function pick<Values extends Int32Array | Float32Array>(values: Values, indices: Int32Array): Values {
+  const picked = new (values.constructor as new (length: number) => Values)(indices.length)
+  for (let at = 0; at < indices.length; at++) picked[at] = values[indices[at]]
+  return picked
+}
+
+/** Gives each of `states` its place among them, in `rank`. */
+function rankStates(states: Int32Array, rank: Int32Array): Int32Array {
+  for (let place = 0; place < states.length; place++) rank[states[place]] = place
+  return rank
+}
+
+interface Arcs {
+  readonly from: Int32Array
+  /** A final weight goes to the added end. */
+  readonly to: Int32Array
+  readonly graphCost: Float32Array
+  /** [arcs + 1] */
+  readonly idStart: Int32Array
+}
+
+function arcsOf(fst: StoredFst, place: Place): Arcs {
+  const [to, graphCost] = [fst.to.toArray(), fst.graphCost.view()]
+  for (let arc = 0; arc < to.length; arc++) {
+    if (to[arc] === finalTarget) to[arc] = fst.states
+    if (!(graphCost[arc] > -Infinity))
+      throw new InputError('a graph cost in the lattice is not a number. Make the lattice again.', place)
   }
+  return { from: fst.from.view(), to, graphCost, idStart: fst.idStart.view() }
+}
 
-  const states = topologicalOrder(end + 1, from, to, place)
-  const rank = new Int32Array(end + 1)
-  states.forEach((state, index) => (rank[state] = index))
-  const sorted = groupBy(
-    to.map((state) => rank[state]),
-    end + 1,
-  ).order
+/** Those of the `sorted` arcs by which the state `end` can be reached. */
+function leadingTo(end: number, { from, to, graphCost }: Arcs, sorted: Int32Array): Int32Array {
   const reachesEnd = new Uint8Array(end + 1).fill(1, end)
-  const leadsOn = (arc: number): boolean => reachesEnd[to[arc]] === 1 && graph[arc] < Infinity
-  for (let at = sorted.length - 1; at >= 0; at--) if (leadsOn(sorted[at])) reachesEnd[from[sorted[at]]] = 1
+  const kept = new Int32Array(sorted.length)
+  let first = sorted.length
+  for (let at = sorted.length - 1; at >= 0; at--) {
+    const arc = sorted[at]
+    if (reachesEnd[to[arc]] === 0 || graphCost[arc] === Infinity) continue
+    reachesEnd[from[arc]] = 1
+    kept[--first] = arc
+  }
+  return kept.subarray(first)
+}
 
-  const frameOf = new Int32Array(end + 1).fill(-1)
-  if (fst.start >= 0) frameOf[fst.start] = 0
-  const arcs = sorted.filter((arc) => {
-    if (frameOf[from[arc]] < 0 || !leadsOn(arc)) return false
-    const frame = frameOf[from[arc]] + idEnd[arc] - idStart(arc)
+/** Those of the `sorted` arcs that can be reached from a state with a frame. It fills in `frameOf`, which is -1 for the others. */
+function timeArcs(
+  { from, to, idStart }: Arcs,
+  sorted: Int32Array,
+  frameOf: Int32Array,
+  place: Place,
+): Int32Array {
+  const kept = new Int32Array(sorted.length)
+  let count = 0
+  for (let at = 0; at < sorted.length; at++) {
+    const arc = sorted[at]
+    if (frameOf[from[arc]] < 0) continue
+    const frame = frameOf[from[arc]] + idStart[arc + 1] - idStart[arc]
     if (frameOf[to[arc]] >= 0 && frameOf[to[arc]] !== frame) {
       throw new InputError(
         `paths of ${frameOf[to[arc]]} and ${frame} frames meet in the lattice. Make it again, with its alignments.`,
@@ -65,27 +97,46 @@ function orderFst(fst: StoredFst, place: Place): KaldiLattice {
       )
     }
     frameOf[to[arc]] = frame
-    return true
-  })
+    kept[count++] = arc
+  }
+  return kept.subarray(0, count)
+}
 
-  const kept = states.filter((state) => frameOf[state] >= 0)
-  kept.forEach((state, node) => (rank[state] = node))
-  const arcIdStart = new Int32Array(arcs.length + 1)
+function idsOf(
+  kept: Int32Array,
+  idStart: Int32Array,
+  ids: Int32Array,
+): Pick<KaldiLattice, 'arcIdStart' | 'transitionIds'> {
+  const arcIdStart = new Int32Array(kept.length + 1)
   const transitionIds = new Int32Array(ids.length)
-  arcs.forEach((arc, index) => {
-    let at = arcIdStart[index]
-    for (let id = idStart(arc); id < idEnd[arc]; id++) transitionIds[at++] = ids[id]
-    arcIdStart[index + 1] = at
-  })
+  let count = 0
+  for (let at = 0; at < kept.length; at++) {
+    for (let id = idStart[kept[at]]; id < idStart[kept[at] + 1]; id++) transitionIds[count++] = ids[id]
+    arcIdStart[at + 1] = count
+  }
+  return { arcIdStart, transitionIds: transitionIds.subarray(0, count) }
+}
+
+function orderFst(fst: StoredFst, place: Place): KaldiLattice {
+  const end = fst.states
+  const arcs = arcsOf(fst, place)
+  const states = topologicalOrder(end + 1, arcs.from, arcs.to, place)
+  const rank = rankStates(states, new Int32Array(end + 1))
+  const sorted = groupBy(pick(rank, arcs.to), end + 1).order
+
+  const frameOf = new Int32Array(end + 1).fill(-1)
+  if (fst.start >= 0) frameOf[fst.start] = 0
+  const kept = timeArcs(arcs, leadingTo(end, arcs, sorted), frameOf, place)
+  const nodes = states.filter((state) => frameOf[state] >= 0)
+  rankStates(nodes, rank)
   return {
-    nodeFrames: kept.map((state) => frameOf[state]),
-    arcFrom: arcs.map((arc) => rank[from[arc]]),
-    arcTo: arcs.map((arc) => rank[to[arc]]),
-    arcWord: arcs.map((arc) => word[arc]),
-    arcGraphCost: Float32Array.from(arcs, (arc) => graph[arc]),
-    arcAcousticCost: Float32Array.from(arcs, (arc) => acoustic[arc]),
-    arcIdStart,
-    transitionIds: transitionIds.subarray(0, arcIdStart[arcs.length]),
+    nodeFrames: pick(frameOf, nodes),
+    arcFrom: pick(rank, pick(arcs.from, kept)),
+    arcTo: pick(rank, pick(arcs.to, kept)),
+    arcWord: pick(fst.word.view(), kept),
+    arcGraphCost: pick(arcs.graphCost, kept),
+    arcAcousticCost: pick(fst.acousticCost.view(), kept),
+    ...idsOf(kept, arcs.idStart, fst.ids.view()),
     stored: { kind: fst.kind, states: fst.states, arcs: fst.arcs },
   }
 }
