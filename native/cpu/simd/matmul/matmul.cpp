@@ -12,7 +12,7 @@ namespace {
 
 constexpr int64_t kBlockDepthBytes = 2048;
 // Half an L2 cache or less. Processors with 32 vector registers have the larger ones.
-constexpr int64_t kBlockBytes = (kHas32Registers ? 384 : 256) << 10;
+constexpr int64_t kBlockBytes = (kHas32Registers ? 512 : 256) << 10;
 // Fewer multiply-adds than this are not worth another thread.
 constexpr int64_t kTermsPerThread = 1 << 17;
 // A thread with this many rows of its own loses little by packing all of the right operand for itself.
@@ -65,6 +65,7 @@ void multiplyBlocks(const LeftBlock<T>& left, const RowChoice& rows, const T* pa
   tile.accumulate = accumulate;
   const int64_t pitch = panelPitch<T>(tile.depth, kTileColumns<T>),
                 pairedPitch = panelPitch<T>(tile.depth, 1);
+  const int64_t rowsFetched = divideUp(kTileRows, divideUp(out.cols, kTileColumns<T>));
   thread_local Scratch<T> memory;
   T* const paired = memory.take(Form::kIsPaired ? kTileRows * pairedPitch : 0);
   for (int64_t first = 0, count; first < rows.count; first += count) {
@@ -81,7 +82,12 @@ void multiplyBlocks(const LeftBlock<T>& left, const RowChoice& rows, const T* pa
       }
     }
     tile.panel = panels;
+    // The next tile's rows are fetched a few at a time, between this tile's panels.
+    int64_t upcoming = first + count;
+    const int64_t upcomingEnd = left.isPacked ? 0 : std::min<int64_t>(rows.count, upcoming + kTileRows);
     for (int64_t column = 0; column < out.cols; column += kTileColumns<T>, tile.panel += pitch) {
+      for (int64_t turn = 0; turn < rowsFetched && upcoming < upcomingEnd; ++turn)
+        prefetchRun(left.row(rows[upcoming++]), terms);
       tile.firstColumn = column;
       tile.columns = std::min(kTileColumns<T>, out.cols - column);
       multiplyTile<Form::kIsPaired>(tile, count);

@@ -25,6 +25,11 @@ int64_t panelPitch(int64_t depth, int64_t width) {
   return ((depth * width + kLine - 1) / kLine | 1) * kLine;
 }
 
+template <typename T>
+void prefetchRun(const T* x, int64_t count) {
+  for (int64_t at = 0; at < count; at += 64 / sizeof(T)) hwy::Prefetch(x + at);
+}
+
 // Cuts the chosen rows of x into panels of Width columns.
 template <typename Form, int64_t Width, typename T>
 void packColumns(const Tensor& x, const RowChoice& rows, T* panels) {
@@ -36,10 +41,8 @@ void packColumns(const Tensor& x, const RowChoice& rows, T* panels) {
     const T* from = x.row<T>(rows[k]);
     T* to = panels + k / Form::kEach * Width;
     // Each row's part is too short for the processor to learn to fetch it ahead.
-    for (int64_t ahead = 8; ahead < 8 + Form::kEach; ++ahead) {
-      const T* const upcoming = x.row<T>(rows[std::min(k + ahead, rows.count - 1)]);
-      for (int64_t at = 0; at < x.cols; at += 64 / sizeof(T)) hwy::Prefetch(upcoming + at);
-    }
+    for (int64_t ahead = 8; ahead < 8 + Form::kEach; ++ahead)
+      prefetchRun(x.row<T>(rows[std::min(k + ahead, rows.count - 1)]), x.cols);
     if constexpr (Form::kIsPaired) {
       pairRows(from, k + 1 < rows.count ? x.row<T>(rows[k + 1]) : nullptr, x.cols, line);
       from = line;
@@ -96,7 +99,10 @@ Tensor alongRowsIn(const Tensor& x, Scratch<T>& memory) {
   if constexpr (Form::kIsPaired) {
     const int64_t cols = Form::depthOf(x.cols), pitch = panelPitch<T>(1, cols);
     const Tensor words{memory.take(x.rows * pitch), x.type, x.rows, cols, pitch};
-    for (int64_t row = 0; row < x.rows; ++row) pairNeighbours(x.row<T>(row), x.cols, words.row<T>(row));
+    for (int64_t row = 0; row < x.rows; ++row) {
+      prefetchRun(x.row<T>(std::min(row + 4, x.rows - 1)), x.cols);
+      pairNeighbours(x.row<T>(row), x.cols, words.row<T>(row));
+    }
     return words;
   }
   return x;
