@@ -3,6 +3,10 @@
 // number of threads.
 #include "cpu/simd/matmul/matmul.h"
 
+#include <atomic>
+#include <tuple>
+#include <vector>
+
 #include "cpu/simd/matmul/pack.h"
 #include "cpu/simd/matmul/tile.h"
 #include "cpu/simd/simd_device.h"
@@ -17,6 +21,8 @@ constexpr int64_t kBlockBytes = (kHas32Registers ? 512 : 256) << 10;
 constexpr int64_t kTermsPerThread = 1 << 17;
 // A thread with this many rows of its own loses little by packing all of the right operand for itself.
 constexpr int64_t kRowsToRepeatPacking = 384;
+// Another thread's panels must first come over from its cache.
+constexpr int64_t kTilesWorthHelp = 2;
 
 int64_t divideUp(int64_t count, int64_t size) { return (count + size - 1) / size; }
 
@@ -56,9 +62,19 @@ struct LeftBlock {
   }
 };
 
-template <typename Form, typename T>
-void multiplyBlocks(const LeftBlock<T>& left, const RowChoice& rows, const T* panels, int64_t terms,
-                    const Tensor& out, bool accumulate) {
+// The start and length of a tile's rows. The last two tiles share theirs evenly, as a tile of very few cannot
+// keep the multipliers busy.
+std::pair<int64_t, int64_t> rowsOfTile(int64_t tile, int64_t rows) {
+  const int64_t tiles = divideUp(rows, kTileRows), whole = std::max<int64_t>(0, tiles - 2);
+  if (tile < whole) return {tile * kTileRows, kTileRows};
+  const auto [first, count] = partOf(tile - whole, tiles - whole, rows - whole * kTileRows, 1);
+  return {whole * kTileRows + first, count};
+}
+
+// `nextTile` counts the tiles of rows that have been taken. It is atomic if threads share them.
+template <typename Form, typename T, typename Counter>
+void multiplyBlocks(const LeftBlock<T>& left, const RowChoice& rows, Counter& nextTile, const T* panels,
+                    int64_t terms, const Tensor& out, bool accumulate) {
   Tile<T> tile;
   tile.leftStep = left.isPacked ? kTileRows : 1;
   tile.depth = Form::depthOf(terms);
@@ -68,10 +84,8 @@ void multiplyBlocks(const LeftBlock<T>& left, const RowChoice& rows, const T* pa
   const int64_t rowsFetched = divideUp(kTileRows, divideUp(out.cols, kTileColumns<T>));
   thread_local Scratch<T> memory;
   T* const paired = memory.take(Form::kIsPaired ? kTileRows * pairedPitch : 0);
-  for (int64_t first = 0, count; first < rows.count; first += count) {
-    // The last two tiles share their rows evenly, as a tile of very few cannot keep the multipliers busy.
-    const int64_t rest = rows.count - first;
-    count = rest <= kTileRows ? rest : std::min<int64_t>(kTileRows, divideUp(rest, 2));
+  for (int64_t index; (index = nextTile++) * kTileRows < rows.count;) {
+    const auto [first, count] = rowsOfTile(index, rows.count);
     for (int64_t row = 0; row < count; ++row) {
       tile.left[row] = left.row(rows[first + row]);
       tile.out[row] = out.row<T>(rows[first + row]);
@@ -124,33 +138,60 @@ struct Pass {
   LeftBlock<T> left;
   RowChoice rows, terms;
 
-  void run(const RowChoice& ownRows, int64_t firstColumn, int64_t columns) const {
+  // Some rows by some columns of the result. One thread packs its panels; any may then take its tiles.
+  struct alignas(64) Part {
+    RowChoice rows;
+    int64_t firstColumn, columns;
+    std::atomic<const T*> panels{nullptr};
+    std::atomic<int64_t> nextTile{0};
+  };
+
+  void pack(Part& part) const {
     thread_local Scratch<T> scratch;
-    const Tensor own = transposeB ? b.rowRange(firstColumn, columns) : b.columnRange(firstColumn, columns);
-    const T* const panels = packRight<Form>(own, transposeB, terms, scratch);
-    multiplyBlocks<Form>(left, ownRows, panels, terms.count, out.columnRange(firstColumn, columns),
-                         accumulate);
+    const Tensor own = transposeB ? b.rowRange(part.firstColumn, part.columns)
+                                  : b.columnRange(part.firstColumn, part.columns);
+    part.panels = packRight<Form>(own, transposeB, terms, scratch);
   }
 
-  void run(ThreadPool& pool, int64_t threads) const {
+  void multiply(Part& part) const {
+    multiplyBlocks<Form>(left, part.rows, part.nextTile, part.panels.load(), terms.count,
+                         out.columnRange(part.firstColumn, part.columns), accumulate);
+  }
+
+  std::vector<Part> cutUp(int64_t threads) const {
     constexpr int64_t kGranule = 2 * kTileLanes<T>;
     const int64_t blocks = divideUp(out.cols * Form::depthOf(terms.count) * sizeof(T), kBlockBytes);
-    const auto runPart = [&](int64_t rowPart, int64_t rowParts, int64_t columnPart, int64_t columnParts) {
-      const auto [firstRow, ownRows] = partOf(rowPart, rowParts, rows.count, kTileRows);
-      const auto [firstColumn, columns] = partOf(columnPart, columnParts, out.cols, kGranule);
-      run(rows.range(firstRow, ownRows), firstColumn, columns);
-    };
     // Most other kernels share out rows, so a thread that keeps to its rows finds them in its own cache.
-    if (rows.count >= kRowsToRepeatPacking * threads) {
-      return pool.forEach(threads, [&](int64_t part) {
-        for (int64_t block = 0; block < blocks; ++block) runPart(part, threads, block, blocks);
-      });
-    }
+    const bool isByRows = rows.count >= kRowsToRepeatPacking * threads;
     const int64_t columnParts =
-        std::min(divideUp(blocks, threads) * threads, std::max(blocks, out.cols / (2 * kGranule)));
-    const int64_t rowParts = std::min(divideUp(threads, columnParts), divideUp(rows.count, kTileRows));
-    pool.forEach(columnParts * rowParts,
-                 [&](int64_t task) { runPart(task % rowParts, rowParts, task / rowParts, columnParts); });
+        isByRows ? blocks
+                 : std::min(divideUp(blocks, threads) * threads, std::max(blocks, out.cols / (2 * kGranule)));
+    const int64_t rowParts =
+        isByRows ? threads : std::min(divideUp(threads, columnParts), divideUp(rows.count, kTileRows));
+    std::vector<Part> parts(columnParts * rowParts);
+    for (int64_t index = 0; index < columnParts * rowParts; ++index) {
+      Part& part = parts[index];
+      const auto [firstRow, ownRows] = partOf(index % rowParts, rowParts, rows.count, kTileRows);
+      part.rows = rows.range(firstRow, ownRows);
+      std::tie(part.firstColumn, part.columns) = partOf(index / rowParts, columnParts, out.cols, kGranule);
+    }
+    return parts;
+  }
+
+  // Cores differ in speed, so a thread that runs out of parts helps with the others'. It does so only once
+  // all have been begun: from then on, no thread packs over panels that it has given out.
+  void run(ThreadPool& pool, int64_t threads) const {
+    std::vector<Part> parts = cutUp(threads);
+    std::atomic<size_t> begun{0};
+    pool.forEach(parts.size(), [&](int64_t task) {
+      ++begun;
+      pack(parts[task]);
+      multiply(parts[task]);
+      if (begun < parts.size()) return;
+      for (Part& part : parts) {
+        if (part.panels && (part.nextTile + kTilesWorthHelp) * kTileRows <= part.rows.count) multiply(part);
+      }
+    });
   }
 };
 
@@ -209,7 +250,8 @@ void PackedMatrix<T>::multiplyInto(const Tensor& a, const Tensor& out) const {
   if (a.cols == 0) return;
   const T* panel = panels_;
   for (int64_t column = 0; column < out.cols; column += kTileColumns<T>) {
-    multiplyBlocks<Terms<T>, T>({a.row<T>(0), a.stride, false}, {nullptr, 0, a.rows}, panel, a.cols,
+    int64_t nextTile = 0;
+    multiplyBlocks<Terms<T>, T>({a.row<T>(0), a.stride, false}, {nullptr, 0, a.rows}, nextTile, panel, a.cols,
                                 out.columnRange(column, std::min(kTileColumns<T>, out.cols - column)), true);
     panel += panelPitch<T>(a.cols, kTileColumns<T>);
   }
