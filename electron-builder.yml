@@ -8,8 +8,7 @@ extraMetadata:
   # The deb target insists on the key.
   homepage: ''
 files:
-  - dist/{electron,native,onnxruntime,renderer}/**
-  - '!dist/**/*.d.ts'
+  - dist/{bundle,native,onnxruntime,preload,renderer}/**
   - electron/cli/latticework.js
   - resources/{demo,models,recipes}/**
   - resources/python/*.py

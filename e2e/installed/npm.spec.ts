@@ -54,8 +54,9 @@ test('it brings no Electron, no window and no install script, but does bring not
   )
   expect(unwanted).toEqual([])
   const dist = path.join(project, 'node_modules/latticework/dist')
-  expect(fs.readdirSync(dist).sort()).toEqual(['NOTICES.txt', 'electron', 'native', 'onnxruntime'])
-  expect(fs.readFileSync(path.join(dist, 'NOTICES.txt'), 'utf8')).toMatch(/^- Highway 1\.\d/m)
+  expect(fs.readdirSync(dist).sort()).toEqual(['NOTICES.txt', 'bundle', 'electron', 'native', 'onnxruntime'])
+  const notices = fs.readFileSync(path.join(dist, 'NOTICES.txt'), 'utf8')
+  for (const name of ['Highway', 'commander', 'yaml', 'zod']) expect(notices).toContain(`\n- ${name} `)
 })
 
 test('the command trains', () => {

@@ -18,7 +18,7 @@ export function openWindow(settings: Settings): BrowserWindow {
     // The page's own background, so that there is no flash before it is drawn.
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#16191f' : '#ffffff',
     webPreferences: {
-      preload: installedFile('dist', 'electron', 'preload', 'index.cjs'),
+      preload: installedFile('dist', 'preload', 'index.cjs'),
       sandbox: true,
       contextIsolation: true,
       nodeIntegration: false,

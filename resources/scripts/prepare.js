@@ -1,6 +1,6 @@
 // npm runs this before it packs the package, and when another project installs it from a git URL or a folder.
 import path from 'node:path'
-import { engineNotices, writeNotices } from './pack/notices.js'
+import { bundleNotices, engineNotices, writeNotices } from './pack/notices.js'
 import { undoGlobalLinkToClone } from './setup/global-install.js'
 import { main, root, run } from './setup/shell.js'
 
@@ -13,5 +13,5 @@ await main(() => {
   run(process.execPath, ['resources/scripts/build.js', 'packages', 'native', 'engine', 'onnx'], {
     stdio: ['ignore', 2, 2],
   })
-  writeNotices(path.join(root, 'dist'), engineNotices())
+  writeNotices(path.join(root, 'dist'), [...engineNotices(), ...bundleNotices()])
 })

@@ -52,7 +52,7 @@ export function runJobInThread(
   { control = new JobControl(), onStatus, mpi = false }: JobOptions & { readonly mpi?: boolean } = {},
 ): Promise<RunSummary> {
   const workerData: JobThreadData = { request, control: control.buffer, mpi }
-  const worker = new Worker(installedFile('dist/electron/engine/jobs/job-worker.js'), { workerData })
+  const worker = new Worker(installedFile('dist/bundle/job-worker.js'), { workerData })
   worker.on('exit', keepLockFresh(request.folder))
   return new Promise((resolve, reject) => {
     let latest: RunStatus | undefined

@@ -26,7 +26,7 @@ export const inThread: JobRunner = (request, onStatus) => {
 }
 
 export const inProcess: JobRunner = (request, onStatus) => {
-  const child = fork(installedFile('dist/electron/main/jobs/job-process.js'), { execArgv: [] })
+  const child = fork(installedFile('dist/bundle/main/job-process.js'), { execArgv: [] })
   // A message to a process that has ended is lost, and its exit says why.
   const send = (message: JobRequest | JobCommand): void => void child.send(message, () => undefined)
   const done = new Promise<void>((resolve, reject) => {

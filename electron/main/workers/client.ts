@@ -1,4 +1,5 @@
 import { Worker } from 'node:worker_threads'
+import { installedFile } from '../../engine/backend/installation.ts'
 import { type BirpcReturn, createBirpc } from 'birpc'
 import { InputError, messageOf } from '../../engine/schema/errors.ts'
 import type { Services } from './entry.ts'
@@ -33,7 +34,7 @@ export class WorkerClient<Service extends keyof Services> {
 
   private running(): Calls<Service> {
     if (this.thread) return this.thread.calls
-    const worker = new Worker(new URL('./entry.js', import.meta.url), { workerData: this.service })
+    const worker = new Worker(installedFile('dist/bundle/main/worker.js'), { workerData: this.service })
     const calls: Calls<Service> = createBirpc(
       {},
       {

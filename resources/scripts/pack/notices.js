@@ -115,24 +115,36 @@ export function engineNotices() {
   ]
 }
 
+/** @typedef {{ name: string, version: string }} Package */
+
+/** @param {string} folder of a bundle @returns {Package[]} */
+const bundledIn = (folder) => JSON.parse(read(folder, 'licenses.json'))
+
+/** The packages that Vite bundled into the engine. */
+export const bundleNotices = () => noticesOf(bundledIn('dist/bundle'))
+
 /**
- * The packages that are in an app's node_modules, and those that Vite bundled into its window, the font included.
+ * The packages that are in an app's node_modules, and those that Vite bundled into it, the font included.
  * @param {string} app the packed app's folder with package.json
  */
 export function npmNotices(app) {
-  /** @type {{ name: string, version: string }[]} */
-  const bundled = JSON.parse(read(app, 'dist/renderer/licenses.json'))
+  const bundled = ['dist/bundle', 'dist/renderer'].flatMap((folder) => bundledIn(path.join(app, folder)))
   const copied = fs
     .readdirSync(app, { recursive: true, encoding: 'utf8' })
     .filter((file) => /(^|\/)node_modules\/(@[^/]+\/)?[^/]+\/package\.json$/.test(file.replaceAll('\\', '/')))
     .map((file) => JSON.parse(read(app, file)))
+  return noticesOf([...bundled, ...copied])
+}
+
+/** @param {Package[]} packages */
+function noticesOf(packages) {
   // electron-builder leaves READMEs out, and some hold the licence, so the texts come from the checkout.
   const installed = Object.entries(JSON.parse(read('package-lock.json')).packages)
-  const folders = [...bundled, ...copied].map(({ name, version }) => {
+  const folders = packages.map(({ name, version }) => {
     const found = installed.find(
       ([folder, entry]) => folder.endsWith(`node_modules/${name}`) && entry.version === version,
     )
-    if (!found) throw new SetupError(`The app holds ${name} ${version}, which package-lock.json lacks.`)
+    if (!found) throw new SetupError(`The build holds ${name} ${version}, which package-lock.json lacks.`)
     return path.join(root, found[0])
   })
   return [...new Set(folders)].map(packageNotice).sort((a, b) => a.title.localeCompare(b.title, 'en'))

@@ -1,5 +1,6 @@
 import fs from 'node:fs'
 import path from 'node:path'
+import { bundle } from './bundle.js'
 import { packageFile, root, run, say } from './shell.js'
 
 /** tsc leaves behind what it made of a source that has since gone, and that would be shipped. */
@@ -14,9 +15,10 @@ function removeOrphans() {
   }
 }
 
-/** Compiles electron/ into dist/electron. */
+/** dist/bundle is what runs. dist/electron has the library's types, and single modules for benchmarks and scripts. */
 export function buildEngine() {
   say('Compiling the engine')
   run(process.execPath, [packageFile('typescript/bin/tsc'), '-p', 'tsconfig.build.json'])
   removeOrphans()
+  bundle('engine')
 }

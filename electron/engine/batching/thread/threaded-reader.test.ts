@@ -112,7 +112,7 @@ test('it works from inside another worker, which ends without closing it', async
   fs.writeFileSync(
     script,
     `import { parentPort, workerData } from 'node:worker_threads'
-     import { openCorpus, openReader } from '${pathToFileURL(installedFile('dist/electron/engine/batching/public.js'))}'
+     import { openCorpus, openReader } from '${pathToFileURL(installedFile('dist/bundle/index.js'))}'
      let frames = 0
      for await (const one of await openReader(openCorpus(workerData.request)).startEpoch(workerData.epoch)) frames += one.frames
      parentPort.postMessage(frames)`,

@@ -23,7 +23,7 @@ export class ThreadedReader implements MinibatchReader {
     private readonly index: CorpusIndex,
     private readonly pin: ReaderOptions['pin'],
   ) {
-    this.worker = new Worker(installedFile('dist/electron/engine/batching/thread/reader-worker.js'), {
+    this.worker = new Worker(installedFile('dist/bundle/reader-worker.js'), {
       workerData: { index } satisfies WorkerSetup,
       // The host's flags, such as --input-type, may be ones that a worker refuses.
       execArgv: [],

@@ -60,7 +60,7 @@ async function* resultsOf({
     return
   }
   const pool = new Tinypool({
-    filename: pathToFileURL(installedFile('dist/electron/engine/corpus/prepared/copies.js')).href,
+    filename: pathToFileURL(installedFile('dist/bundle/copies.js')).href,
     name: 'computeCopies',
     minThreads: workers,
     maxThreads: workers,

@@ -18,7 +18,7 @@ function startThread(): NonNullable<typeof thread> {
   const answered = new Int32Array(new SharedArrayBuffer(4))
   // Worker scripts are under dist/, even for tests.
   const builtEngine = path.dirname(createRequire(import.meta.url).resolve('latticework'))
-  const worker = new Worker(path.join(builtEngine, 'formats/speech/compressed/decoder-worker.js'), {
+  const worker = new Worker(path.join(builtEngine, 'decoder-worker.js'), {
     workerData: { port: port2, answered } satisfies ThreadData,
     transferList: [port2],
     // The host's flags, such as --input-type, may be ones that a worker refuses.
