@@ -27,6 +27,8 @@ export class ThreadedReader implements MinibatchReader {
       workerData: { index } satisfies WorkerSetup,
       // The host's flags, such as --input-type, may be ones that a worker refuses.
       execArgv: [],
+      // Reading leaves few objects but many buffers. Frequent small collections free them before they force a full one.
+      resourceLimits: { maxYoungGenerationSizeMb: 3 },
     })
     this.worker.on('message', (messages: FromWorker[]) => {
       this.inbox.push(...messages)

@@ -35,7 +35,7 @@ export class ByteCursor {
     requireBytes(this.source, this.offset, length)
     // Reading on earns a larger window; hopping from header to header does not.
     const readsOn = at >= 0 && at <= this.window.length
-    this.nextWindowBytes = readsOn ? Math.min(8 * this.nextWindowBytes, 1 << 18) : 512
+    this.nextWindowBytes = readsOn ? Math.min(4 * this.nextWindowBytes, 1 << 16) : 512
     const size = Math.min(this.remaining, Math.max(length, this.nextWindowBytes))
     this.window = readRange(this.source, this.offset, size)
     this.view = new DataView(this.window.buffer)
