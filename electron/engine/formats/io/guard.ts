@@ -5,6 +5,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { InputError } from '../../schema/errors.ts'
 import { Ledger } from './ledger.ts'
+import { finalNameOf } from './temporary.ts'
 
 export interface GuardSettings {
   /** Also replace files that we did not write. */
@@ -92,18 +93,15 @@ export function noteOutput(file: string, written = file): void {
   guard.ledger.add(file, status)
 }
 
-const temporaryEnding = /\.[0-9a-f]{8}\.tmp$/
-
 /** The unfinished copies of `file` that killed commands left. A run folder clears its own when it resumes. */
 export function leftoversOf(file: string): string[] {
   const guard = guards.getStore()
   if (!guard) return []
   const folder = path.dirname(file)
-  const names =
-    guard.temporaries.get(folder) ?? fs.readdirSync(folder).filter((name) => temporaryEnding.test(name))
+  const names = guard.temporaries.get(folder) ?? fs.readdirSync(folder).filter(finalNameOf)
   guard.temporaries.set(folder, names)
   return names
-    .filter((name) => name.replace(temporaryEnding, '') === path.basename(file))
+    .filter((name) => finalNameOf(name) === path.basename(file))
     .map((name) => path.join(folder, name))
     .filter((leftover) => {
       const status = statusOf(leftover)

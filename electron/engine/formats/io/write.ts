@@ -1,10 +1,10 @@
 // The one place that writes whole files.
-import { randomBytes } from 'node:crypto'
 import fs from 'node:fs'
 import path from 'node:path'
 import zlib from 'node:zlib'
 import { failedWrite } from '../../schema/errors.ts'
 import { checkOutputs, leftoversOf, noteOutput } from './guard.ts'
+import { temporaryNameFor } from './temporary.ts'
 
 export type Content = string | Uint8Array
 
@@ -45,7 +45,7 @@ export class AtomicFile {
 
   constructor(readonly file: string) {
     checkOutputs([file])
-    this.temporary = `${file}.${randomBytes(4).toString('hex')}.tmp`
+    this.temporary = temporaryNameFor(file)
     this.descriptor = writingTo(file, () => {
       fs.mkdirSync(path.dirname(file), { recursive: true })
       return fs.openSync(this.temporary, 'wx')

@@ -1,6 +1,7 @@
 // Takes a run folder back to its newest whole checkpoint.
 import fs from 'node:fs'
 import path from 'node:path'
+import { finalNameOf } from '../../formats/io/temporary.ts'
 import { renameOver } from '../../formats/io/write.ts'
 import { InputError, isUnreachableFile } from '../../schema/errors.ts'
 import type { LogLengths } from '../../schema/run/checkpoint.ts'
@@ -47,7 +48,7 @@ export function rewindToCheckpoint(folder: string): Rewound {
     removeUnfinishedFiles(path.join(folder, part))
   // The window may be saving corrections at this very moment.
   for (const name of fs.readdirSync(folder))
-    if (/^(?!corrections).*\.[0-9a-f]{8}\.tmp$/.test(name)) fs.rmSync(path.join(folder, name))
+    if (finalNameOf(name) && !name.startsWith('corrections')) fs.rmSync(path.join(folder, name))
   const { stages } = readJob(folder)
   const notes: string[] = []
   for (const { file } of listCheckpoints(folder).toReversed()) {
