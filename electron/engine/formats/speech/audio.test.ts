@@ -7,6 +7,7 @@ import { describe, expect, test } from 'vitest'
 import { scratchFolders } from '../../../../e2e/support/scratch.ts'
 import { installedFile } from '../../backend/installation.ts'
 import { InputError } from '../../schema/errors.ts'
+import { inspectFile } from '../inspect.ts'
 import { readAudio, readAudioInfo } from './audio.ts'
 import { chunk, isInstalled, testSignal, wavBytes, writeFiles } from './testing/recordings.ts'
 
@@ -125,6 +126,11 @@ test.each([
   ['text', Buffer.from('hello'), /not WAV, FLAC, MP3/],
   ['an M4A file', Buffer.from('....ftypM4A '), /is MP4.*ffmpeg/],
 ])('%s is refused', (_, bytes, message) => expect(() => samplesOf(bytes)).toThrow(message))
+
+test('inspecting a FLAC that was cut in half refuses it', () => {
+  const file = saved(demoFlac.subarray(0, demoFlac.length / 2))
+  expect(() => inspectFile(file)).toThrow(/truncated or damaged/)
+})
 
 test('a damaged header gives samples or an input error, and nothing else', () => {
   const file = saved('')
