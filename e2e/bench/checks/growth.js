@@ -11,6 +11,11 @@ function criterionAt(kind, size) {
   return JSON.parse(execute(process.execPath, ['--expose-gc', script, kind, JSON.stringify(size)]).stdout)
 }
 
+function fastStartAt(seconds) {
+  const script = path.join(import.meta.dirname, '../sides/fast-start.js')
+  return JSON.parse(execute(process.execPath, [script, seconds]).stdout)
+}
+
 function jobAt(scratch, utterances) {
   const size = { utterances, frames: 200, dimension: 40, labels: 20 }
   const corpus = randomCtcCorpus(path.join(scratch, `growth-${utterances}`), size)
@@ -47,5 +52,18 @@ export default async function* growth({ scratch, rounds }) {
       most,
     }
     yield { work: 'Memory there', ours: large, other: small, ratios: [second.bytes / first.bytes], most }
+  }
+  const { first, second, ratios } = await alternate(
+    rounds,
+    () => fastStartAt(49),
+    () => fastStartAt(197),
+  )
+  // Here linear growth is 4 and quadratic 16.
+  yield {
+    work: 'The fast start on one utterance of 197 s, against one of 49 s',
+    ours: milliseconds(second.seconds),
+    other: milliseconds(first.seconds),
+    ratios,
+    most: 8,
   }
 }
