@@ -24,10 +24,11 @@ const checks = {
   aligner: ['librispeech'],
   spelling: ['librispeech'],
   recognition: ['librispeech'],
+  products: ['librispeech'],
   'features-at-scale': ['librispeech'],
 }
-/** It takes over half an hour, so it runs only when it is named. */
-const usualChecks = Object.keys(checks).filter((name) => name !== 'recognition')
+/** These two train for long, so they run only when they are named. */
+const usualChecks = Object.keys(checks).filter((name) => !['recognition', 'products'].includes(name))
 
 const usage = `npm run bench -- [--install] [--rounds N] [--no-build] [${Object.keys(checks).join(' ')}]`
 

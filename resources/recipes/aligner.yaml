@@ -2,7 +2,6 @@ name: aligner
 description: From recordings, transcripts and a lexicon to a small model that places phone boundaries well, for align and pack.
 # Give corpus.train and lexicon.
 corpus: {}
-products: bfloat16
 features:
   bins: 32
   normalizeVariance: false

@@ -22,5 +22,6 @@ fs.writeFileSync(
     .map(([word, phones]) => `${word} ${phones}\n`)
     .join(''),
 )
-latticework('train', 'aligner', '--out', run, '--set', `train=${train}`, `lexicon=${lexicon}`, ...settings)
+const own = [`train=${train}`, `lexicon=${lexicon}`, 'products=bfloat16']
+latticework('train', 'aligner', '--out', run, '--set', ...own, ...settings)
 latticework('pack', run, '--out', path.join(root, 'resources/models/english.lwm'), '--force')
