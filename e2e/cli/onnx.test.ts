@@ -108,6 +108,23 @@ it('`write` and `onnx` take the best stage, and give a class that was never seen
   expect(likelihood - posterior).toBeCloseTo(Math.log(classes), 5)
 })
 
+it('a model module that imports the library gets the one that is running', () => {
+  const folder = path.dirname(writeJob({}, { mode: 'utterances' }).file)
+  fs.mkdirSync(path.join(folder, 'node_modules'))
+  fs.symlinkSync(projectRoot, path.join(folder, 'node_modules/latticework'), 'junction')
+  const module = path.join(folder, 'model.mjs')
+  fs.writeFileSync(
+    module,
+    `import { graph } from 'latticework'
+    export default ({ features, outputs: [{ name, classes }] }) => ({
+      [name]: graph.times(new graph.Parameter([classes, features.output.shape[0]], 0, { name: 'w' }), features),
+    })`,
+  )
+  const { file, run } = writeJob({ model: { kind: 'module', path: module } }, { mode: 'utterances' })
+  const [{ epochs }] = latticeworkJson(['train', file, '--out', run, '--trust-module', module]).stages
+  expect(epochs[1].objective).toBeGreaterThan(epochs[0].objective)
+})
+
 it('runs a model module only when it is trusted', () => {
   const module = path.join(projectRoot, 'docs/examples/gru-model.js')
   const model = { kind: 'module', path: module, options: { cells: 4 } }
