@@ -103,8 +103,8 @@ def lf_mmi_epoch(device: str) -> dict[str, float]:
 def check_job(device: str) -> list[str]:
     """A row of the table of checks."""
     name = "An epoch of lf-mmi"
-    if not shutil.which("node") or not (ROOT / "dist/native").is_dir():
-        return [name, "not run: it needs Node, and the dist folder of a build"]
+    if not shutil.which("node") or not all((ROOT / folder).is_dir() for folder in ("dist/native", "node_modules")):
+        return [name, "not run: it needs Node, and the dist and node_modules folders of a build"]
     ours, reference = lf_mmi_epoch(device), lf_mmi_epoch("cpu")
     objectives = f"an objective of {ours['objective']:.5f}, where the CPU has {reference['objective']:.5f}"
     if abs(ours["objective"] / reference["objective"] - 1) > EPOCH_TOLERANCE:
