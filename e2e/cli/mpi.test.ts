@@ -99,7 +99,8 @@ describe.skipIf(!hasMpirun)('two ranks under mpirun', () => {
     expect(readStatus(folder)).toMatchObject({ state: 'failed', error: said[0] })
 
     expect(await sitting("process.kill(process.pid, 'SIGKILL')")).toMatchObject({ status: 137, hung: false })
-    expect(readStatus(folder).state).toBe('interrupted')
+    // mpirun does not wait for the rank that it kills.
+    await expect.poll(() => readStatus(folder).state, { timeout: 30_000 }).toBe('interrupted')
     await trainTogether(everyMode, folder)
     expect(resultOf(folder)).toEqual(resultOf(undisturbed.folder))
   })
