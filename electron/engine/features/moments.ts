@@ -17,16 +17,21 @@ export class Moments {
     this.squares = new Float64Array(dimension)
   }
 
-  /** Adds rows [first, end). */
-  add({ rows, cols, data }: FloatMatrix, first = 0, end = rows): void {
-    const { sums, squares } = this
-    for (let at = first * cols; at < end * cols;) {
-      for (let col = 0; col < cols; col++, at++) {
-        sums[col] += data[at]
-        squares[col] += data[at] * data[at]
+  /** Adds the `chosen` rows, or all. It goes down each column, so that its sums stay in registers. */
+  add({ rows, cols, data }: FloatMatrix, chosen?: Int32Array): void {
+    const count = chosen?.length ?? rows
+    for (let col = 0; col < cols; col++) {
+      let sum = this.sums[col]
+      let squares = this.squares[col]
+      for (let at = 0; at < count; at++) {
+        const value = data[(chosen ? chosen[at] : at) * cols + col]
+        sum += value
+        squares += value * value
       }
+      this.sums[col] = sum
+      this.squares[col] = squares
     }
-    this.frames += end - first
+    this.frames += count
   }
 
   merge({ frames, sums, squares }: MomentSums): void {

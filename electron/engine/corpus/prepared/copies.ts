@@ -73,6 +73,9 @@ function plannedCopies({ spoken, config: { speeds, augment } }: CopyTask): [Copy
   return planned
 }
 
+/** Serves one utterance after another, which spares each the page faults of new memory. It holds a minute at 16 kHz. */
+const headMemory = new Float32Array(2 ** 20)
+
 /** An utterance's samples. A short one is decoded once, and a long one whenever a part is asked for. */
 class UtteranceAudio {
   readonly head: Audio
@@ -81,7 +84,7 @@ class UtteranceAudio {
   seconds = 0
 
   constructor(private readonly task: CopyTask) {
-    this.head = this.read(0, blockSeconds)
+    this.head = this.read(0, blockSeconds, headMemory)
     this.isShort = this.seconds < blockSeconds - marginSeconds
   }
 
@@ -95,7 +98,7 @@ class UtteranceAudio {
     return Math.min(end, readAudioSeconds(file)) - start
   }
 
-  read(from: number, to: number): Audio {
+  read(from: number, to: number, into?: Float32Array): Audio {
     const { file, channel, start = 0, end = Infinity } = this.task.spoken
     const wantedRate = this.task.config.sampleRate
     const audio = readAudio(file, {
@@ -103,6 +106,7 @@ class UtteranceAudio {
       end: Math.min(end, start + to),
       channel,
       wantedRate,
+      into,
     })
     if (audio.samples.length > 0)
       this.seconds = Math.max(this.seconds, from + audio.samples.length / audio.sampleRate)
@@ -166,8 +170,8 @@ function copiesOf(task: CopyTask): CopyResult {
   const copies: ComputedCopy[] = []
   let steady = false
   for (const [kind, degradation] of plannedCopies(task)) {
-    const random = randomFor(config.augment?.seed ?? 0, spoken.key, kind.degraded ?? 0)
-    const alter = (heard: Audio): Audio => (degradation ? degrade(heard, degradation, random) : heard)
+    const random = degradation && randomFor(config.augment?.seed ?? 0, spoken.key, kind.degraded ?? 0)
+    const alter = (heard: Audio): Audio => (random ? degrade(heard, degradation, random) : heard)
     const { values, levels } = framesOf(audio, config, kind.speed, alter)
     if (end !== undefined && end > start + audio.seconds + mostOvershoot)
       throw new InputError(`its segment ends at ${end} s, after the recording`, { file })
@@ -184,7 +188,7 @@ function copiesOf(task: CopyTask): CopyResult {
     else {
       const sounding = soundingFrames(levels)
       fillSilence(features, levels, sounding)
-      for (const frame of sounding) moments.add(features, frame, frame + 1)
+      moments.add(features, sounding)
     }
     if (!moments.sums.every(Number.isFinite) || !Number.isFinite(loudest))
       throw new InputError('its samples include NaN or infinity', { file })

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto'
 import fs from 'node:fs'
 import path from 'node:path'
 import { featureDimension } from '../../features/mel.ts'
-import { isFile } from '../../formats/io/paths.ts'
+import { statOf } from '../../formats/io/paths.ts'
 import { quoted } from '../../formats/io/text.ts'
 import { InputError, isUserError } from '../../schema/errors.ts'
 import type { FeatureConfig } from '../../schema/job/features.ts'
@@ -57,7 +57,8 @@ function surveyRecordings({ utterances, config }: Pick<ArchiveRequest, 'utteranc
   const fileBytes = new Map<string, number>()
   function* sounds(): Generator<unknown> {
     for (const { key, speaker, file, channel, start, end } of utterances) {
-      const stats = isFile(file) ? fs.statSync(file) : undefined
+      const found = statOf(file)
+      const stats = found?.isFile() ? found : undefined
       if (stats) fileBytes.set(file, stats.size)
       yield [
         key,

@@ -127,6 +127,16 @@ test.each([
   ['an M4A file', Buffer.from('....ftypM4A '), /is MP4.*ffmpeg/],
 ])('%s is refused', (_, bytes, message) => expect(() => samplesOf(bytes)).toThrow(message))
 
+test('samples go into the memory that is offered, unless it is too small', () => {
+  const file = saved(demoFlac)
+  const { samples } = readAudio(file)
+  for (const spare of [-1, 0, 9]) {
+    const into = new Float32Array(samples.length + spare).fill(7)
+    const read = readAudio(file, { into }).samples
+    expect([read, read.buffer === into.buffer]).toEqual([samples, spare >= 0])
+  }
+})
+
 test('inspecting a FLAC that was cut in half refuses it', () => {
   const file = saved(demoFlac.subarray(0, demoFlac.length / 2))
   expect(() => inspectFile(file)).toThrow(/truncated or damaged/)

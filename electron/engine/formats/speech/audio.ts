@@ -29,6 +29,8 @@ export interface AudioRequest extends TimeSpan {
   readonly channel?: number
   /** Opus is decoded straight at this rate if it can be, which spares resampling. Other formats keep their own. */
   readonly wantedRate?: number
+  /** Takes the samples, if it has room for them. */
+  readonly into?: Float32Array
 }
 
 /** Taggers put ID3 blocks before MP3 and FLAC. A block's size has 7 bits to a byte. */
@@ -116,7 +118,7 @@ export function readAudioSeconds(file: string): number {
 /** Decodes only the part that is asked for, which is cut to the recording's length. */
 export function readAudio(
   file: string,
-  { start = 0, end = Infinity, channel, wantedRate }: AudioRequest = {},
+  { start = 0, end = Infinity, channel, wantedRate, into }: AudioRequest = {},
 ): Audio {
   return withSource(file, (source) => {
     const recording = openRecording(source, wantedRate)
@@ -130,7 +132,7 @@ export function readAudio(
     const first = sampleAt(start)
     const count = Math.max(0, sampleAt(end) - first)
     requireRoom(file, count * Float32Array.BYTES_PER_ELEMENT, 'this recording')
-    const samples = new Float32Array(count)
+    const samples = into && count <= into.length ? into.subarray(0, count).fill(0) : new Float32Array(count)
     if (count > 0) recording.readInto(samples, first, channel)
     return { sampleRate, samples }
   })
