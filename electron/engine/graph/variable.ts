@@ -97,14 +97,18 @@ export abstract class Stored extends Variable {
   private readonly make: () => FloatArray
 
   /**
-   * The data type defaults to float64 for a Float64Array, and otherwise to float32. A function gives the value when it is
-   * first used, so that a graph's shape can be looked at without the memory for its weights.
+   * The data type defaults to float64 for a Float64Array, and otherwise to float32. A function or a number gives the value when
+   * it is first used, so that a graph's shape can be looked at without the memory for its weights.
    */
   constructor(shape: Shape, value: Elements | (() => FloatArray), options: VariableOptions = {}) {
     const dataType = options.dataType ?? (value instanceof Float64Array ? 'float64' : 'float32')
     super({ shape: checkedShape(shape), dataType, dynamicAxes: [] }, options.name ?? '')
-    this.make = typeof value === 'function' ? value : () => new hostArrayTypes[dataType](totalSize(shape))
-    if (typeof value !== 'function') this.assign(value)
+    const fill = typeof value === 'number' ? value : 0
+    this.make =
+      typeof value === 'function'
+        ? value
+        : () => new hostArrayTypes[dataType](totalSize(this.shape)).fill(fill)
+    if (typeof value === 'object') this.assign(value)
   }
 
   private get elements(): FloatArray {

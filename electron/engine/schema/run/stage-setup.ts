@@ -9,7 +9,11 @@ export const StageSetup = z.object({
   model: ModelConfig,
   /** `dim` is after context stacking. */
   inputs: z.array(
-    z.object({ name: z.string(), dim: z.int(), context: z.tuple([z.int(), z.int()]).readonly() }),
+    z.object({
+      name: z.string(),
+      dim: z.int(),
+      context: z.tuple([z.int().min(0), z.int().min(0)]).readonly(),
+    }),
   ),
   /** `classes` is the size of the output, which a label-to-target map makes differ from the number of names. */
   outputs: z.array(

@@ -7,6 +7,7 @@ import { NetworkModel } from '../../acoustic/network-model.ts'
 import { Network } from '../../acoustic/network.ts'
 import type { Device } from '../../backend/device.ts'
 import { installedFile } from '../../backend/installation.ts'
+import { featureDimension } from '../../features/mel.ts'
 import { packJson, unpackJson } from '../../formats/io/packed-json.ts'
 import { readSafetensors, type StoredTensor, writeSafetensors } from '../../formats/safetensors.ts'
 import { parseHmmModel } from '../../hmm/files.ts'
@@ -102,7 +103,9 @@ export async function openPackedModel(file: string, device: Device): Promise<Spe
     hmm === undefined ? ctcUnitsOf(outputs) : hmmUnitsOf(parseHmmModel(hmm, file))
   // The description alone could ask for any amount of memory.
   const storedValues = [...tensors.values()].reduce((sum, { data }) => sum + data.length, 0)
-  if (!units || parameterCountOf(model) > storedValues)
+  const [{ dim, context }] = inputs
+  const takesFeatures = dim === featureDimension(features) * (context[0] + 1 + context[1])
+  if (!units || !takesFeatures || parameterCountOf(model) > storedValues)
     throw refusal('the model’s weights do not fit its description')
   const network = new Network(device, model)
   if (network.load(tensors).length > 0) throw refusal('the model’s weights do not fit its description')
@@ -116,7 +119,7 @@ export async function openPackedModel(file: string, device: Device): Promise<Spe
       units,
       priors: logPriors && Float64Array.from(logPriors, Math.exp),
       features,
-      context: inputs[0].context,
+      context,
       reader: ReaderConfig.parse({}),
     }),
     lexicon: 'lexicon' in metadata ? () => unpackLexicon(toBytes(metadata.lexicon), file) : undefined,
