@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import path from 'node:path'
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, vi } from 'vitest'
 import { scratchFolders } from '../../../e2e/support/scratch.ts'
 import { loadJob, resolveJob } from './load-job.ts'
 
@@ -101,6 +101,14 @@ describe('loading a job', () => {
   ])('refuses the settings %j', (settings, message) => {
     expect(() => loadJob('htk-mmi', settings)).toThrow(message)
   })
+})
+
+it('refuses a template that was left unfilled, with no warning from Node', () => {
+  const warn = vi.spyOn(process, 'emitWarning')
+  expect(() => loadJob(jobFile('corpus:\n  train: {{data}}\n'))).toThrow(/job\.yaml:2: corpus\.train/)
+  expect(() => loadJob('ctc', ['train={{data}}'])).toThrow(/corpus\.train/)
+  expect(warn).not.toHaveBeenCalled()
+  warn.mockRestore()
 })
 
 it('sets a key inside a section or list that the job leaves to its default', () => {

@@ -1,6 +1,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { type Document, isNode, LineCounter, parseDocument } from 'yaml'
+import { withoutWarnings } from '../formats/yaml.ts'
 import { installedFile } from '../backend/installation.ts'
 import { declareCorpusEncoding, declareEncoding } from '../formats/io/encoding.ts'
 import { isFile } from '../formats/io/paths.ts'
@@ -56,7 +57,12 @@ export function readJobFile(source: string): JobFile {
     throw new InputError('is over 1 MiB, too large for a job. Name a YAML job file.', { file })
   const lineCounter = new LineCounter()
   try {
-    const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false })
+    const document = parseDocument(text, {
+      ...withoutWarnings,
+      lineCounter,
+      merge: true,
+      prettyErrors: false,
+    })
     const [error] = document.errors
     if (error)
       throw new InputError(`${error.message}. Mend the YAML there.`, {

@@ -1,8 +1,8 @@
 // Reading a run folder's small files. docs/reference/runs.md describes the whole folder.
 import fs from 'node:fs'
 import path from 'node:path'
-import { parse as parseYaml } from 'yaml'
 import type { z } from 'zod'
+import { parseYaml } from '../formats/yaml.ts'
 import { declareCorpusEncoding, declareEncoding } from '../formats/io/encoding.ts'
 import { protectInputs } from '../formats/io/guard.ts'
 import { unlessDamaged } from '../formats/io/stored.ts'

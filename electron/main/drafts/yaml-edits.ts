@@ -14,6 +14,7 @@ import {
   type YAMLMap,
   type YAMLSeq,
 } from 'yaml'
+import { withoutWarnings } from '../../engine/formats/yaml.ts'
 
 type Mapping = Record<string, unknown>
 type Collection = YAMLMap.Parsed | YAMLSeq.Parsed
@@ -146,7 +147,7 @@ class Splicer {
 
 /** `text`, a mapping in valid YAML, changed as little as will make it mean `wanted`. */
 export function editedYaml(text: string, wanted: Mapping): string {
-  const document = parseDocument(text, { merge: true, keepSourceTokens: true })
+  const document = parseDocument(text, { ...withoutWarnings, merge: true, keepSourceTokens: true })
   if (document.errors.length > 0) throw document.errors[0]
   const has: unknown = JSON.parse(JSON.stringify(document.toJS()))
   if (isDeepStrictEqual(has, wanted)) return text
