@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { type Document, isNode, LineCounter, parseDocument } from 'yaml'
-import { withoutWarnings } from '../formats/yaml.ts'
+import { withoutWarnings } from '../formats/io/yaml.ts'
 import { installedFile } from '../backend/installation.ts'
 import { declareCorpusEncoding, declareEncoding } from '../formats/io/encoding.ts'
 import { isFile } from '../formats/io/paths.ts'

@@ -1,5 +1,5 @@
 // `key=value` settings, laid over a job before it is checked.
-import { parseYaml } from '../formats/yaml.ts'
+import { parseYaml } from '../formats/io/yaml.ts'
 import { quoted } from '../formats/io/text.ts'
 import { CorpusConfig } from '../schema/job/corpus.ts'
 import { InputError } from '../schema/errors.ts'

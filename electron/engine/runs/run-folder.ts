@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import type { z } from 'zod'
-import { parseYaml } from '../formats/yaml.ts'
+import { parseYaml } from '../formats/io/yaml.ts'
 import { declareCorpusEncoding, declareEncoding } from '../formats/io/encoding.ts'
 import { protectInputs } from '../formats/io/guard.ts'
 import { unlessDamaged } from '../formats/io/stored.ts'

@@ -14,7 +14,7 @@ import {
   type YAMLMap,
   type YAMLSeq,
 } from 'yaml'
-import { withoutWarnings } from '../../engine/formats/yaml.ts'
+import { withoutWarnings } from '../../engine/formats/io/yaml.ts'
 
 type Mapping = Record<string, unknown>
 type Collection = YAMLMap.Parsed | YAMLSeq.Parsed

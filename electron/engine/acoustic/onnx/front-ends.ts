@@ -1,7 +1,7 @@
 // What an ONNX model takes, told from its inputs and from the files that its toolkit exports beside it.
 import path from 'node:path'
 import { z } from 'zod'
-import { parseYaml } from '../../formats/yaml.ts'
+import { parseYaml } from '../../formats/io/yaml.ts'
 import { icefallFeatures, nemoFeatures, waveformOf } from '../../features/toolkit-features.ts'
 import { isFile } from '../../formats/io/paths.ts'
 import { quoted } from '../../formats/io/text.ts'
