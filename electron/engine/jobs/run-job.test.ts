@@ -6,6 +6,7 @@ import { resultOf } from '../../../e2e/support/run-result.ts'
 import { scratchFolders } from '../../../e2e/support/scratch.ts'
 import { readCheckpoint } from '../runs/checkpoints.ts'
 import { listCheckpoints, readStatus } from '../runs/run-folder.ts'
+import { JobControl } from '../runs/session/control.ts'
 import { readRecords, resolveJob, runJob } from './public.ts'
 import { atStep } from './testing/steering.ts'
 
@@ -55,6 +56,26 @@ describe('a job', () => {
     }
     await runJob({ job: jobOf([frames]), folder }, { control })
     expect(savedAt).toBe(3)
+  })
+
+  it('has a checkpoint of the live weights when a pause comes while held-out data is scored', async () => {
+    const folder = newFolder()
+    const control = new JobControl()
+    const savedAt = []
+    control.sleepIfPaused = () => {
+      savedAt.push(listCheckpoints(folder).at(-1).step)
+      control.resume()
+    }
+    const pausedAt = new Set()
+    const onStatus = ({ activity, step }) => {
+      if (activity !== 'Scoring held-out data' || pausedAt.has(step)) return
+      pausedAt.add(step)
+      control.pause()
+    }
+    const corpus = { devFeatures: writeLatticeCorpus(newFolder()).files.features, allowOverlap: true }
+    await runJob({ job: jobOf([{ ...frames, epochs: 2 }], { corpus }), folder }, { control, onStatus })
+    expect(pausedAt.size).toBe(2)
+    expect(savedAt).toEqual([...pausedAt])
   })
 
   it.each([

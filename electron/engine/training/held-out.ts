@@ -53,10 +53,13 @@ export class HeldOutScorer {
     )
   }
 
-  /** A stop is a result here, since all processes must save their checkpoint together before they unwind. */
+  hasData(): Promise<boolean> {
+    return onFirstRank(this.session, () => Boolean(this.corpus ?? this.meter))
+  }
+
+  /** A stop is a result here, so that all processes hear of it. */
   score(): Promise<EpochRecord['dev'] | 'stopped'> {
     return onFirstRank(this.session, async () => {
-      if (!this.corpus && !this.meter) return undefined
       try {
         return await this.learner.withResultWeights(() => this.measure())
       } catch (error) {

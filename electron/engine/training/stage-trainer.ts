@@ -26,8 +26,8 @@ export interface StageWork {
   readonly learner: Learner
   /** Found bad before the corpus was opened, such as recordings that could not be read. */
   readonly leftOut: readonly SkippedUtterance[]
-  /** Called after each epoch. A stop ends it early. */
-  readonly scoreHeldOut: () => Promise<EpochRecord['dev'] | 'stopped'>
+  /** Called after each epoch, where there is held-out data. A stop ends it early. */
+  readonly scoreHeldOut?: () => Promise<EpochRecord['dev'] | 'stopped'>
 }
 
 const mostFailedSteps = 20
@@ -222,15 +222,7 @@ export class StageTrainer {
           `${example}. The records have every reason. Mend them, or raise reader.maxSkippedShare.`,
       )
     }
-    const start = performance.now()
-    const dev = await work.scoreHeldOut()
-    if (dev === 'stopped') {
-      // The reader's position is the epoch's end, so a resumed run comes straight back here.
-      this.save()
-      throw new JobStopped()
-    }
-    this.pace.setHeldOutSeconds((performance.now() - start) / 1000)
-
+    const dev = await this.scoreHeldOut()
     this.recorder.endEpoch()
     const objective = progress.totals.objective / frames
     const record = {
@@ -247,6 +239,18 @@ export class StageTrainer {
     progress.epoch++
     progress.position = undefined
     progress.totals = noTotals()
+  }
+
+  private async scoreHeldOut(): Promise<EpochRecord['dev']> {
+    if (!this.work.scoreHeldOut) return undefined
+    const start = performance.now()
+    // Scoring can be long and cannot save, so a pause, a stop or a crash in it falls back on this checkpoint. The reader's
+    // position is the epoch's end, and a resumed run comes straight back here.
+    this.save()
+    const dev = await this.work.scoreHeldOut()
+    if (dev === 'stopped') throw new JobStopped()
+    this.pace.setHeldOutSeconds((performance.now() - start) / 1000)
+    return dev
   }
 
   private save(): void {

@@ -92,11 +92,9 @@ async function assembleAndTrain(
     writeStageSetup(folder, name, setup)
     recordInputs(session, state.stage)
   })
-  await new StageTrainer(
-    session,
-    { corpus, reader, learner, leftOut: prepared.leftOut, scoreHeldOut: () => heldOut.score() },
-    state,
-  ).train()
+  const scoreHeldOut = (await heldOut.hasData()) ? () => heldOut.score() : undefined
+  const work = { corpus, reader, learner, leftOut: prepared.leftOut, scoreHeldOut }
+  await new StageTrainer(session, work, state).train()
 }
 
 /** Trains the stage that `state` is in, from `saved` if it has begun. `state` is updated in place. */
