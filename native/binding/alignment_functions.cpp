@@ -4,6 +4,7 @@
 
 #include "binding/values.h"
 #include "common/thread_pool.h"
+#include "cpu/instruction_sets.h"
 #include "cpu/speech/gaussians.h"
 
 namespace lw::binding {
@@ -73,13 +74,14 @@ Napi::Value bestGaussianPaths(const Napi::CallbackInfo& call) {
                             model.span<const float>("scales"), model.span<const float>("peaks"),
                             model.span<const int32_t>("firstGaussian")};
     mixtures.check();
+    cpu::ScoreMixture* const scoreMixture = cpu::chosenInstructionSet().scoreMixture;
     const auto frames = request.list("utterances", [](const Fields& item) {
       return Frames{item.span<const float>("features"), item.span<int32_t>("gaussians")};
     });
     return searchEach(call.Env(), request, [&](const Task& task, int64_t index) {
       const auto& [features, gaussians] = frames[index];
       require(gaussians.size == task.path.size, "gaussians must have a place for each frame");
-      GaussianEmissions emissions(mixtures, features);
+      GaussianEmissions emissions(mixtures, features, scoreMixture);
       const double score = viterbi(task.transcript, emissions, task.pruning, task.path);
       for (int64_t frame = 0; frame < gaussians.size && std::isfinite(score); ++frame)
         gaussians[frame] = emissions.bestGaussian(frame, task.transcript.graph.classOf[task.path[frame]]);

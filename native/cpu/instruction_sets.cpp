@@ -13,14 +13,17 @@ namespace lw::cpu {
 namespace portable {
 std::unique_ptr<Device> openDevice(int threads);
 ComputeMelFeatures computeMelFeatures;
+ScoreMixture scoreMixture;
 }  // namespace portable
 namespace avx2 {
 std::unique_ptr<Device> openDevice(int threads);
 ComputeMelFeatures computeMelFeatures;
+ScoreMixture scoreMixture;
 }  // namespace avx2
 namespace avx512 {
 std::unique_ptr<Device> openDevice(int threads);
 ComputeMelFeatures computeMelFeatures;
+ScoreMixture scoreMixture;
 }  // namespace avx512
 
 std::vector<InstructionSet> supportedInstructionSets() {
@@ -35,10 +38,11 @@ std::vector<InstructionSet> supportedInstructionSets() {
   const bool hasAvx512 = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
                          __builtin_cpu_supports("avx512vl");
 #endif
-  if (hasAvx512) sets.push_back({"avx512", avx512::openDevice, avx512::computeMelFeatures});
-  if (hasAvx2) sets.push_back({"avx2", avx2::openDevice, avx2::computeMelFeatures});
+  if (hasAvx512)
+    sets.push_back({"avx512", avx512::openDevice, avx512::computeMelFeatures, avx512::scoreMixture});
+  if (hasAvx2) sets.push_back({"avx2", avx2::openDevice, avx2::computeMelFeatures, avx2::scoreMixture});
 #endif
-  sets.push_back({"portable", portable::openDevice, portable::computeMelFeatures});
+  sets.push_back({"portable", portable::openDevice, portable::computeMelFeatures, portable::scoreMixture});
   return sets;
 }
 

@@ -5,6 +5,7 @@
 
 #include "common/device.h"
 #include "cpu/mel_features.h"
+#include "cpu/mixture_scores.h"
 
 namespace lw::cpu {
 
@@ -12,6 +13,7 @@ struct InstructionSet {
   const char* name;
   std::unique_ptr<Device> (*openDevice)(int threads);
   ComputeMelFeatures* computeMelFeatures;
+  ScoreMixture* scoreMixture;
 };
 
 // Those that this processor and operating system can run, best first.

@@ -18,7 +18,7 @@ function(add_test_program name)
   add_dependencies(latticework_checks ${name})
 endfunction()
 
-add_test_program(latticework_tests backends.cpp mel_features.cpp)
+add_test_program(latticework_tests backends.cpp instruction_sets.cpp)
 target_link_libraries(latticework_tests PRIVATE latticework_cpu latticework_cuda)
 add_test(NAME kernels COMMAND latticework_tests --gtest_brief=1)
 

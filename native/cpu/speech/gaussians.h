@@ -1,18 +1,15 @@
 // Mixtures of diagonal Gaussians: the acoustic model of the fast start.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <vector>
 
-#include "cpu/lanes.h"
+#include "cpu/mixture_scores.h"
 #include "cpu/speech/viterbi.h"
 
 namespace lw::speech {
 
-// A Gaussian's weighted log density is its peak less the sum of squares of (x - mean) * scale. `means` and
-// `scales` are [gaussians, dimension]. Class c owns the Gaussians from firstGaussian[c] up to firstGaussian[c
-// + 1].
+// A cpu::Mixture for each class. Class c owns the Gaussians from firstGaussian[c] up to the next class's.
 struct Mixtures {
   int64_t dimension;
   Span<const float> means;
@@ -21,6 +18,7 @@ struct Mixtures {
   Span<const int32_t> firstGaussian;
 
   int64_t classes() const { return firstGaussian.size - 1; }
+  cpu::Mixture of(int32_t emitted) const;
   void check() const;
 };
 
@@ -28,7 +26,7 @@ struct Mixtures {
 class GaussianEmissions final : public Emissions {
  public:
   // `features` is [frames, dimension].
-  GaussianEmissions(const Mixtures& mixtures, Span<const float> features);
+  GaussianEmissions(const Mixtures& mixtures, Span<const float> features, cpu::ScoreMixture* scoreMixture);
   int64_t frames() const override { return features_.size / mixtures_.dimension; }
   int64_t classes() const override { return mixtures_.classes(); }
   float score(int64_t frame, int32_t emitted) override;
@@ -36,19 +34,18 @@ class GaussianEmissions final : public Emissions {
 
  private:
   struct Scored {
-    Lanes scores;
-    std::array<int32_t, kLanes> gaussians{};
+    cpu::MixtureScores best;
     int64_t block = -1;
   };
 
-  const Scored& scored(int64_t frame, int32_t emitted);
+  const cpu::MixtureScores& scored(int64_t frame, int32_t emitted);
   void gather(int64_t block);
-  Lanes logDensity(int32_t gaussian) const;
 
   const Mixtures& mixtures_;
   Span<const float> features_;
-  // [dimension]: one frame of the block in each lane.
-  std::vector<Lanes> gathered_;
+  cpu::ScoreMixture* const scoreMixture_;
+  // [dimension, frames of a block]
+  std::vector<float> gathered_;
   int64_t gatheredBlock_ = -1;
   std::vector<Scored> byClass_;
 };
