@@ -1,13 +1,12 @@
 // How many damaged transcripts `latticework suspects` finds, and how often it names the right place. Build first.
 //   node e2e/bench/suspects.js unseen DATA SEED MODEL [flags of suspects]   30 damaged, in a corpus that MODEL never saw
 //   node e2e/bench/suspects.js trained DATA SEED RECIPE [--set key=value]   20 damaged, in the corpus that RECIPE trains on
-import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
 import { randomFrom } from '../../dist/electron/engine/backend/random.js'
 import { listCorpus } from '../../dist/electron/engine/corpus/layouts/list-corpus.js'
-import { root } from '../../resources/scripts/setup/shell.js'
+import { latticework } from './harness/jobs.js'
 
 const checks = {
   unseen: { damaged: 30, top: 45, found: 27, placed: 24 },
@@ -58,13 +57,7 @@ function namesPlace({ edits: [edit] = [] }, { at, width }) {
   )
 }
 
-const latticework = (...args) =>
-  JSON.parse(
-    execFileSync(process.execPath, [path.join(root, 'electron/cli/latticework.js'), ...args, '--json'], {
-      stdio: ['ignore', 'pipe', 'inherit'],
-      maxBuffer: 1 << 28,
-    }),
-  )
+const withProgress = (...args) => latticework(args, { stdio: ['ignore', 'pipe', 'inherit'] })
 
 const [name, data, seed, model, ...flags] = process.argv.slice(2)
 const goal = checks[name]
@@ -75,9 +68,9 @@ try {
   const [corpus, run] = ['corpus', 'run'].map((name) => path.join(scratch, name))
   const damaged = damageTranscripts(data, corpus, goal.damaged, randomFrom(Number(seed)))
   if (name === 'trained' && !fs.existsSync(run))
-    latticework('train', model, '--out', run, '--set', `train=${corpus}`, ...flags)
+    withProgress('train', model, '--out', run, '--set', `train=${corpus}`, ...flags)
   const what = name === 'trained' ? [run] : [model, '--data', corpus, ...flags]
-  const { utterances, caveat } = latticework('suspects', ...what, '--top', '100000')
+  const { utterances, caveat } = withProgress('suspects', ...what, '--top', '100000')
   const top = utterances.slice(0, goal.top).filter(({ key }) => damaged.has(key))
   const placed = top.filter((suspect) => namesPlace(suspect, damaged.get(suspect.key)))
   const flagged = utterances.filter(({ standsOut }) => standsOut)

@@ -1,5 +1,5 @@
 import { Command } from 'commander'
-import { packageVersion } from '../engine/backend/installation.ts'
+import { packageVersion } from '../engine/formats/io/installation.ts'
 import { addFileFlags } from './file-flags.ts'
 import type { AddCommand } from './options.ts'
 

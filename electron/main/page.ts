@@ -2,7 +2,7 @@
 import fs from 'node:fs/promises'
 import path from 'node:path'
 import { protocol, session } from 'electron'
-import { installedFile } from '../engine/backend/installation.ts'
+import { installedFile } from '../engine/formats/io/installation.ts'
 
 const scheme = 'app'
 export const pageUrl = `${scheme}://latticework/index.html`

@@ -1,5 +1,5 @@
 import { BrowserWindow, nativeTheme, screen } from 'electron'
-import { installedFile } from '../engine/backend/installation.ts'
+import { installedFile } from '../engine/formats/io/installation.ts'
 import { pageUrl } from './page.ts'
 import type { Settings } from './settings.ts'
 

@@ -10,15 +10,14 @@ import { clipsFor, pcmOf, samplesOf, withNoise, writeWav } from '../harness/reco
 const model = process.env.LATTICEWORK_BENCH_ALIGNER ?? 'english'
 const script = path.join(import.meta.dirname, '../sides/align.js')
 
-/** With a cache of its own, so that the features are computed. */
-function latticework(scratch, ...args) {
+/** A command’s result, with its time and memory. It has a cache of its own, so that the features are computed. */
+function measured(scratch, ...args) {
   const env = { ...process.env, LATTICEWORK_CACHE: path.join(scratch, 'cache') }
   const { stdout, stderr } = execute(process.execPath, [script, ...args, '--json'], { cores: 2, env })
   return { ...JSON.parse(stdout), ...JSON.parse(stderr.trim().split('\n').at(-1)) }
 }
 
-const align = (scratch, data) =>
-  latticework(scratch, 'align', model, '--data', data, '--out', `${data}-aligned`)
+const align = (scratch, data) => measured(scratch, 'align', model, '--data', data, '--out', `${data}-aligned`)
 
 export function* boundaries({ librispeech, scratch }) {
   const timit = path.join(librispeech, '../timit-sample')
@@ -36,7 +35,7 @@ export function* boundaries({ librispeech, scratch }) {
       fs.writeFileSync(`${stem}.txt`, words.join(' '))
     })
     align(scratch, data)
-    const { phones } = latticework(scratch, 'agree', `${data}-aligned`, path.join(timit, 'labels')).tiers
+    const { phones } = measured(scratch, 'agree', `${data}-aligned`, path.join(timit, 'labels')).tiers
     yield {
       work: `Mean phone boundary error on TIMIT, ${name}, in ms`,
       ours: `${(100 * phones.within20Ms).toFixed(1)}% of ${phones.boundaries} within 20 ms`,

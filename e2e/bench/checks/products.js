@@ -1,22 +1,18 @@
 // Whether bfloat16 products cost accuracy: a shortened lf-mmi recipe, trained both ways from one seed.
 import path from 'node:path'
 import { describeDifference } from '../../../dist/electron/engine/recognition/error-rate.js'
-import { command } from '../harness/jobs.js'
-import { execute } from '../harness/measure.js'
+import { latticework } from '../harness/jobs.js'
 
 const shortened = ['features.speeds=[1]', 'stages.lf-mmi.epochs=2']
 
-function latticework(...words) {
-  const flags = ['--json', '--device', 'cpu', '--threads', 1]
-  return JSON.parse(execute(process.execPath, [command, ...words, ...flags], { cores: 1 }).stdout)
-}
+const onOneCore = (...args) => latticework([...args, '--device', 'cpu', '--threads', 1], { cores: 1 })
 
 export default function* products({ librispeech, scratch }) {
   const file = (name) => path.join(librispeech, name)
   const [rounded, exact] = ['bfloat16', 'exact'].map((kind) => {
     const run = path.join(scratch, kind)
     const settings = [`train=${file('train')}`, `lexicon=${file('cmudict.dict')}`, `products=${kind}`]
-    const { stages } = latticework('train', 'lf-mmi', '--out', run, '--set', ...settings, ...shortened)
+    const { stages } = onOneCore('train', 'lf-mmi', '--out', run, '--set', ...settings, ...shortened)
     const epochs = stages.flatMap((stage) => stage.epochs)
     const seconds = epochs.reduce((sum, epoch) => sum + epoch.seconds, 0)
     return { run, seconds, objective: epochs.at(-1).objective }
@@ -29,7 +25,7 @@ export default function* products({ librispeech, scratch }) {
     ratios: [exact.seconds / rounded.seconds],
   }
   const sources = ['--data', file('dev'), '--lm', file('books.arpa.gz')]
-  const { wer, baseline } = latticework('decode', rounded.run, ...sources, '--baseline', exact.run)
+  const { wer, baseline } = onOneCore('decode', rounded.run, ...sources, '--baseline', exact.run)
   yield {
     work: 'Dev word errors: the fewest points that bfloat16 may have cost',
     ours: `${wer.toFixed(2)}%, ${describeDifference(baseline)}`,

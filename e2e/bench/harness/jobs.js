@@ -9,6 +9,10 @@ import { execute } from './measure.js'
 
 export const command = path.join(root, 'electron/cli/latticework.js')
 
+/** What the command prints with --json. `options` are those of `execute`. */
+export const latticework = (args, options) =>
+  JSON.parse(execute(process.execPath, [command, ...args, '--json'], options).stdout)
+
 export function writeJob(folder, job) {
   const file = path.join(folder, `${job.name}.yaml`)
   fs.writeFileSync(file, JSON.stringify({ device: 'cpu', ...job }))

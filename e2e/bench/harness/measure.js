@@ -29,7 +29,9 @@ export function execute(program, args, { cores, mayFail, ...options } = {}) {
   })
   const seconds = (performance.now() - start) / 1000
   if (status !== 0 && !mayFail)
-    throw new SetupError(`${[program, ...args].join(' ')} failed:\n${error?.message ?? stderr.slice(-3000)}`)
+    throw new SetupError(
+      `${[program, ...args].join(' ')} failed:\n${error?.message ?? stderr?.slice(-3000) ?? ''}`,
+    )
   return { stdout, stderr, seconds }
 }
 

@@ -7,4 +7,4 @@ process.on('exit', () => {
     JSON.stringify({ seconds, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, peakBytes: maxRSS * 1024 }),
   )
 })
-await import('../../../dist/electron/cli/index.js')
+await import('../../../electron/cli/latticework.js')

@@ -1,6 +1,6 @@
 // fast-start.js SECONDS: times the fast start on one utterance of that length, joined from the demo's recordings.
 import { listCorpus } from '../../../dist/electron/engine/corpus/layouts/list-corpus.js'
-import { installedFile } from '../../../dist/electron/engine/backend/installation.js'
+import { installedFile } from '../../../dist/electron/engine/formats/io/installation.js'
 import { cepstraWithDeltas } from '../../../dist/electron/engine/features/cepstra.js'
 import { computeFeatures, FeatureConfig } from '../../../dist/electron/engine/index.js'
 import { fastStart } from '../../../dist/electron/engine/recognition/alignment/fast-start.js'

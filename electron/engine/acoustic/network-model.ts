@@ -12,7 +12,7 @@ import { InputError } from '../schema/errors.ts'
 import { clockOf, type FrameClock, standardClock, subsampled } from '../schema/frame-clock.ts'
 import type { CorpusConfig } from '../schema/job/corpus.ts'
 import { type FeatureConfig, withoutAugmentation } from '../schema/job/features.ts'
-import type { ReaderConfig } from '../schema/job/reader.ts'
+import { type ReaderConfig, stackedFrames } from '../schema/job/reader.ts'
 import type { AcousticModel, Heard, HeardRecording, Hearing, ModelUnits } from './acoustic-model.ts'
 import { minibatchesInOrder } from './in-order.ts'
 import type { Network } from './network.ts'
@@ -82,8 +82,8 @@ export class NetworkModel implements AcousticModel {
   /** One stretch of features, for a network with one input. */
   hearFrames(key: string, { rows, cols, data }: FloatMatrix): Heard {
     const { inputs, precision } = this.network.model
-    const [before, after] = this.parts.context ?? [0, 0]
-    const width = before + 1 + after
+    const { context = [0, 0] } = this.parts
+    const [before, width] = [context[0], stackedFrames(context)]
     const stacked = new hostArrayTypes[precision](data.length * width)
     for (let slot = 0; slot < rows * width; slot++) {
       const row = Math.max(0, Math.min(rows - 1, Math.floor(slot / width) + (slot % width) - before))

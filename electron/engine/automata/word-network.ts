@@ -1,5 +1,5 @@
 // The prefix tree that the decoder searches; native/cpu/speech/decoding/word_network.h describes its use.
-import { packageVersion } from '../backend/installation.ts'
+import { packageVersion } from '../formats/io/installation.ts'
 import type { WordNetwork } from '../backend/word-search.ts'
 import { cached } from '../formats/io/cached.ts'
 import { floatList, intList } from '../formats/io/number-list.ts'

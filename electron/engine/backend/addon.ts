@@ -2,7 +2,7 @@ import fs from 'node:fs'
 import { createRequire } from 'node:module'
 import path from 'node:path'
 import { InputError } from '../schema/errors.ts'
-import { installedFile } from './installation.ts'
+import { installedFile } from '../formats/io/installation.ts'
 import type { Kernels } from './kernels.ts'
 import type { DeviceMemory } from './tensor.ts'
 

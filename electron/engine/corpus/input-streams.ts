@@ -6,6 +6,7 @@ import { InputError } from '../schema/errors.ts'
 import { type Candidate, matchKeys } from './index/candidates.ts'
 import type { CorpusRequest, InputStream } from './corpus-types.ts'
 import { type MatrixEntry, openMatrices, type UnreadableEntry } from '../formats/matrix-files.ts'
+import { stackedFrames } from '../schema/job/reader.ts'
 import { openIdentities } from './identities.ts'
 
 /** Every feature stream's settings in one shape, the main stream first. */
@@ -159,7 +160,7 @@ function describeInput(config: ExtraInputConfig, frameDim: number): InputStream 
     const side = (dim / frameDim - 1) / 2
     context = [side, side]
   }
-  const stacked = 1 + context[0] + context[1]
+  const stacked = stackedFrames(context)
   if (dim !== undefined && dim !== stacked * frameDim) {
     const rule =
       stacked > 1

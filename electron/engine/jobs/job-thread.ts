@@ -1,7 +1,7 @@
 // Runs a job in a worker thread, so that the caller's thread stays free for a window or for signals.
 import path from 'node:path'
 import { Worker } from 'node:worker_threads'
-import { installedFile } from '../backend/installation.ts'
+import { installedFile } from '../formats/io/installation.ts'
 import { errorOf, type Failure } from '../runs/failure.ts'
 import { keepLockFresh, releaseLockOfDeadThread } from '../runs/lock.ts'
 import { writeFailure, writeStatus } from '../runs/status-file.ts'

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import fs from 'node:fs'
 import { stringify as toYaml } from 'yaml'
-import { packageVersion } from '../backend/installation.ts'
+import { packageVersion } from '../formats/io/installation.ts'
 import { writeFileAtomically } from '../formats/io/write.ts'
 import type { LogLengths } from '../schema/run/checkpoint.ts'
 import type { Job } from '../schema/job/job.ts'

@@ -1,7 +1,7 @@
 // Where a job runs. After a sticky error, CUDA refuses all work until the process ends, so a job on the GPU gets its own.
 import { fork } from 'node:child_process'
 import { loadAddon } from '../../engine/backend/addon.ts'
-import { installedFile } from '../../engine/backend/installation.ts'
+import { installedFile } from '../../engine/formats/io/installation.ts'
 import { type JobThreadMessage, runJobInThread } from '../../engine/jobs/job-thread.ts'
 import type { JobRequest } from '../../engine/jobs/run-job.ts'
 import { errorOf } from '../../engine/runs/failure.ts'

@@ -1,5 +1,5 @@
 import { Worker } from 'node:worker_threads'
-import { installedFile } from '../../engine/backend/installation.ts'
+import { installedFile } from '../../engine/formats/io/installation.ts'
 import { type BirpcReturn, createBirpc } from 'birpc'
 import { InputError, messageOf } from '../../engine/schema/errors.ts'
 import type { Services } from './entry.ts'

@@ -3,7 +3,7 @@ import { type Gpu, loadAddon, type NoGpu } from '../../../engine/backend/addon.t
 import { type BackendCheck, checkBackend } from '../../../engine/backend/checks/backend-check.ts'
 import { checkGpu, chooseDevice, type DeviceChosen } from '../../../engine/backend/checks/choice.ts'
 import { openDevice } from '../../../engine/backend/device.ts'
-import { packageVersion } from '../../../engine/backend/installation.ts'
+import { packageVersion } from '../../../engine/formats/io/installation.ts'
 import { InputError } from '../../../engine/schema/errors.ts'
 import { type AddCommand, addComputeCommand, type ComputeOptions } from '../../options.ts'
 import { formatTable, printResult } from '../../output.ts'

@@ -6,7 +6,7 @@ import { PbfReader } from 'pbf'
 import { readRange, withSource } from '../../formats/io/bytes.ts'
 import { quoted } from '../../formats/io/text.ts'
 import { InputError, messageOf } from '../../schema/errors.ts'
-import { installedFile } from '../../backend/installation.ts'
+import { installedFile } from '../../formats/io/installation.ts'
 
 export interface Port {
   readonly name: string

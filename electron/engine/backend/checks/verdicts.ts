@@ -6,7 +6,7 @@ import path from 'node:path'
 import { z } from 'zod'
 import { writeFileAtomically } from '../../formats/io/write.ts'
 import { addonFile, type Gpu } from '../addon.ts'
-import { packageVersion } from '../installation.ts'
+import { packageVersion } from '../../formats/io/installation.ts'
 
 const Verdict = z.object({ version: z.literal(1), gpu: z.string(), failedKernels: z.array(z.string()) })
 

@@ -1,4 +1,5 @@
 import { firstIndexWhere } from '../timeline.ts'
+import { stackedFrames } from '../../schema/job/reader.ts'
 import { sampleSize, type SequenceData, type SequenceEnumerator, type StreamDescription } from './streams.ts'
 
 export interface ListedSequence {
@@ -39,7 +40,7 @@ function checkFrames(sequence: SequenceData, { name, shape }: StreamDescription,
   const known = shape ?? sequence.shape
   if ('indices' in sequence || !known) return
   const { values, context = [0, 0] } = sequence
-  const dim = sampleSize(known) / (1 + context[0] + context[1])
+  const dim = sampleSize(known) / stackedFrames(context)
   if (!Number.isInteger(dim) || values.length === 0 || values.length % dim !== 0) {
     throw new RangeError(
       `In stream "${name}", sequence ${id} has ${values.length} values, which are not whole frames of ${dim}.`,

@@ -1,4 +1,5 @@
 import type { FloatArray } from '../../backend/tensor.ts'
+import { stackedFrames } from '../../schema/job/reader.ts'
 import type { DenseSequence } from './streams.ts'
 
 const rowsAtOnce = 64
@@ -23,7 +24,7 @@ export class RowCopier {
 
   add({ values, context }: DenseSequence, sample: number, to: number): void {
     const { size } = this
-    const dim = context ? (size / (1 + context[0] + context[1])) | 0 : size
+    const dim = context ? (size / stackedFrames(context)) | 0 : size
     const from = (context ? sample - context[0] : sample) * dim
     if (from >= 0 && from + size <= values.length) {
       this.sources[this.count] = values

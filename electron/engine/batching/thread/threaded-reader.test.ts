@@ -6,7 +6,7 @@ import { pathToFileURL } from 'node:url'
 import { Worker } from 'node:worker_threads'
 import { expect, onTestFinished, test } from 'vitest'
 import { scratchFolders } from '../../../../e2e/support/scratch.ts'
-import { installedFile } from '../../backend/installation.ts'
+import { installedFile } from '../../formats/io/installation.ts'
 import { InputError } from '../../schema/errors.ts'
 import { SpecAugmentConfig } from '../../schema/job/features.ts'
 

@@ -1,5 +1,5 @@
 import { Worker } from 'node:worker_threads'
-import { installedFile } from '../../backend/installation.ts'
+import { installedFile } from '../../formats/io/installation.ts'
 import { InputError, threadDeath } from '../../schema/errors.ts'
 import type { CorpusIndex } from '../../corpus/index/corpus-index.ts'
 import type { Epoch, EpochRequest, Minibatch, MinibatchReader, ReaderOptions } from '../minibatch.ts'

@@ -3,6 +3,7 @@ import { variablesUnder } from '../../graph/traversal.ts'
 import type { Constant, Output, Parameter, Variable } from '../../graph/variable.ts'
 import { InputError } from '../../schema/errors.ts'
 import type { Model, ModelInput } from '../model.ts'
+import { stackedFrames } from '../../schema/job/reader.ts'
 import { GraphWriter } from './graph-writer.ts'
 import { framesAt, translators } from './operators.ts'
 
@@ -72,9 +73,9 @@ export function exportOnnx(model: Model, options: OnnxOptions = {}): Uint8Array 
 function stackedInput(
   writer: GraphWriter,
   { name, dim }: ModelInput,
-  [left, right]: readonly [number, number],
+  context: readonly [number, number],
 ): string {
-  const offsets = Array.from({ length: left + 1 + right }, (_, index) => index - left)
+  const offsets = Array.from({ length: stackedFrames(context) }, (_, index) => index - context[0])
   if (dim % offsets.length !== 0) {
     throw new InputError(
       `The input "${name}" has ${dim} elements, which is no whole number for each of ${offsets.length} frames.`,

@@ -9,6 +9,10 @@ export const contextField = z
   .default([0, 0])
   .describe('Frames stacked before and after each frame')
 
+/** How many frames one input row holds. */
+export const stackedFrames = (context: readonly [before: number, after: number]): number =>
+  context[0] + 1 + context[1]
+
 export const inputDimField = count
   .optional()
   .describe('Expected size after stacking; with no context, an odd multiple of the file’s size implies one')

@@ -6,7 +6,7 @@ import type { ModelUnits } from '../../acoustic/acoustic-model.ts'
 import { NetworkModel } from '../../acoustic/network-model.ts'
 import { Network } from '../../acoustic/network.ts'
 import type { Device } from '../../backend/device.ts'
-import { installedFile } from '../../backend/installation.ts'
+import { installedFile } from '../../formats/io/installation.ts'
 import { featureDimension } from '../../features/mel.ts'
 import { packJson, unpackJson } from '../../formats/io/packed-json.ts'
 import { readSafetensors, type StoredTensor, writeSafetensors } from '../../formats/safetensors.ts'
@@ -15,7 +15,7 @@ import { buildModel } from '../../networks/model.ts'
 import type { SpeechModel } from '../../recognition/speech-model.ts'
 import { InputError } from '../../schema/errors.ts'
 import { FeatureConfig, withoutAugmentation } from '../../schema/job/features.ts'
-import { ReaderConfig } from '../../schema/job/reader.ts'
+import { ReaderConfig, stackedFrames } from '../../schema/job/reader.ts'
 import { DecodingConfig, DecodingWeights } from '../../schema/job/search.ts'
 import { StageSetup } from '../../schema/run/stage-setup.ts'
 import { packLexicon, unpackLexicon } from '../../text/packed-lexicon.ts'
@@ -104,7 +104,7 @@ export async function openPackedModel(file: string, device: Device): Promise<Spe
   // The description alone could ask for any amount of memory.
   const storedValues = [...tensors.values()].reduce((sum, { data }) => sum + data.length, 0)
   const [{ dim, context }] = inputs
-  const takesFeatures = dim === featureDimension(features) * (context[0] + 1 + context[1])
+  const takesFeatures = dim === featureDimension(features) * stackedFrames(context)
   if (!units || !takesFeatures || parameterCountOf(model) > storedValues)
     throw refusal('the model’s weights do not fit its description')
   const network = new Network(device, model)

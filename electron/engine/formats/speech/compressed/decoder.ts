@@ -1,10 +1,9 @@
 // The WebAssembly decoders start asynchronously, and readers are synchronous. So the decoders live in a thread of
 // their own, started at first use, and the caller sleeps while they work.
-import { createRequire } from 'node:module'
-import path from 'node:path'
 import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_threads'
 import { InputError } from '../../../schema/errors.ts'
 import type { ByteSource } from '../../io/bytes.ts'
+import { installedFile } from '../../io/installation.ts'
 import { damaged } from '../recording.ts'
 import type { Call, Codec, Reply, ThreadData } from './decoder-calls.ts'
 
@@ -16,9 +15,7 @@ let thread: (ThreadData & { worker: Worker }) | undefined
 function startThread(): NonNullable<typeof thread> {
   const { port1, port2 } = new MessageChannel()
   const answered = new Int32Array(new SharedArrayBuffer(4))
-  // Worker scripts are under dist/, even for tests.
-  const builtEngine = path.dirname(createRequire(import.meta.url).resolve('latticework'))
-  const worker = new Worker(path.join(builtEngine, 'decoder-worker.js'), {
+  const worker = new Worker(installedFile('dist/bundle/decoder-worker.js'), {
     workerData: { port: port2, answered } satisfies ThreadData,
     transferList: [port2],
     // The host's flags, such as --input-type, may be ones that a worker refuses.
