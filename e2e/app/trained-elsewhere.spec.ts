@@ -98,6 +98,20 @@ test('an ONNX model dropped with a corpus shows what it hears', async () => {
   await expect(track(app.page, 'posteriors').locator('canvas')).toBeVisible()
 })
 
+test('recordings are aligned with an ONNX model from the Model menu', async () => {
+  const { app } = story
+  const [[key, { words }]] = writeToneFolder(file('to-align'), 1, 2)
+  await app.page.getByRole('navigation').getByRole('button', { name: /Align/ }).click()
+  await app.willPick(file('model/model.onnx'))
+  await app.button('Model: English').click()
+  await app.page.getByRole('menuitem', { name: 'An ONNX model…' }).click()
+  await expect(app.button('Model: model.onnx')).toBeVisible()
+  await app.drop([file('to-align')])
+  await expectOpen(app.page, key)
+  expect(await labelsOf(app.page, 'tier-words')).toEqual(words)
+  await app.save('Save TextGrid', undefined, 'aligned.TextGrid')
+})
+
 const loop = `
 import sys
 import numpy as np

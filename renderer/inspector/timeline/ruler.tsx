@@ -18,6 +18,8 @@ interface Props {
 }
 
 const pixelsPerTick = 70
+/** At least the width of a digit. A time is left out where its end would be cut off, as 0.45 would read as 0.4. */
+const pixelsPerDigit = 7
 
 /** Times along the tracks, under a bar that shows which part is in view. Dragging either scrolls. */
 export function Ruler({ view, limits, width, onChange }: Props): ReactNode {
@@ -43,11 +45,16 @@ export function Ruler({ view, limits, width, onChange }: Props): ReactNode {
         </div>
       )}
       <div className="ticks" onPointerDown={scrollBy(-1)}>
-        {ticksIn(view, step).map((seconds) => (
-          <span key={seconds} style={{ left: width * fractionOf(seconds, view) }}>
-            {formatTime(seconds, decimals)}
-          </span>
-        ))}
+        {ticksIn(view, step).map((seconds) => {
+          const [left, time] = [width * fractionOf(seconds, view), formatTime(seconds, decimals)]
+          return (
+            left + pixelsPerDigit * (time.length + 1) <= width && (
+              <span key={seconds} style={{ left }}>
+                {time}
+              </span>
+            )
+          )
+        })}
       </div>
     </div>
   )

@@ -29,12 +29,14 @@ export interface StateTierOptions {
   readonly belief?: Matrix
   /** The words of the best path, where the criterion knows them. */
   readonly bestWords?: readonly Span[]
+  /** A path that was held to the transcript, and so says nothing of what the model would choose. */
+  readonly aligned?: Int32Array
 }
 
 /** Words, phones and states, each for whichever of the reference and the best path has them. */
 export function stateTiers(
   utterance: ScoredUtterance,
-  { belief = utterance.posteriors, bestWords }: StateTierOptions = {},
+  { belief = utterance.posteriors, bestWords, aligned }: StateTierOptions = {},
 ): TierTrack[] {
   const { reference, classes, clock, path } = utterance
   const members = classesByPhone(classes)
@@ -63,6 +65,11 @@ export function stateTiers(
     ['phones', referencePhones, bestPhones],
     ['states', reference.path && stateSpans(reference.path, utterance), path && stateSpans(path, utterance)],
   ] as const
+  const placed = aligned && {
+    words: undefined,
+    phones: withConfidence(phoneSpans(aligned, utterance)),
+    states: stateSpans(aligned, utterance),
+  }
   return levels.flatMap(([level, said, heard]) => {
     // Among phones, case can matter.
     const isSame = level === 'words' ? isSameWord : undefined
@@ -71,6 +78,10 @@ export function stateTiers(
       own?: readonly Segment[],
       others?: readonly Span[],
     ): TierTrack[] => (own?.length ? [tierOf(source, level, withDisputes(own, others, isSame))] : [])
-    return [...side('reference', said, heard), ...side('recognised', heard, said)]
+    return [
+      ...side('reference', said, heard),
+      ...side('aligned', placed?.[level], heard),
+      ...side('recognised', heard, said),
+    ]
   })
 }

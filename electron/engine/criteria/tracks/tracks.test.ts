@@ -151,3 +151,25 @@ describe('lattice criteria', () => {
     ])
   })
 })
+
+describe('lattice-free MMI', () => {
+  const recorded = {
+    config: { kind: 'lf-mmi' },
+    clock,
+    classes: { names: ['a1', 'b1', 'c1'], phones: ['a', 'b', 'c'] },
+    reference: { path: Int32Array.of(0, 0, 1, 1) },
+    path: Int32Array.of(0, 1, 1, 1),
+  }
+
+  test('the numerator’s path is the aligned one, and what is recognised comes from the denominator', () => {
+    const { inspection } = inspect({ ...recorded, score: { gamma: peaked([0, 2, 2, 2], 3) } })
+    expect(drawn(tier(inspection, 'aligned', 'phones'))).toEqual(['a 0.0-0.1', 'b 0.1-0.4!'])
+    expect(drawn(tier(inspection, 'recognised', 'phones'))).toEqual(['a 0.0-0.1', 'c 0.1-0.4!'])
+  })
+
+  test('a record alone has nothing that was recognised', () => {
+    const { inspection } = inspect(recorded)
+    expect(drawn(tier(inspection, 'aligned', 'states'))).toEqual(['a1 0.0-0.1', 'b1 0.1-0.4'])
+    expect(inspection['recognised-states']).toBeUndefined()
+  })
+})

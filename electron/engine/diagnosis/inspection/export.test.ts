@@ -60,6 +60,15 @@ test.skipIf(!hasPraat)('Praat opens an exported TextGrid', () => {
   expect(stdout.trim()).toBe('3 "né",')
 })
 
+test.each([
+  ['words', inspection.tracks, ['reference words', 'reference phones', 'recognised phones', 'words']],
+  ['states', inspection.tracks, ['words', 'phones', 'recognised phones', 'aligned states']],
+  ['states', [], ['states']],
+])('with aligned %s, the plain names go to the tiers that have the words', (level, others, names) => {
+  const tracks = [...others, { kind: 'tier', source: 'aligned', level, segments: segments(['a', 0, 1]) }]
+  expect(alignmentOf('u', { ...inspection, tracks }).tiers.map(({ name }) => name)).toEqual(names)
+})
+
 test('an utterance with nothing aligned is refused', () => {
   expect(() => alignmentOf('u', { ...inspection, tracks: [] })).toThrow(/no alignment/)
 })

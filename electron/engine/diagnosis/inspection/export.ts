@@ -12,7 +12,10 @@ export function alignmentOf(
   const tiers = tracks.filter((track) => track.kind === 'tier')
   const own = tiers.filter(({ source }) => source !== 'recognised')
   if (own.length === 0) throw new InputError(`${quoted(key)} has no alignment to export.`)
-  const main = own.some(({ source }) => source === 'aligned') ? 'aligned' : 'reference'
+  const aligned = own.filter(({ source }) => source === 'aligned')
+  // An aligned path of states names no words, so it gives way to a reference.
+  const givesWay = aligned.length < own.length && aligned.some(({ level }) => level === 'states')
+  const main = aligned.length === 0 || givesWay ? 'reference' : 'aligned'
   return {
     key,
     duration: seconds,
