@@ -8,8 +8,9 @@ namespace lw::cpu::LW_ISA {
 namespace {
 
 constexpr int kVectors = kMixtureFrames / kLanes<float>;
-// Each sum is kept in this many parts, so that no multiply-add waits for the one before.
-constexpr int kParts = std::max(1, 4 / kVectors);
+// Each sum is kept in parts, so that a multiply-add need not wait for the one before. There are as many at
+// any vector width, so that AVX2 and AVX-512 give the same alignments.
+constexpr int kParts = 2;
 
 using Block = std::array<Vector<float>, kVectors>;
 
