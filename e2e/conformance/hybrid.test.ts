@@ -13,7 +13,8 @@ const cutDown = [
   'stages.*.minibatch.frames=900',
   'epochs=1',
   'stages.flat-start.epochs=2',
-  'stages.cross-entropy.epochs=2',
+  // With only two, the error rate is anywhere from 15 to 26%, by the seed.
+  'stages.cross-entropy.epochs=4',
   'features.specAugment=null',
   'model.dropout=0',
   'threads=1',
@@ -36,7 +37,7 @@ test.skipIf(!hasReferenceData)(
       ...cutDown,
     ])
     expect(stages.flatMap(({ epochs }) => epochs.map(({ frames, skipped }) => [frames, skipped]))).toEqual(
-      Array(5).fill([219_764, 0]),
+      Array(7).fill([219_764, 0]),
     )
 
     const dev = ['--data', path.join(an4, 'dev')]

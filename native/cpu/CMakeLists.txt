@@ -3,6 +3,11 @@ file(GLOB_RECURSE simd_sources CONFIGURE_DEPENDS simd/*.cpp)
 file(GLOB plain_sources CONFIGURE_DEPENDS *.cpp)
 add_library(latticework_cpu STATIC ${plain_sources})
 
+# Its results must not depend on whether a processor can fuse a multiply and an add. MSVC fuses only on request.
+if(NOT MSVC)
+  set_source_files_properties(simd/mixture_scores.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+endif()
+
 function(add_instruction_set name)
   add_library(latticework_${name} STATIC ${simd_sources})
   target_compile_options(latticework_${name} PRIVATE ${ARGN})

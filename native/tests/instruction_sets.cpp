@@ -56,10 +56,13 @@ TEST(MixtureScores, AreThoseOfTheBestGaussianOnEveryInstructionSet) {
     const auto peaks = randomFloats(random, kGaussians);
     const auto frames = randomFloats(random, dimension * cpu::kMixtureFrames);
     const cpu::Mixture mixture{dimension, kGaussians, means.data(), scales.data(), peaks.data()};
+    cpu::MixtureScores portable;
+    cpu::supportedInstructionSets().back().scoreMixture(mixture, frames.data(), portable);
     for (const cpu::InstructionSet& set : cpu::supportedInstructionSets()) {
       SCOPED_TRACE(set.name);
       cpu::MixtureScores best;
       set.scoreMixture(mixture, frames.data(), best);
+      ASSERT_EQ(best.scores, portable.scores);
       for (int frame = 0; frame < cpu::kMixtureFrames; ++frame) {
         std::vector<double> densities;
         for (int32_t gaussian = 0; gaussian < kGaussians; ++gaussian)

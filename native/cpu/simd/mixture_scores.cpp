@@ -8,33 +8,25 @@ namespace lw::cpu::LW_ISA {
 namespace {
 
 constexpr int kVectors = kMixtureFrames / kLanes<float>;
-// Each sum is kept in parts, so that a multiply-add need not wait for the one before. There are as many at
-// any vector width, so that AVX2 and AVX-512 give the same alignments.
-constexpr int kParts = 2;
 
 using Block = std::array<Vector<float>, kVectors>;
 
+// No step is fused or reordered, so every instruction set gives the same alignments. Viterbi training turns a
+// difference in the last bit into another tree.
 HWY_INLINE Block logDensity(const Mixture& mixture, int32_t gaussian, const float* frames) {
   const float* const means = mixture.means + gaussian * mixture.dimension;
   const float* const scales = mixture.scales + gaussian * mixture.dimension;
-  Block parts[kParts];
-  unrolled<kParts>(
-      [&](auto part) { parts[part].fill(splat<float>(part == 0 ? mixture.peaks[gaussian] : 0)); });
-  const auto subtractSquare = [&](int64_t column, Block& sums) {
+  Block density;
+  density.fill(splat<float>(mixture.peaks[gaussian]));
+  for (int64_t column = 0; column < mixture.dimension; ++column) {
     const auto mean = hn::Set(Tag<float>(), means[column]), scale = hn::Set(Tag<float>(), scales[column]);
     unrolled<kVectors>([&](auto at) {
       const auto values = hn::LoadU(Tag<float>(), frames + column * kMixtureFrames + at * kLanes<float>);
       const auto distance = (values - mean) * scale;
-      sums[at] = hn::NegMulAdd(distance, distance, sums[at]);
+      density[at] = density[at] - distance * distance;
     });
-  };
-  int64_t column = 0;
-  for (; column + kParts <= mixture.dimension; column += kParts)
-    unrolled<kParts>([&](auto part) { subtractSquare(column + part, parts[part]); });
-  for (; column < mixture.dimension; ++column) subtractSquare(column, parts[0]);
-  unrolled<kParts - 1>(
-      [&](auto part) { unrolled<kVectors>([&](auto at) { parts[0][at] += parts[part + 1][at]; }); });
-  return parts[0];
+  }
+  return density;
 }
 
 }  // namespace
