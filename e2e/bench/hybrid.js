@@ -1,22 +1,19 @@
 // The full hybrid recipe on AN4: word errors, training time, word starts and decoding speed.
 //   npm run build && node e2e/bench/hybrid.js AN4 RUN
 // AN4 is the corpus's folder. An existing RUN is resumed, and its training is not timed. Exits with 1 if a target is missed.
-import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import path from 'node:path'
 import { an4Settings, medianWordStartError } from '../support/an4-hybrid.js'
+import { latticework } from './harness/jobs.js'
 
 const [an4, run] = process.argv.slice(2)
-const cli = path.join(import.meta.dirname, '../../electron/cli/latticework.js')
 const dev = ['--data', path.join(an4, 'dev')]
 const devSeconds = 330
 
 function timed(...args) {
   const start = performance.now()
-  const output = execFileSync(process.execPath, [cli, ...args, '--json'], {
-    stdio: ['ignore', 'pipe', 'inherit'],
-  })
-  return { ...JSON.parse(String(output)), seconds: (performance.now() - start) / 1000 }
+  const output = latticework(args, { stdio: ['ignore', 'pipe', 'inherit'] })
+  return { ...output, seconds: (performance.now() - start) / 1000 }
 }
 
 const isNew = !fs.existsSync(run)

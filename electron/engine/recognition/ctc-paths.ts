@@ -16,9 +16,12 @@ const finalHoldSeconds = 0.12
 /** The likeliest class of each frame. */
 export function greedyPath({ rows, cols, data }: Matrix): Int32Array {
   return new Int32Array(rows).map((_, frame) => {
-    let best = 0
-    for (let id = 1; id < cols; id++) if (data[frame * cols + id] > data[frame * cols + best]) best = id
-    return best
+    const first = frame * cols
+    let best = first
+    for (let at = first + 1, most = data[first]; at < first + cols; at++) {
+      if (data[at] > most) most = data[(best = at)]
+    }
+    return best - first
   })
 }
 

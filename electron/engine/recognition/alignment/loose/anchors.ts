@@ -2,7 +2,8 @@
 // exact matches are found, lone ones are dropped, and the longest series that runs forwards in both is kept.
 import { intList } from '../../../formats/io/number-list.ts'
 import type { FloatMatrix } from '../../../formats/matrix.ts'
-import { bestClasses, type Sounds } from './frame-fit.ts'
+import { greedyPath } from '../../ctc-paths.ts'
+import type { Sounds } from './frame-fit.ts'
 
 /** A word that is being said at a frame. */
 export interface Anchor {
@@ -39,7 +40,7 @@ export function appendHeard(
   { ofClass, pause }: Sounds,
   leastFrames: number,
 ): void {
-  const best = bestClasses(scores).map((id) => ofClass[id])
+  const best = greedyPath(scores).map((id) => ofClass[id])
   for (let start = 0, end = 1; start < best.length; end++) {
     if (best[end] === best[start]) continue
     if (best[start] !== pause && end - start >= leastFrames)

@@ -1,5 +1,6 @@
 // What a stretch of scores says before any transcript is looked at.
 import type { FloatMatrix } from '../../../formats/matrix.ts'
+import { greedyPath } from '../../ctc-paths.ts'
 
 /** The sounds that a model's classes stand for: an HMM's phones, or CTC's tokens. */
 export interface Sounds {
@@ -16,18 +17,6 @@ const lagPerSurprise = 1.5
 const leastSureness = 0.3
 /** A class this far behind the best adds nothing to a sum. */
 const negligible = 12
-
-/** The likeliest class of each frame. */
-export function bestClasses({ rows, cols, data }: FloatMatrix): Int32Array {
-  return new Int32Array(rows).map((_, frame) => {
-    const first = frame * cols
-    let best = first
-    for (let at = first + 1, most = data[first]; at < first + cols; at++) {
-      if (data[at] > most) most = data[(best = at)]
-    }
-    return best - first
-  })
-}
 
 export class FrameFit {
   /** The score of unknown speech at each frame. It passes through pauses as well as silence does. */
@@ -47,7 +36,7 @@ export class FrameFit {
     const { ofClass, pause } = sounds
     const soundCount = (this.soundCount = 1 + ofClass.reduce((most, sound) => Math.max(most, sound)))
     const shares = (this.shares = new Float32Array(rows * soundCount))
-    const best = bestClasses(scores)
+    const best = greedyPath(scores)
     this.bestSounds = best.map((id) => ofClass[id])
     let [surprise, spoken, sureness] = [0, 0, 0]
     for (let frame = 0; frame < rows; frame++) {
